@@ -1,0 +1,107 @@
+"""What a decoder can learn from a site. The `Event` kinds also reach the caller."""
+
+from typing import Literal
+
+from attrs import frozen
+
+
+@frozen
+class Source:
+    """A page that the answer cites as `[index]`."""
+
+    index: int
+    title: str
+    url: str
+
+
+@frozen
+class TextDelta:
+    """`text` goes at the end of the answer."""
+
+    text: str
+
+
+@frozen
+class TextReplace:
+    """The site rewrote the answer; `text` is all of it."""
+
+    text: str
+
+
+@frozen
+class ReasoningDelta:
+    """`text` goes at the end of the reasoning."""
+
+    text: str
+
+
+@frozen
+class ReasoningReplace:
+    """The site rewrote the reasoning; `text` is all of it."""
+
+    text: str
+
+
+@frozen
+class SourcesUpdate:
+    """All the sources known so far. Sites reorder them until the turn ends."""
+
+    sources: list[Source]
+
+
+@frozen
+class Status:
+    """Where the turn stands, such as `queued`, `sending`, `searching` or `answering`."""
+
+    phase: str
+
+
+Event = TextDelta | TextReplace | ReasoningDelta | ReasoningReplace | SourcesUpdate | Status
+
+
+@frozen
+class Served:
+    """The model that is answering, and the one the page asked for if the site says."""
+
+    model: str
+    requested: str | None = None
+
+
+@frozen
+class Located:
+    """The conversation's path on the site, and the site's id for this answer."""
+
+    path: str
+    message_id: str | None = None
+
+
+@frozen
+class Notice:
+    """A warning for the result."""
+
+    code: str
+    message: str
+
+
+@frozen
+class Refused:
+    """The site ended the turn without answering it."""
+
+    code: Literal["AUTH_REQUIRED", "RATE_LIMITED", "MODEL_UNAVAILABLE", "SITE_ERROR"]
+    reason: str
+    retry_after_s: float | None = None
+
+
+@frozen
+class Finished:
+    """The site's own end signal.
+
+    `truncated` means that the site says it cut the answer short. `doubtful` means that the stream
+    held prose in a place unknown to the decoder, so the page may be about to show more.
+    """
+
+    truncated: bool = False
+    doubtful: bool = False
+
+
+WireEvent = Event | Served | Located | Notice | Refused | Finished

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+pytest_plugins = ["tests.standins.fixtures"] if (Path(__file__).parent / "standins/fixtures.py").exists() else []
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+CAPTURES = Path(__file__).parents[2] / "shared" / "captures"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the slow tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip(reason="slow: run with --all"))
+
+
+@pytest.fixture
+def captures():
+    """Other people's recordings of the real sites, which may not be committed."""
+    if not CAPTURES.is_dir():
+        pytest.skip("the recordings are not beside the checkout, in ../shared/captures")
+    return CAPTURES
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has its own cdpchat home, and no browser of the user's to attach to."""
+    path = tmp_path / "home"
+    monkeypatch.setenv("CDPCHAT_HOME", str(path))
+    monkeypatch.delenv("CDPCHAT_CDP_URL", raising=False)
+    return path
