@@ -69,6 +69,7 @@ class Site:
     version: int = FORMAT_VERSION
     min_interval_s: float = 0
     settle_s: float = 0.5
+    provisional_paths: tuple[str, ...] = ()
     capture: Literal["wire", "page"] = "wire"
     wire: WireHooks | None = None
     walls: Walls = Walls()

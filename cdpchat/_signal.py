@@ -1,0 +1,25 @@
+"""Waking tasks when some state has changed."""
+
+from collections.abc import Callable
+
+import trio
+
+
+class Signal:
+    """A condition variable that synchronous code can notify."""
+
+    def __init__(self) -> None:
+        self._waiters = trio.lowlevel.ParkingLot()
+
+    def notify(self) -> None:
+        self._waiters.unpark_all()
+
+    async def wait(self) -> None:
+        await self._waiters.park()
+
+    async def until(self, condition: Callable[[], object], seconds: float) -> bool:
+        """Wait at most `seconds` for `condition`, and say whether it holds."""
+        with trio.move_on_after(seconds):
+            while not condition():
+                await self.wait()
+        return bool(condition())

@@ -1,0 +1,36 @@
+"""The result of a turn."""
+
+from typing import Any
+
+from attrs import Factory, asdict, frozen
+
+from cdpchat_drivers.events import Notice, Source
+
+
+@frozen(kw_only=True)
+class Answer:
+    """What a site said.
+
+    `state` is `complete`, `stopped`, `truncated` or `running`. `text` and `reasoning` are
+    Markdown, in which `[n]` cites the source whose `index` is n. `capture` says whether the text
+    was read from the `wire` or the `page`. New states and warning codes may be added.
+    """
+
+    state: str
+    text: str
+    reasoning: str = ""
+    sources: list[Source] = Factory(list)
+    images: list[Any] = Factory(list)
+    provider: str
+    session: str | None = None
+    turn_id: str | None = None
+    conversation_url: str | None = None
+    duration_ms: int = 0
+    model: str | None = None
+    model_requested: str | None = None
+    capture: str
+    warnings: list[Notice] = Factory(list)
+
+    def to_json(self) -> dict[str, Any]:
+        """The form that `--json` and the MCP tools give."""
+        return asdict(self)
