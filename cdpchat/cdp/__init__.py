@@ -1,0 +1,48 @@
+"""A typed Chrome DevTools Protocol client for Trio. It knows nothing of chats."""
+
+from cdpchat.cdp.connection import Connection, Session, open_cdp
+from cdpchat.cdp.errors import (
+    AddressError,
+    CdpError,
+    CommandError,
+    Disconnected,
+    ListenerOverflow,
+    ProtocolError,
+)
+from cdpchat.cdp.listener import Listener
+from cdpchat.cdp.messages import Command, Event
+from cdpchat.cdp.protocol import (
+    browser,
+    emulation,
+    fetch,
+    input_,
+    inspector,
+    network,
+    page,
+    runtime,
+    target,
+)
+
+__all__ = [
+    "AddressError",
+    "CdpError",
+    "Command",
+    "CommandError",
+    "Connection",
+    "Disconnected",
+    "Event",
+    "Listener",
+    "ListenerOverflow",
+    "ProtocolError",
+    "Session",
+    "browser",
+    "emulation",
+    "fetch",
+    "input_",
+    "inspector",
+    "network",
+    "open_cdp",
+    "page",
+    "runtime",
+    "target",
+]
