@@ -1,0 +1,79 @@
+"""Where each platform keeps Chrome and its relatives."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from cdpchat.errors import CdpUnavailable
+
+# In order of preference: Chrome, Chromium, Edge, Brave.
+_LINUX = (
+    "google-chrome",
+    "google-chrome-stable",
+    "/opt/google/chrome/chrome",
+    "chromium",
+    "chromium-browser",
+    "/snap/bin/chromium",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "/opt/microsoft/msedge/msedge",
+    "brave-browser",
+    "brave",
+    "/opt/brave.com/brave/brave",
+)
+_MACOS = ("Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser")
+_WINDOWS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Chromium/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+    "BraveSoftware/Brave-Browser/Application/brave.exe",
+)
+
+
+def find_chrome(configured: str | None = None) -> Path:
+    """Return the browser to start: `configured` (a path or command), or the best installed."""
+    if configured:
+        path = Path(configured)
+        named = str(_inside_bundle(path)) if path.suffix == ".app" else configured
+        # Path.expanduser raises on an unknown user, and drops a leading "./".
+        if found := shutil.which(os.path.expanduser(named)):  # noqa: PTH111
+            return Path(found).absolute()
+        raise CdpUnavailable(
+            f"CDPCHAT_CHROME is {configured!r}, which is not a program. Set it to the path of "
+            "Chrome, Chromium, Edge or Brave, or unset it."
+        )
+    for candidate in candidates(sys.platform, os.environ):
+        if found := shutil.which(candidate):
+            return Path(found).absolute()
+    raise CdpUnavailable(
+        "No Chrome, Chromium, Edge or Brave was found. Install one, or set CDPCHAT_CHROME to its "
+        "path."
+    )
+
+
+def candidates(platform: str, environ: Mapping[str, str]) -> Iterator[str]:
+    """Yield the commands and paths to try, best first."""
+    if platform == "darwin":
+        folders = [Path("/Applications")]
+        if home := environ.get("HOME"):
+            folders.append(Path(home, "Applications"))
+        for name in _MACOS:
+            yield from (str(_inside_bundle(folder / f"{name}.app")) for folder in folders)
+    elif platform == "win32":
+        # MCP clients pass on only some of these variables.
+        drive = environ.get("SYSTEMDRIVE", "C:")
+        roots = [
+            environ.get("PROGRAMFILES", f"{drive}/Program Files"),
+            environ.get("PROGRAMFILES(X86)", f"{drive}/Program Files (x86)"),
+            environ.get("LOCALAPPDATA"),
+        ]
+        for program in _WINDOWS:
+            yield from (str(Path(root, program)) for root in roots if root)
+    else:
+        yield from _LINUX
+
+
+def _inside_bundle(bundle: Path) -> Path:
+    return bundle / "Contents" / "MacOS" / bundle.stem
