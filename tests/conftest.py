@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.standins.fixtures"] if (Path(__file__).parent / "standins/fixtures.py").exists() else []
+pytest_plugins = ["tests.standins.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,0 +1,63 @@
+"""Stand-in chat sites, served to a real Chromium under their real host names.
+
+Nothing here imports cdpchat or its drivers: a stand-in that shared their code would prove nothing.
+"""
+
+from .chromium import Chromium, launch_chromium
+from .desktop import Desktop, open_desktop
+from .faults import Faults
+from .perplexity import Perplexity
+from .plain import Plain
+from .script import (
+    Drop,
+    Fail,
+    Flicker,
+    Garble,
+    Gate,
+    Handoff,
+    Painted,
+    Pause,
+    Raw,
+    Refusal,
+    Reply,
+    Rewrite,
+    Source,
+    Sources,
+    Text,
+    Thinking,
+    Unlisted,
+    pieces,
+)
+from .server import Server, serve
+from .standin import StandIn
+
+__all__ = [
+    "Chromium",
+    "Desktop",
+    "Drop",
+    "Fail",
+    "Faults",
+    "Flicker",
+    "Garble",
+    "Gate",
+    "Handoff",
+    "Painted",
+    "Pause",
+    "Perplexity",
+    "Plain",
+    "Raw",
+    "Refusal",
+    "Reply",
+    "Rewrite",
+    "Server",
+    "Source",
+    "Sources",
+    "StandIn",
+    "Text",
+    "Thinking",
+    "Unlisted",
+    "launch_chromium",
+    "open_desktop",
+    "pieces",
+    "serve",
+]

@@ -1,0 +1,59 @@
+"""Installs the npm packages and bundles every stand-in's page, once per change of the sources."""
+
+import hashlib
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+KIT = Path(__file__).parent
+CACHE = KIT.parents[1] / ".cache" / "standins"
+MANIFESTS = [KIT / "package.json", KIT / "package-lock.json"]
+
+
+@cache
+def bundles():
+    """The folder that holds NAME.js and NAME.css for each NAME/page.js of the kit."""
+    sources = sorted([KIT / "build.cjs", *KIT.glob("*/*.js"), *KIT.glob("*/*.css")])
+    packages = CACHE / f"npm-{_digest(MANIFESTS)}"
+    output = CACHE / f"pages-{_digest(MANIFESTS + sources)}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(CACHE / "lock"):
+        _make(packages, _install)
+        _make(output, lambda folder: _run("node", KIT / "build.cjs", packages, cwd=folder))
+    return output
+
+
+def _make(folder, fill):
+    """The marker comes last, so that an interrupted build is never taken for a finished one."""
+    marker = folder / ".complete"
+    if not marker.exists():
+        folder.mkdir(exist_ok=True)
+        fill(folder)
+        marker.touch()
+
+
+def _install(folder):
+    for manifest in MANIFESTS:
+        shutil.copy(manifest, folder)
+    _run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
+
+
+def _run(program, *arguments, cwd):
+    path = shutil.which(program)  # On Windows this is what finds npm.cmd.
+    if path is None:
+        raise RuntimeError(f"the stand-in sites need {program}: install Node.js")
+    result = subprocess.run(
+        [path, *arguments], cwd=cwd, capture_output=True, encoding="utf-8", errors="replace"
+    )
+    if result.returncode:
+        raise RuntimeError(f"{program} failed in {cwd}:\n{result.stdout}{result.stderr}")
+
+
+def _digest(paths):
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(path.relative_to(KIT).as_posix().encode() + b"\0" + path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,36 @@
+"""Ways for a stand-in to misbehave. A page reads them as it loads; the server, on each request."""
+
+from attrs import define
+
+
+@define(kw_only=True)
+class Faults:
+    # The stop control appears this long after the send; the real Perplexity takes 1.3 s.
+    stop_delay_s: float = 0.3
+    # A stopped stream ends this long after the request to stop.
+    stop_lag_s: float = 0.1
+    ignores_stop: bool = False
+
+    # The message goes out, but the editor stays filled and no turn shows for this long.
+    accept_delay_s: float = 0
+    # This many attempts to send do nothing at all.
+    dead_presses: int = 0
+    # The editor silently keeps only this many characters.
+    editor_limit: int | None = None
+
+    # Unsent text is stored on the server, and put into each new chat shortly after it loads.
+    saves_drafts: bool = False
+    draft_delay_s: float = 0.4
+
+    history_delay_s: float = 0
+    paints_on_frames: bool = False
+    asks_before_unload: bool = False
+    # Whether the page picks a broken stream up again.
+    reconnects: bool = True
+
+    # `challenge` or `sign_in`, shown in place of the chat.
+    wall: str | None = None
+    # A healthy page that loads a human check's scripts and has sidebar titles about signing in.
+    talks_of_walls: bool = False
+    # The composer works, but the account request names no user.
+    signed_out: bool = False

@@ -1,0 +1,3 @@
+from .site import Perplexity
+
+__all__ = ["Perplexity"]

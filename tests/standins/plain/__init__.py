@@ -1,0 +1,3 @@
+from .site import Plain
+
+__all__ = ["Plain"]

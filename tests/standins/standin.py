@@ -1,0 +1,184 @@
+"""What every stand-in site has: a queue of replies, faults, and a record of what it received."""
+
+import json
+from collections import deque
+
+import attrs
+import trio
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from . import walls
+from .bundle import bundles
+from .faults import Faults
+from .generation import Generation
+from .script import Refusal, Reply
+from .waiting import Signal, patiently
+
+
+class Refused(Exception):
+    """Carries a `Refusal` from `StandIn.accept` to the HTTP response."""
+
+
+class StandIn:
+    """A subclass sets `name` (its folder, which holds `page.js`) and `host`, and gives `routes`."""
+
+    name: str
+    host: str
+
+    def __init__(self):
+        self.faults = Faults()
+        # Settings of one site's page, beyond the faults that all share.
+        self.options = {}
+        self.draft = ""
+
+        self.prompts = []
+        self.prompt_times = []
+        self.generations = []
+        self.stops = []
+        # Labels of the controls pressed that no client should touch.
+        self.stray_presses = []
+        self.page_loads = []
+
+        self._replies = deque()
+        self._conversations = {}
+        self._draft_stamp = 0
+        self._signal = Signal()
+        self._nursery = None
+        self.app = Starlette(
+            routes=[
+                Mount("/assets", StaticFiles(directory=bundles())),
+                Route("/login", self._login),
+                Route("/standin/{kind}", self._report, methods=["POST"]),
+                *self.routes(),
+            ],
+            exception_handlers={Refused: self._refuse},
+        )
+
+    # For tests. Safe to call from any thread.
+
+    @property
+    def url(self):
+        return f"https://{self.host}/"
+
+    @property
+    def running(self):
+        return [generation for generation in self.generations if generation.running]
+
+    def reply(self, *steps, **options):
+        """Queue the reply to the next prompt. With none queued, the site says `Echo: PROMPT`."""
+        self.queue(Reply(*steps, **options))
+
+    def queue(self, *replies):
+        self._replies.extend(replies)
+
+    def seed(self, conversation, prompt, text):
+        """Add a finished turn to a conversation, as if made on another device."""
+        generation = Generation(prompt, Reply(opening=text), conversation, on_end=None)
+        generation.running = False
+        self._conversations.setdefault(conversation, []).append(generation)
+
+    async def until(self, condition, what="the stand-in's record to change"):
+        with patiently(what):
+            await self._signal.until(condition)
+
+    async def asked(self, count=1):
+        await self.until(lambda: len(self.prompts) >= count, f"prompt number {count}")
+
+    async def idle(self):
+        await self.until(lambda: not self.running, "every generation to end")
+
+    # For the server and for subclasses, in the server's thread.
+
+    def routes(self):
+        raise NotImplementedError
+
+    def attach(self, nursery):
+        self._nursery = nursery
+
+    def detach(self):
+        for generation in self.running:
+            generation.stop()
+
+    def accept(self, prompt, conversation):
+        """Record a prompt and start its reply."""
+        reply = self._replies.popleft() if self._replies else Reply("Echo: ", prompt)
+        self.prompt_times.append(trio.current_time())
+        if isinstance(reply, Refusal):
+            self.prompts.append(prompt)
+            self._signal.notify()
+            raise Refused(reply)
+        generation = Generation(prompt, reply, conversation, self._signal.notify)
+        self.generations.append(generation)
+        self._conversations.setdefault(generation.conversation, []).append(generation)
+        self.prompts.append(prompt)
+        self._nursery.start_soon(generation.play)
+        self._signal.notify()
+        return generation
+
+    def find(self, generation_id):
+        for generations in list(self._conversations.values()):
+            for generation in generations:
+                if generation.id == generation_id:
+                    return generation
+        return None
+
+    def stop(self, generation_id):
+        self.stops.append(generation_id)
+        generation = self.find(generation_id)
+        if generation and not self.faults.ignores_stop:
+            generation.stop(self.faults.stop_lag_s)
+        self._signal.notify()
+
+    async def history(self, conversation):
+        # Taken before the delay, so that a late reply is also a stale one.
+        generations = list(self._conversations.get(conversation, []))
+        await trio.sleep(self.faults.history_delay_s)
+        return generations
+
+    async def page(self, request):
+        self.page_loads.append(request.url.path)
+        self._signal.notify()
+        if self.faults.wall == "sign_in":
+            return RedirectResponse("/login")
+        if self.faults.wall == "challenge":
+            return HTMLResponse(walls.CHALLENGE, 403, {"cf-mitigated": "challenge"})
+        settings = {"faults": attrs.asdict(self.faults), "draft": self.draft, **self.options}
+        embedded = json.dumps(settings).replace("<", "\\u003c")
+        return HTMLResponse(
+            f"""<!doctype html><html lang="en"><meta charset="utf-8">
+            <title>{self.name.title()}</title>
+            <link rel="stylesheet" href="/assets/{self.name}.css">
+            <script id="settings" type="application/json">{embedded}</script>
+            <script defer src="/assets/{self.name}.js"></script>
+            <body>{walls.TALK if self.faults.talks_of_walls else ""}<main></main>""",
+            headers={"cache-control": "no-store"},
+        )
+
+    async def _login(self, request):
+        return HTMLResponse(walls.SIGN_IN)
+
+    async def _refuse(self, request, refused):
+        (refusal,) = refused.args
+        headers = {}
+        if refusal.retry_after_s is not None:
+            headers["retry-after"] = str(refusal.retry_after_s)
+        if refusal.wall == "challenge":
+            headers["cf-mitigated"] = "challenge"
+        self.faults.wall = refusal.wall
+        return JSONResponse({"reload": bool(refusal.wall)}, refusal.status, headers)
+
+    async def _report(self, request):
+        report = await request.json()
+        match request.path_params["kind"]:
+            case "press":
+                self.stray_presses.append(report["label"])
+            case "painted":
+                self.find(report["id"]).painted()
+            # Saves travel on separate connections, and can overtake one another.
+            case "draft" if report["stamp"] > self._draft_stamp:
+                self.draft, self._draft_stamp = report["text"], report["stamp"]
+        self._signal.notify()
+        return Response(status_code=204)
