@@ -1,0 +1,84 @@
+"""A response body that holds either server-sent events or one JSON document."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Protocol
+
+from cdpchat_drivers import loose_json
+from cdpchat_drivers.events import Finished, Refused, WireEvent
+from cdpchat_drivers.sse import MAX_EVENT_BYTES, SseEvent, SseParser
+from cdpchat_drivers.wire import WireError
+
+_PADDING = b"\xef\xbb\xbf \t\r\n"
+# Nothing, a comment, or the fields data, event, id and retry.
+_STREAM_OPENINGS = (b"", b":", b"d", b"e", b"i", b"r")
+
+
+class BodyHandler(Protocol):
+    """What the contents of one body mean."""
+
+    def event(self, event: SseEvent) -> list[WireEvent]: ...
+
+    def document(self, document: object) -> list[WireEvent]: ...
+
+    def end(self) -> list[WireEvent]:
+        """The body ended with no verdict: give up whatever was held back."""
+
+
+class SseOrJsonReader:
+    """A `BodyReader`. It reports the same wherever the bytes are split.
+
+    So the events that precede a fault are returned, and the next call raises; and whatever
+    follows `Finished` or `Refused` is not read.
+    """
+
+    def __init__(self, handler: BodyHandler) -> None:
+        self._handler = handler
+        self._sse = SseParser()
+        self._first_byte = b""
+        self._document = bytearray()
+        self._saw_event = False
+        self._over = False
+        self._fault: WireError | None = None
+
+    def feed(self, data: bytes) -> list[WireEvent]:
+        return self._collect(self._read(data))
+
+    def close(self) -> list[WireEvent]:
+        return self._collect(self._read_end())
+
+    def _collect(self, source: Iterator[WireEvent]) -> list[WireEvent]:
+        events: list[WireEvent] = []
+        if not self._over and self._fault is None:
+            try:
+                for event in source:
+                    events.append(event)
+                    if isinstance(event, Finished | Refused):
+                        self._over = True
+                        break
+            except WireError as fault:
+                self._fault = fault
+        if self._fault is not None and not events:
+            raise self._fault
+        return events
+
+    def _read(self, data: bytes) -> Iterator[WireEvent]:
+        self._first_byte = self._first_byte or data.lstrip(_PADDING)[:1]
+        if self._first_byte in (b"{", b"["):
+            if len(self._document) + len(data) > MAX_EVENT_BYTES:
+                raise WireError(f"a document is longer than {MAX_EVENT_BYTES} bytes")
+            self._document += data if self._document else data.lstrip(_PADDING)
+            return
+        for event in self._sse.feed(data):
+            self._saw_event = True
+            yield from self._handler.event(event)
+
+    def _read_end(self) -> Iterator[WireEvent]:
+        if self._document:
+            yield from self._handler.document(loose_json.parse(self._document))
+        elif last := self._sse.close():
+            with suppress(WireError):  # Cut off in the middle, which is no fault of the format.
+                yield from self._handler.event(last)
+        elif not self._saw_event and self._first_byte not in _STREAM_OPENINGS:
+            raise WireError("expected an event stream or JSON")
+        yield from self._handler.end()

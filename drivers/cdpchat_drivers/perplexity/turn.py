@@ -1,0 +1,116 @@
+"""One answer's frames, turned into events."""
+
+import re
+from urllib.parse import quote
+
+from cdpchat_drivers.events import (
+    Finished,
+    Located,
+    ReasoningDelta,
+    ReasoningReplace,
+    Refused,
+    Served,
+    SourcesUpdate,
+    Status,
+    TextDelta,
+    TextReplace,
+    WireEvent,
+)
+from cdpchat_drivers.live_text import HALF_MARKER, LiveText, join
+from cdpchat_drivers.loose_json import array, at, string
+from cdpchat_drivers.perplexity import content
+from cdpchat_drivers.perplexity.blocks import PLAN, SOURCE_BLOCKS, TEXT_BLOCKS, WORKFLOW, Blocks
+from cdpchat_drivers.perplexity.prose import SIZEABLE, prose_length
+from cdpchat_drivers.perplexity.refusals import WALL_TEXT, Refusals
+
+# `/search/new` is where the page waits for a slug, and dots alone would climb out of the path.
+_NOT_A_SLUG = re.compile(r"new|\.*")
+
+
+class Turn:
+    """Reports each fact when it changes. After `Finished` or `Refused` it reports nothing."""
+
+    def __init__(self) -> None:
+        self.id = ""
+        self._over = False
+        self._blocks = Blocks()
+        self._content = content.Content([], [])
+        self._refusals = Refusals()
+        self._answer = LiveText(TextDelta, TextReplace, unfinished=HALF_MARKER, suspect=WALL_TEXT)
+        self._reasoning = LiveText(ReasoningDelta, ReasoningReplace, unfinished=HALF_MARKER)
+        self._requested: str | None = None
+        self._reported: dict[type, WireEvent] = {SourcesUpdate: SourcesUpdate([])}
+
+    def read(self, frame: object, *, last: bool) -> list[WireEvent]:
+        if self._over:
+            return []
+        events = self._read_envelope(frame)
+        if verdict := self._refusals.read(frame):
+            events.append(verdict)
+            if isinstance(verdict, Refused):
+                self._over = True
+                return events
+
+        reshaped = self._blocks.apply(array(frame, "blocks"))
+        if reshaped & TEXT_BLOCKS:
+            self._content = content.content_of(self._blocks)
+        if reshaped & SOURCE_BLOCKS and (sources := content.sources_of(self._blocks)):
+            events += self._if_new(SourcesUpdate(sources))
+        if last:
+            return events + self._finish(frame)
+        text = self._reasoning.update(self._content.reasoning)
+        text += self._answer.update(self._content.answer)
+        if phase := self._phase():
+            events += self._if_new(Status(phase))
+        return events + text
+
+    def pass_over(self, frame: object) -> None:
+        """Take note of a frame in an unknown shape."""
+        self._blocks.unread_prose += prose_length(frame)
+
+    def release(self) -> list[WireEvent]:
+        return [] if self._over else self._reasoning.release() + self._answer.release()
+
+    def _read_envelope(self, frame: object) -> list[WireEvent]:
+        events: list[WireEvent] = []
+        self.id = string(frame, "backend_uuid") or self.id
+        slug = string(frame, "thread_url_slug")
+        if not _NOT_A_SLUG.fullmatch(slug):
+            events += self._if_new(Located(f"/search/{quote(slug, safe='%')}", self.id or None))
+        self._requested = string(frame, "user_selected_model") or self._requested
+        if model := string(frame, "display_model"):
+            events += self._if_new(Served(model, self._requested))
+        return events
+
+    def _phase(self) -> str | None:
+        if string(self._blocks[WORKFLOW], "status").upper() == "WORKFLOW_AWAITING_USER":
+            return "clarifying"
+        if self._answer.started:
+            return "answering"
+        if self._content.thinking:
+            return "thinking"
+        if any(self._blocks[key] for key in (WORKFLOW, PLAN, *SOURCE_BLOCKS)):
+            return "searching"
+        return None
+
+    def _finish(self, frame: object) -> list[WireEvent]:
+        self._over = True
+        answer = join(self._content.answer) or content.answer_in_steps(frame)
+        if refusal := self._refusals.in_place_of(answer):
+            return [refusal]
+        doubtful = (
+            not answer.strip()
+            or bool(self._blocks.damaged & TEXT_BLOCKS)
+            or content.unread_prose(self._blocks) >= SIZEABLE
+        )
+        return [
+            *self._reasoning.settle(self._content.reasoning),
+            *self._answer.settle([answer]),
+            Finished(truncated=at(frame, "text_completed") is False, doubtful=doubtful),
+        ]
+
+    def _if_new(self, event: WireEvent) -> list[WireEvent]:
+        if self._reported.get(type(event)) == event:
+            return []
+        self._reported[type(event)] = event
+        return [event]
