@@ -32,9 +32,11 @@ class StandIn:
         self.faults = Faults()
         # Settings of one site's page, beyond the faults that all share.
         self.options = {}
+        self.replies = deque()
         self.draft = ""
 
         self.prompts = []
+        # On the server's own clock: compare them only with one another.
         self.prompt_times = []
         self.generations = []
         self.stops = []
@@ -42,7 +44,6 @@ class StandIn:
         self.stray_presses = []
         self.page_loads = []
 
-        self._replies = deque()
         self._conversations = {}
         self._draft_stamp = 0
         self._signal = Signal()
@@ -72,7 +73,7 @@ class StandIn:
         self.queue(Reply(*steps, **options))
 
     def queue(self, *replies):
-        self._replies.extend(replies)
+        self.replies.extend(replies)
 
     def seed(self, conversation, prompt, text):
         """Add a finished turn to a conversation, as if made on another device."""
@@ -104,7 +105,7 @@ class StandIn:
 
     def accept(self, prompt, conversation):
         """Record a prompt and start its reply."""
-        reply = self._replies.popleft() if self._replies else Reply("Echo: ", prompt)
+        reply = self.replies.popleft() if self.replies else Reply("Echo: ", prompt)
         self.prompt_times.append(trio.current_time())
         if isinstance(reply, Refusal):
             self.prompts.append(prompt)

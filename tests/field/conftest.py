@@ -1,0 +1,32 @@
+import pytest
+import trio
+
+import cdpchat
+
+from .support import WAYS, Way
+
+
+@pytest.fixture(autouse=True)
+async def watchdog(nursery, request):
+    """A turn that never ends fails its test, and the run goes on."""
+    seconds = 600 if request.node.get_closest_marker("slow") else 60
+
+    async def bark():
+        await trio.sleep(seconds)
+        raise TimeoutError(f"the test was still running after {seconds} s")
+
+    nursery.start_soon(bark)
+
+
+@pytest.fixture(params=WAYS)
+def way(request, site_file):
+    site = request.getfixturevalue("plain" if request.param == "plain" else "perplexity")
+    way = Way(request.param, site, site_file)
+    way.configure()
+    return way
+
+
+@pytest.fixture
+async def chat(cdp_url, home):
+    async with cdpchat.connect(cdp_url=cdp_url, home=home) as client:
+        yield client
