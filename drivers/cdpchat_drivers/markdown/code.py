@@ -1,0 +1,271 @@
+"""Code blocks: their exact text, their language, and the header that is not part of the prose."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from attrs import frozen
+from bs4.element import PageElement, Tag
+
+from cdpchat_drivers.markdown import dom
+
+_LINE_CLASSES = dom.names("line code-line cm-line view-line token-line ec-line")
+_GUTTER = re.compile(r"gutter|line-?_?(num|no)|ln-num|\blnt?\b|select-none", re.IGNORECASE)
+_LANGUAGE_CLASS = re.compile(r"(?:language|lang|highlight-source)-(\S+)")
+_LANGUAGE = re.compile(r"[a-z][a-z0-9+#_-]{0,23}")
+_NOT_LANGUAGES = dom.names("code copy copied none null undefined")
+_LABEL = re.compile(r"(?:[\w+#./()-]+ ){0,2}[\w+#./()-]*[\w+#)]")
+_HEADER_CLASS = re.compile(r"lang|code.*(head|title|label|bar)", re.IGNORECASE)
+_PROSE = dom.HEADINGS | dom.names("blockquote code li ol p pre table ul")
+_LONGEST_LABEL = 40
+_LARGEST_HEADER = 100  # nodes
+_FRAME_DEPTH = 16
+
+
+@frozen
+class CodeBlock:
+    text: str
+    language: str
+    header: list[PageElement]
+
+    @property
+    def markdown(self) -> str:
+        fence = "`" * max(3, _longest_backticks(self.text) + 1)
+        body = f"{self.text}\n" if self.text else ""
+        return f"{fence}{self.language}\n{body}{fence}"
+
+
+def code_span(text: str) -> str:
+    fence = "`" * (_longest_backticks(text) + 1)
+    # A parser takes one space off each end if both have one.
+    padded = "`" in (text[:1], text[-1:]) or (text[:1] == text[-1:] == " " and text.strip())
+    return f"{fence} {text} {fence}" if padded else f"{fence}{text}{fence}"
+
+
+def find_code_blocks(root: Tag) -> dict[int, CodeBlock]:
+    """The code blocks under `root`, by the `id` of the element that each stands for."""
+    blocks: dict[int, CodeBlock] = {}
+
+    def take(element: Tag) -> bool:
+        if is_gutter(element):
+            return True
+        if not _is_code_block(element):
+            return False
+        blocks[id(element)] = _read(element, root)
+        return True
+
+    if not take(root):
+        for _ in dom.walk(root, skip=take):
+            pass
+    return blocks
+
+
+def is_gutter(element: Tag) -> bool:
+    if element.name in ("p", "li") or not _GUTTER.search(dom.attribute(element, "class")):
+        return False
+    digits = "".join(dom.text(element, dom.is_unseen).split())
+    # The same class names go on the code itself, to ask for a gutter.
+    return digits.isdecimal() and (element.name != "pre" or element.find("code") is None)
+
+
+def _is_code_block(element: Tag) -> bool:
+    if element.name == "pre":
+        # Some sites wrap header and all in an outer `pre`.
+        return not any(inner.name == "pre" for inner in islice(dom.elements(element), 1, None))
+    if element.name != "code":
+        return "cm-content" in dom.classes(element)
+    parent = element.parent
+    if parent is not None and parent.name in dom.HEADINGS | {"a", "p", "span", "td", "th"}:
+        return False
+    if dom.is_styled_as_block(element) or any(map(_is_line, dom.children(element))):
+        return True
+    alone = not any(map(_is_words, (element.previous_sibling, element.next_sibling)))
+    return alone and ("\n" in dom.text(element).strip() or element.find("br") is not None)
+
+
+def _read(block: Tag, root: Tag) -> CodeBlock:
+    body = _body(block)
+    label, header = _header(body, root)
+    if body is block and (first := dom.children(block)[:1]) and _is_inner_header(first[0]):
+        label, header = _label_in(first[0]) or "", [first[0]]
+    marked = [
+        dom.text(element, dom.is_control)
+        for part in (block, *header)
+        if isinstance(part, Tag)
+        for element in dom.elements(part)
+        if dom.role(element) == "code-language"
+    ]
+    candidates = (name.strip().lower() for name in (*marked, *_stated_languages(body), label))
+    language = next(
+        (n for n in candidates if _LANGUAGE.fullmatch(n) and n not in _NOT_LANGUAGES), ""
+    )
+    return CodeBlock(_Lines(body, header).text(), language, header)
+
+
+def _body(block: Tag) -> Tag:
+    """The one `code` in a `pre`, if all else there is decoration."""
+    inside = dom.elements(block, lambda element: dom.is_chrome(element) or is_gutter(element))
+    codes = [element for element in inside if element.name == "code"]
+    return codes[0] if len(codes) == 1 and not any(map(_is_words, block.contents)) else block
+
+
+def _stated_languages(body: Tag) -> Iterator[str]:
+    for element in (body, *islice(body.parents, 3)):
+        yield dom.attribute(element, "data-language") or dom.attribute(element, "data-lang")
+        for name in dom.classes(element):
+            if match := _LANGUAGE_CLASS.fullmatch(name):
+                yield match[1]
+
+
+def _header(body: Tag, root: Tag) -> tuple[str, list[PageElement]]:
+    """Climb through the wrappers of the code to a short label that is evidently about it."""
+    stated = set(_stated_languages(body))
+    node = body
+    for _ in range(_FRAME_DEPTH):
+        if node is root or node.parent is None:
+            break
+        before, prose_before = _decoration(node.previous_siblings)
+        after, prose_after = _decoration(node.next_siblings)
+        alone = not (prose_before or prose_after)
+        # Among paragraphs, only the nearest element can be a header, and it must prove it alone.
+        bar = before + after if alone else before[:1]
+        inside = [element for part in bar for element in dom.elements(part)]
+        if any(dom.role(element) == "code-language" for element in inside):
+            return "", [part for part in bar if not _label_in(part)]
+        for part in before if alone else bar:
+            if label := _label_in(part):
+                evident = (
+                    node.parent.name == "pre"
+                    or (alone and label.lower() in stated)
+                    or any(map(dom.is_control, inside))
+                    or any(_HEADER_CLASS.search(dom.attribute(e, "class")) for e in inside)
+                )
+                return (label, [part]) if evident else ("", [])
+        if not alone:
+            break
+        node = node.parent
+    return "", []
+
+
+def _decoration(siblings: Iterator[PageElement]) -> tuple[list[Tag], bool]:
+    """The nearest siblings that hold at most a label, and whether anything else follows them."""
+    found: list[Tag] = []
+    for sibling in siblings:
+        if isinstance(sibling, Tag):
+            if _label_in(sibling) is None or len(found) == 4:
+                return found, True
+            found.append(sibling)
+        elif _is_words(sibling):
+            return found, True
+    return found, False
+
+
+def _label_in(element: Tag) -> str | None:
+    """The short label, possibly empty, that is all the element shows. None if it shows more."""
+    if dom.is_chrome(element) or is_gutter(element):
+        return ""
+    nodes = list(islice(dom.walk(element, dom.is_chrome), _LARGEST_HEADER))
+    if len(nodes) == _LARGEST_HEADER or any(isinstance(n, Tag) and n.name in _PROSE for n in nodes):
+        return None
+    words = " ".join(str(node) for node in nodes if dom.is_text(node)).split()
+    label = " ".join(words).removesuffix(" Copy code").removesuffix(" Copy")
+    return (
+        label if not label or (len(label) <= _LONGEST_LABEL and _LABEL.fullmatch(label)) else None
+    )
+
+
+def _is_inner_header(element: Tag) -> bool:
+    return (
+        element.name in dom.BLOCKS
+        and not _is_words(element.previous_sibling)
+        and _label_in(element) is not None
+        and any(map(dom.is_control, dom.elements(element)))
+    )
+
+
+def _is_words(node: PageElement | None) -> bool:
+    return dom.is_text(node) and not str(node).isspace()
+
+
+def _is_line(element: Tag) -> bool:
+    return (
+        element.name in ("div", "li", "p", "tr")
+        or dom.is_styled_as_block(element)
+        or element.has_attr("data-line")
+        or not _LINE_CLASSES.isdisjoint(dom.classes(element))
+    )
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+class _Lines:
+    """Lines end at newlines, at `br`, with their elements, or in two of these ways at once."""
+
+    def __init__(self, body: Tag, header: list[PageElement]) -> None:
+        self._body = body
+        self._header = {id(part) for part in header}
+        self._written: list[str] = []
+        self._line_number = 1
+        self._after_line = False
+
+    def text(self) -> str:
+        # An int marks the end of a line's element, and tells how much was written before it.
+        stack: list[PageElement | int] = list(reversed(self._body.contents))
+        while stack:
+            node = stack.pop()
+            if isinstance(node, int):
+                self._end_line(even_if_empty=node == len(self._written))
+                self._after_line = True
+            elif not isinstance(node, Tag):
+                self._read_text(node)
+            elif node.name == "br":
+                self._write("\n")
+            elif not self._is_decoration(node):
+                if _is_line(node):
+                    self._end_line(even_if_empty=False)
+                    self._after_line = False
+                    stack.append(len(self._written))
+                stack += reversed(node.contents)
+        text = "".join(self._written).removesuffix("\n")
+        # Editors indent with no-break spaces, and prop up an empty line with an invisible one.
+        text = re.sub("(?m)^\u200b$", "", text)
+        return re.sub("(?m)^[ \xa0]+", lambda indent: " " * len(indent[0]), text)
+
+    def _read_text(self, node: PageElement) -> None:
+        if not dom.is_text(node):
+            return
+        text = str(node)
+        following = node.next_sibling
+        between_lines = isinstance(following, Tag) and _is_line(following)
+        if self._after_line or (between_lines and not self._written):
+            padding = text.isspace() and (between_lines or following is None)
+            text = "\n" * (text.count("\n") - 1) if padding else text.removeprefix("\n")
+        elif not self._written and node.parent is self._body and self._body.name == "pre":
+            text = text.removeprefix("\n")  # As an HTML parser would.
+        self._write(text)
+
+    def _is_decoration(self, element: Tag) -> bool:
+        if id(element) in self._header or dom.is_chrome(element) or is_gutter(element):
+            return True
+        # A gutter with no telling class: the first of a row's two cells, holding the row's number.
+        row = element.parent
+        return (
+            row is not None
+            and row is not self._body
+            and len(row.contents) == 2
+            and row.contents[0] is element
+            and (element.name == "td" or (element.name == "span" and _is_line(element)))
+            and dom.text(element).strip() == str(self._line_number)
+        )
+
+    def _end_line(self, *, even_if_empty: bool) -> None:
+        if even_if_empty or (self._written and not self._written[-1].endswith("\n")):
+            self._write("\n")
+
+    def _write(self, text: str) -> None:
+        self._after_line = False
+        if text:
+            self._written.append(text)
+            self._line_number += text.count("\n")
