@@ -34,3 +34,8 @@ class Answer:
     def to_json(self) -> dict[str, Any]:
         """The form that `--json` and the MCP tools give."""
         return asdict(self)
+
+
+def list_sources(answer: Answer) -> str:
+    """One line for each source, to follow the text."""
+    return "\n".join(f"[{s.index}] {' '.join(s.title.split())} <{s.url}>" for s in answer.sources)

@@ -1,0 +1,3 @@
+from cdpchat.cli import main
+
+main()

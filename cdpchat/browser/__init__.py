@@ -1,0 +1,1 @@
+"""Finding or starting Chrome, and working one tab of it."""

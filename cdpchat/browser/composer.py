@@ -1,0 +1,151 @@
+"""Getting exactly the prompt into the message box, and out of it at most once."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+import trio
+
+from cdpchat.browser.link import Link
+from cdpchat.browser.page import Page
+from cdpchat.cdp import input_
+from cdpchat.errors import InputRequired, InvalidRequest, SiteChanged
+from cdpchat_drivers.site import Site
+
+EDIT_LIMIT_S = 30.0
+READ_BACK_MS = 750
+MAX_DRAFTS = 3
+
+Shield = Callable[[float], AbstractContextManager[trio.CancelScope]]
+
+
+class Composer:
+    """The message box. A draft found in it is set aside, for `tidy` to put back.
+
+    Each edit runs under `shield`: input that is cancelled in flight still lands, perhaps after we
+    have looked for something to clear.
+    """
+
+    def __init__(self, link: Link, page: Page, site: Site, shield: Shield) -> None:
+        self.draft = ""
+        self._link = link
+        self._page = page
+        self._name = site.name
+        self._shield = shield
+        self._typed: str | None = None
+
+    async def set_draft_aside(self) -> bool:
+        """Note any text that is not ours, and say whether the box needs clearing."""
+        held: str = await self._page.call("read") or ""
+        theirs = self._without_ours(held)
+        if theirs.strip() and theirs.strip() not in self.draft:
+            self.draft = f"{self.draft}\n{theirs}" if self.draft else theirs
+        return held != ""
+
+    async def fill(self, prompt: str) -> None:
+        for _ in range(MAX_DRAFTS):
+            if await self.set_draft_aside() and (await self._write("") or "").strip():
+                continue
+            self._typed = prompt
+            held = await self._write(prompt)
+            if held is None:
+                return
+            if not held.strip():
+                raise SiteChanged(
+                    f"{self._name}: the message box did not take the prompt. "
+                    "Try another page.insert method in the site file."
+                )
+            if not self._without_ours(held).strip():
+                raise InvalidRequest(
+                    f"{self._name}: the message box changed the prompt at character "
+                    f"{_agreeing(held, prompt) + 1:,} and kept {len(held):,} of "
+                    f"{len(prompt):,}. Shorten or simplify it."
+                )
+        raise InputRequired(
+            f"{self._name}: other text keeps appearing in the message box. Clear it in the browser."
+        )
+
+    async def press(self, prompt: str, *, by_enter: bool) -> str:
+        """Send, and return `pressed`. Any other outcome is proof that nothing was pressed."""
+        with self._shield(EDIT_LIMIT_S):
+            reply = await self._page.call("send", prompt, by_enter)
+            self._page.turn_memo = reply.get("memo")
+            if reply["outcome"] != "keys":
+                return str(reply["outcome"])
+            await self._key("Enter", 13, text="\r")
+            try:
+                if await self._page.call("enterWasSwallowed"):
+                    return "changed"
+            except SiteChanged:
+                pass  # Sending made the page load another.
+        return "pressed"
+
+    async def tidy(self) -> bool:
+        """Clear what is left of our text, put the draft back, and say whether it is back."""
+        if self._typed is None and not self.draft:
+            return True
+        occupied = await self.set_draft_aside()
+        held: str = (await self._page.call("read") or "") if occupied else ""
+        if held.strip() == self.draft.strip():
+            return True
+        if occupied:
+            await self._write("")
+        return not self.draft or await self._write(self.draft) is None
+
+    def _without_ours(self, held: str) -> str:
+        if self._typed is None:
+            return held
+        ours = self._typed.strip()
+        plain = held.replace("\N{NO-BREAK SPACE}", " ")
+        if (start := plain.find(ours.replace("\N{NO-BREAK SPACE}", " "))) >= 0:
+            return (held[:start] + held[start + len(ours) :]).strip("\n")
+        return "" if _derives_from(plain, ours) else held
+
+    async def _write(self, text: str) -> str | None:
+        """Write into an empty box, or clear it. Returns what it holds if that is not `text`."""
+        with self._shield(EDIT_LIMIT_S) as limit:
+            outcome = await self._page.call("write", text)
+            if outcome == "unreachable":
+                raise InputRequired(
+                    f"{self._name}: the message box cannot be reached. Look at the browser."
+                )
+            if outcome == "keys" and text:
+                await self._link.execute(input_.InsertText(text=text))
+            elif outcome == "keys":
+                await self._key("Unidentified", 0, commands=["selectAll"])
+                await self._key("Backspace", 8)
+            held: str | None = await self._page.call("readBack", text, READ_BACK_MS)
+        if limit.cancelled_caught:
+            await trio.lowlevel.checkpoint_if_cancelled()
+            raise InvalidRequest(f"{self._name}: the page froze on the prompt. Shorten it.")
+        return held
+
+    async def _key(
+        self, key: str, code: int, *, text: str | None = None, commands: list[str] | None = None
+    ) -> None:
+        for kind in ("keyDown", "keyUp"):
+            down = kind == "keyDown"
+            await self._link.execute(
+                input_.DispatchKeyEvent(
+                    type=kind,
+                    key=key,
+                    code=key,
+                    windows_virtual_key_code=code,
+                    text=text if down else None,
+                    commands=commands if down else None,
+                )
+            )
+
+
+def _agreeing(a: str, b: str) -> int:
+    """How many characters agree, from the start."""
+    differing = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
+    return next(differing, min(len(a), len(b)))
+
+
+def _derives_from(held: str, typed: str) -> bool:
+    """Whether `held` is what an editor made of `typed`, and not somebody else's words."""
+    held, typed = "".join(held.split()), "".join(typed.split())
+    remaining = iter(typed)
+    if all(character in remaining for character in held) and held[:1] == typed[:1]:
+        return True
+    return held[:24] in typed or typed.startswith(held[:12])

@@ -1,0 +1,199 @@
+// The message box: reading it, filling it, and sending only what was meant.
+
+const NOT_TYPED = '[data-slate-placeholder], .cm-placeholder, [aria-hidden="true"]';
+const LINE = /^(P|DIV|LI|PRE|BLOCKQUOTE|H[1-6])$/;
+
+const isField = (element) => element.matches("textarea, input");
+const editable = (box) => (isField(box) ? !box.disabled && !box.readOnly : box.isContentEditable);
+
+function locateComposer() {
+  let state = "missing";
+  for (const selector of site.page.composer) {
+    const shown = outermost(find([selector], (box) => rendered(box) && !inMessage(box)));
+    const usable = shown.filter((box) => editable(box) && box.ariaHidden !== "true");
+    if (usable.length === 1) return { box: usable[0], state: covered(usable[0]) ? "covered" : "ready" };
+    if (usable.length) state = "ambiguous";
+    else if (shown.length && state === "missing") state = "disabled";
+  }
+  return { box: null, state };
+}
+
+function covered(box) {
+  const over = (element) => !element.contains(box) && visible(element);
+  if (box.closest("[inert]") || find(['dialog:modal, [aria-modal="true"]'], over).length) return true;
+  const { x, y, width, height } = box.getBoundingClientRect();
+  let top = document.elementFromPoint(x + width / 2, y + height / 2);
+  for (; top && !top.contains(box) && !box.contains(top); top = top.parentElement) {
+    const fillsWindow = top.offsetWidth * top.offsetHeight > 0.8 * innerWidth * innerHeight;
+    if ((top.matches(DIALOG) || fillsWindow) && visible(top)) return true;
+  }
+  return false;
+}
+
+/** The text as the editor holds it. `innerText` would miscount blank lines. */
+function textOf(box) {
+  if (isField(box)) return box.value;
+  const lines = [];
+  let line = null;
+  const endLine = () => {
+    if (line !== null) lines.push(line);
+    line = null;
+  };
+  (function read(parent) {
+    for (const node of parent.childNodes) {
+      if (node.nodeType === Node.TEXT_NODE) {
+        const layout = parent === box && !node.data.trim() && box.querySelector(":scope > p");
+        if (!layout) line = (line ?? "") + node.data;
+      } else if (node.nodeType !== Node.ELEMENT_NODE || node.matches(NOT_TYPED)) {
+        continue;
+      } else if (node.tagName === "BR") {
+        line ??= "";
+        endLine();
+      } else if (LINE.test(node.tagName)) {
+        endLine();
+        const count = lines.length;
+        read(node);
+        if (lines.length === count) line ??= "";
+        endLine();
+      } else {
+        read(node);
+      }
+    }
+  })(box);
+  endLine();
+  return lines.join("\n");
+}
+
+// Editors keep spaces as no-break spaces, and disagree about a last line end.
+function comparable(text) {
+  let end = text.length;
+  while (text[end - 1] === "\n") end--;
+  return text.slice(0, end).replaceAll("\u00a0", " ");
+}
+
+const holds = (box, text) => comparable(textOf(box)) === comparable(text);
+
+function insertionFor(box) {
+  if (site.page.insert !== "auto") return site.page.insert;
+  if (isField(box)) return "value";
+  if (box.matches(".ProseMirror")) return "paste-html";
+  return box.matches(".ql-editor") ? "paste" : "type";
+}
+
+function focus(box) {
+  box.focus({ preventScroll: true });
+  return box.contains(document.activeElement);
+}
+
+function paste(box, type, data) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData(type, data);
+  box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+}
+
+const escapeHtml = (text) =>
+  text.replace(/[&<>"]/g, (c) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" })[c]);
+
+const paragraphs = (text) =>
+  text
+    .split("\n")
+    .map((line, index) => {
+      const slice = index ? "" : ' data-pm-slice="0 0 []"';
+      return `<p style="white-space:pre-wrap"${slice}>${escapeHtml(line)}</p>`;
+    })
+    .join("");
+
+// Real input goes to whatever has the focus when it lands, which the page may have moved by then.
+// A guard sees it first, and swallows it unless it is still safe.
+let guard = null;
+function guardInput(safe) {
+  guard?.abort();
+  guard = new AbortController();
+  const outcome = { swallowed: false };
+  const check = (event) => {
+    if (!event.isTrusted || safe(event)) return;
+    outcome.swallowed = true;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of ["keydown", "beforeinput"]) {
+    addEventListener(type, check, { capture: true, signal: guard.signal });
+  }
+  return outcome;
+}
+
+let enterOutcome = null;
+
+const composer = {
+  read() {
+    const { box } = locateComposer();
+    return box && textOf(box);
+  },
+
+  /** Put `text` into the box if script can. Else "keys": the caller is to send real input. */
+  write(text) {
+    const { box } = locateComposer();
+    if (!box || !focus(box)) return "unreachable";
+    const method = insertionFor(box);
+    if (method === "value" && isField(box)) {
+      box.value = text; // From this world the native setter is reached, so React sees a change.
+      box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+      return "written";
+    }
+    if (!text || !method.startsWith("paste")) {
+      guardInput((event) => box.contains(event.target));
+      return "keys";
+    }
+    if (method === "paste") paste(box, "text/plain", text);
+    else paste(box, "text/html", paragraphs(text));
+    return "written";
+  },
+
+  /** Resolves to null once the box holds `text`; after `ms`, to what it holds instead. */
+  readBack(text, ms) {
+    guard?.abort();
+    return new Promise((resolve) => {
+      const observer = new MutationObserver(() => check(false));
+      const timer = setTimeout(() => check(true), ms);
+      function check(last) {
+        const { box } = locateComposer();
+        const exact = box !== null && holds(box, text);
+        if (!exact && !last) return;
+        observer.disconnect();
+        clearTimeout(timer);
+        resolve(exact ? null : box ? textOf(box) : "");
+      }
+      observer.observe(document, { subtree: true, childList: true, characterData: true });
+      check(false);
+    });
+  },
+
+  /** Check and press in one task, so that nothing can slip in between. */
+  press(text, byEnter) {
+    const { box, state } = locateComposer();
+    if (state !== "ready") return "unreachable";
+    if (!holds(box, text)) return "changed";
+    if (!byEnter) {
+      if (sendState() !== "ready") return "no-control";
+      click(sendControls().at(-1));
+      return "pressed";
+    }
+    if (!focus(box)) return "unreachable";
+    enterOutcome = guardInput(
+      (event) => event.type !== "keydown" || (box.contains(event.target) && holds(box, text)),
+    );
+    return "keys";
+  },
+
+  enterWasSwallowed() {
+    guard?.abort();
+    return enterOutcome.swallowed;
+  },
+};
+
+const sendControls = () => find(site.page.send, (button) => rendered(button) && !inMessage(button));
+
+function sendState() {
+  const control = sendControls().at(-1);
+  return !control ? "missing" : enabled(control) ? "ready" : "disabled";
+}

@@ -1,0 +1,129 @@
+// Pushes the page's state through `report` whenever it changes, and returns the calls we can make.
+
+// While the wire supplies the answer, looking seldom keeps the page's thread free to receive it.
+const RELAXED_MS = 100;
+
+let reports = 0;
+let lastState = "";
+let sentBlocks = [];
+let mirroring = false;
+let stopWanted = false;
+let stopPressed = false;
+let notBefore = 0;
+let timer = null;
+
+function stopControls() {
+  return find(site.page.stop, (control) => visible(control) && !within(control, site.page.answer));
+}
+
+const isBusy = () => stopControls().length > 0 || find(site.page.busy, visible).length > 0;
+
+function look() {
+  const began = performance.now();
+  clearTimeout(timer);
+  timer = null;
+  forgetHtml(observer.takeRecords());
+  // Found and clicked in one task: a moment later the same control may mean Send.
+  const stop = stopWanted && !stopPressed ? stopControls().findLast(enabled) : null;
+  if (stop) {
+    stopPressed = true;
+    click(stop);
+  }
+  const { parts, sure } = turn ? ownAnswer() : { parts: [], sure: false };
+  const composerState = locateComposer().state;
+  const history = parts.length > 0 || allAnswers().length > 0 || allQuestions().length > 0;
+  const state = {
+    url: location.href,
+    document: performance.timeOrigin,
+    composer: composerState,
+    send: sendState(),
+    history,
+    wall: findWall(composerState, history, turn !== null),
+    busy: isBusy(),
+    answered: parts.length > 0,
+    sure,
+    done: parts.length > 0 && showsDone(parts),
+    stop_pressed: stopPressed,
+  };
+  // An answer that has scrolled out of the list is kept as it last was.
+  const change = mirroring && parts.length ? changedBlocks(parts) : null;
+  if (change || JSON.stringify(state) !== lastState) {
+    lastState = JSON.stringify(state);
+    report(JSON.stringify({ serial: ++reports, state, ...change }));
+  }
+  const relaxed = turn && !mirroring && !stopWanted;
+  notBefore = performance.now() + Math.max(relaxed ? RELAXED_MS : 0, 2 * (performance.now() - began));
+  return reports;
+}
+
+function changedBlocks(parts) {
+  const blocks = [...ownReasoning(parts).map(cachedHtml), ...parts.flatMap(blocksOf)];
+  let keep = 0;
+  while (keep < blocks.length && blocks[keep] === sentBlocks[keep]) keep++;
+  if (keep === blocks.length && keep === sentBlocks.length) return null;
+  sentBlocks = blocks;
+  return { keep, blocks: blocks.slice(keep) };
+}
+
+function lookSoon() {
+  const wait = notBefore - performance.now();
+  if (wait <= 0) look();
+  else timer ??= setTimeout(look, wait);
+}
+
+const watching = new AbortController();
+const observer = new MutationObserver((mutations) => {
+  if (mirroring) forgetHtml(mutations);
+  lookSoon();
+});
+
+return {
+  ...composer,
+  badSelector,
+  look,
+
+  watch(memo, mirror) {
+    globalThis.endLastWatch?.(); // Left by a process that died.
+    globalThis.endLastWatch = this.rest;
+    if (memo) resumeTurn(memo);
+    mirroring = mirror;
+    observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+    // Style sheets and animations show and hide things with no mutation.
+    for (const type of ["load", "transitionend", "animationend", "input"]) {
+      document.addEventListener(type, lookSoon, { capture: true, signal: watching.signal });
+    }
+    return look();
+  },
+
+  /** Note what is on the page, then press. Returns the outcome, and the note if it may have sent. */
+  send(prompt, byEnter) {
+    if (isBusy() || findWall(locateComposer().state, true, false)) return { outcome: "unreachable" };
+    rememberNotices();
+    const memo = beginTurn(prompt);
+    const outcome = composer.press(prompt, byEnter);
+    if (outcome === "pressed" || outcome === "keys") return { outcome, memo };
+    turn = null;
+    return { outcome };
+  },
+
+  mirror() {
+    mirroring = true;
+    return look();
+  },
+
+  stop() {
+    stopWanted = true;
+    return look();
+  },
+
+  passages: () => passagesOf(ownAnswer().parts),
+  foldsSources: () => foldsSources(ownAnswer().parts),
+
+  rest() {
+    observer.disconnect();
+    watching.abort();
+    guard?.abort();
+    clearTimeout(timer);
+    stopWanted = false;
+  },
+};

@@ -1,0 +1,174 @@
+"""The page, as the watcher in its isolated world reports it."""
+
+import json
+import secrets
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import cattrs
+import trio
+from attrs import asdict, frozen
+
+from cdpchat.browser.link import Link
+from cdpchat.cdp import CommandError, page, runtime
+from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
+from cdpchat_drivers.site import Site
+
+LOAD_LIMIT_S = 30.0
+_WORLD = "cdpchat"
+_SCRIPTS = ("dom", "composer", "walls", "thread", "serialize", "watcher")
+
+
+@frozen
+class Wall:
+    kind: str
+    notice: str
+
+
+@frozen
+class PageState:
+    """The defaults describe a page that is still loading."""
+
+    url: str = ""
+    document: float | None = None
+    composer: str = "missing"
+    send: str = "missing"
+    history: bool = False
+    wall: Wall | None = None
+    busy: bool = False
+    answered: bool = False
+    sure: bool = False
+    done: bool = False
+    stop_pressed: bool = False
+
+
+class Page:
+    """Keeps `state` current, and `blocks` (the HTML of this turn's answer) once mirroring."""
+
+    def __init__(self, link: Link, site: Site) -> None:
+        self.state = PageState()
+        self.blocks: list[str] = []
+        self.revision = 0
+        self.mirroring = site.tapped is None
+        self.turn_memo: Any = None
+        self._link = link
+        self._site = site
+        self._binding = ""
+        self._watcher: str | None = None
+        self._serial = 0
+        self._loaders: set[str | None] = set()
+
+    async def follow(self, task_status: trio.TaskStatus[None]) -> None:
+        async with self._link.session.listen(runtime.BindingCalled, page.FrameNavigated) as events:
+            task_status.started()
+            async for event in events:
+                if isinstance(event, runtime.BindingCalled):
+                    if event.name == self._binding:
+                        self._take(json.loads(event.payload))
+                elif event.frame.parent_id is None:
+                    # An error here means that the next document is on its way.
+                    with suppress(CommandError):
+                        await self._install()
+                    self._loaders.add(event.frame.loader_id)
+                self._link.changed.notify()
+
+    async def join(self) -> None:
+        """Start watching the document that the tab already shows."""
+        await self._install()
+        await self._link.until(lambda: self._serial, LOAD_LIMIT_S)
+
+    async def load(self, url: str) -> None:
+        if "#" in url:  # A change of fragment alone would load nothing.
+            await self.load("about:blank")
+        with trio.move_on_after(LOAD_LIMIT_S):
+            result = await self._link.execute(page.Navigate(url=url))
+            if result.error_text:
+                raise SiteError(
+                    f"{self._site.name}: the page did not load ({result.error_text}). "
+                    "Check the connection, and the site's address."
+                )
+            if await self._link.until(
+                lambda: result.loader_id in self._loaders and self._serial, LOAD_LIMIT_S
+            ):
+                return
+        raise SiteError(f"{self._site.name}: the page did not load within {LOAD_LIMIT_S:g} s.")
+
+    async def call(self, name: str, *arguments: object) -> Any:
+        """Call the watcher. Arguments travel as values, never as script."""
+        if self._watcher is not None:
+            with suppress(CommandError):
+                return await self._call(self._watcher, name, *arguments)
+        raise SiteChanged(f"{self._site.name}: the page went away under us. Ask again.")
+
+    async def refresh(self, call: str = "look") -> None:
+        """Make one of the watcher's calls that report, and wait for that report."""
+        binding, serial = self._binding, await self.call(call)
+        await self._link.until(
+            lambda: self._serial >= serial or self._binding != binding, LOAD_LIMIT_S
+        )
+
+    async def mirror(self) -> None:
+        self.mirroring = True
+        with suppress(SiteChanged):  # The next document starts out mirroring.
+            await self.refresh("mirror")
+
+    async def _install(self) -> None:
+        # In this order a binding works without Runtime.enable, which would flood us with events.
+        self._binding = binding = f"cdpchat_{secrets.token_hex(6)}"
+        self.state, self._watcher, self._serial = PageState(), None, 0
+        execute = self._link.execute
+        main_frame = self._link.session.target_id
+        world = await execute(page.CreateIsolatedWorld(frame_id=main_frame, world_name=_WORLD))
+        await execute(runtime.AddBinding(name=binding, execution_context_name=_WORLD))
+        description = {**asdict(self._site), "roles": self._site.page.roles()}
+        built = await execute(
+            runtime.CallFunctionOn(
+                function_declaration=_source(),
+                execution_context_id=world.execution_context_id,
+                arguments=[runtime.CallArgument(value=v) for v in (description, binding)],
+            )
+        )
+        watcher = self._result(built).object_id
+        assert watcher is not None
+        if key := await self._call(watcher, "badSelector"):
+            raise InvalidRequest(
+                f"sites/{self._site.name}.toml: {key} is not a valid CSS selector."
+            )
+        self._watcher = watcher
+        await self._call(watcher, "watch", self.turn_memo, self.mirroring)
+
+    async def _call(self, watcher: str, name: str, *arguments: object) -> Any:
+        reply = await self._link.execute(
+            runtime.CallFunctionOn(
+                function_declaration="function (name, args) { return this[name](...args) }",
+                object_id=watcher,
+                arguments=[runtime.CallArgument(value=v) for v in (name, list(arguments))],
+                return_by_value=True,
+                await_promise=True,
+            )
+        )
+        return self._result(reply).value
+
+    def _result(self, reply: runtime.CallFunctionOnResult) -> runtime.RemoteObject:
+        if reply.exception_details:
+            where = f"line {reply.exception_details.line_number}"
+            raise SiteChanged(
+                f"{self._site.name}: our script failed in the page ({where}). Please report it."
+            )
+        return reply.result
+
+    def _take(self, report: dict[str, Any]) -> None:
+        self._serial = report["serial"]
+        self.state = cattrs.structure(report["state"], PageState)
+        if "blocks" in report:
+            self.blocks[report["keep"] :] = report["blocks"]
+            self.revision += 1
+
+
+@cache
+def _source() -> str:
+    folder = files(__package__) / "js"
+    body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    return f'function (site, binding) {{ "use strict"; const report = globalThis[binding];{body}}}'

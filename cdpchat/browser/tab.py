@@ -1,0 +1,74 @@
+"""One tab of our own, attached for as long as a turn needs it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import trio
+
+from cdpchat._background import open_background_nursery
+from cdpchat.browser.link import Link
+from cdpchat.browser.page import Page
+from cdpchat.browser.tap import Tap
+from cdpchat.cdp import CdpError, CommandError, Connection, emulation, inspector, page, target
+from cdpchat_drivers.site import Site
+
+PROBE_LIMIT_S = 5.0
+
+# A hidden tab draws about once a second even when it believes that it has the focus. The smallest
+# possible screencast brings its animation frames back.
+_KEEP_DRAWING = page.StartScreencast(
+    format="jpeg", quality=1, max_width=16, max_height=16, every_nth_frame=1000
+)
+
+
+class Tab:
+    def __init__(self, link: Link, site: Site) -> None:
+        self.link = link
+        self.page = Page(link, site)
+        self.tap = Tap(link, site)
+
+    async def _answer_dialogs(self, task_status: trio.TaskStatus[None]) -> None:
+        async with self.link.session.listen(page.JavascriptDialogOpening) as dialogs:
+            task_status.started()
+            async for dialog in dialogs:
+                # We agree to leave a page, and to nothing else on the user's behalf.
+                accept = dialog.type in ("beforeunload", "alert")
+                with suppress(CommandError):  # The user answered first.
+                    await self.link.execute(page.HandleJavaScriptDialog(accept=accept))
+
+
+@asynccontextmanager
+async def open_tab(connection: Connection, target_id: str, site: Site) -> AsyncIterator[Tab]:
+    """Work a tab while it stays hidden. Detaching undoes it all, so an idle tab costs nothing."""
+    async with connection.open_session(target_id) as session, open_background_nursery() as nursery:
+        link = Link(session)
+        tab = Tab(link, site)
+        for service in (tab._answer_dialogs, tab.page.follow, tab.tap.run):
+            await nursery.start(link.serve, service)
+        await link.execute(inspector.Enable())
+        await link.execute(page.Enable())
+        await link.execute(emulation.SetFocusEmulationEnabled(enabled=True))
+        await link.execute(_KEEP_DRAWING)
+        await tab.tap.enable()
+        yield tab
+
+
+async def create_tab(connection: Connection) -> str:
+    created = await connection.execute(target.CreateTarget(url="about:blank", background=True))
+    return created.target_id
+
+
+async def responds(connection: Connection, target_id: str) -> bool:
+    """Whether a tab from an earlier turn can be used. One that crashed or hangs is closed."""
+    with trio.move_on_after(PROBE_LIMIT_S), suppress(CdpError):
+        async with connection.open_session(target_id) as session:
+            await session.execute(page.GetFrameTree())
+            return True
+    with trio.move_on_after(PROBE_LIMIT_S), suppress(CommandError):
+        await connection.execute(target.CloseTarget(target_id=target_id))
+    return False
+
+
+async def show(connection: Connection, url: str) -> None:
+    """Open a page in front, for the user. It is theirs: we never attach to it."""
+    await connection.execute(target.CreateTarget(url=url))

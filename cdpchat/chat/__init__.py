@@ -1,0 +1,1 @@
+"""The client, and the life of a turn."""

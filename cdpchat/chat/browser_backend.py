@@ -1,0 +1,96 @@
+"""The backend that carries out turns in Chrome."""
+
+from functools import partial
+
+import trio
+from attrs import evolve, frozen
+
+from cdpchat import demo
+from cdpchat.browser.tab import create_tab, open_tab, responds
+from cdpchat.cdp import CdpError, Connection
+from cdpchat.chat.browsers import Browsers
+from cdpchat.chat.exchange import exchange
+from cdpchat.chat.job import Job
+from cdpchat.chat.lease import Lease, take_lease
+from cdpchat.errors import CdpUnavailable
+from cdpchat.settings.config import Config, load_config
+from cdpchat.settings.home import Home
+from cdpchat.settings.sites import load_site
+from cdpchat_drivers.site import Site
+from cdpchat_policy import Policy
+
+NEW_TAB_LIMIT_S = 20.0
+
+
+@frozen
+class BrowserBackend:
+    """Settings are read for each turn, so that an edit needs no restart."""
+
+    home: Home
+    browsers: Browsers
+    cdp_url: str | None
+    policy: Policy | None
+
+    async def config(self) -> Config:
+        return await trio.to_thread.run_sync(self._load_config)
+
+    async def route(self, provider: str) -> "BrowserRoute":
+        return await trio.to_thread.run_sync(
+            lambda: BrowserRoute(self, self._load_config(), load_site(self.home, provider))
+        )
+
+    def _load_config(self) -> Config:
+        return load_config(self.home, cdp_url=self.cdp_url, policy=self.policy)
+
+
+@frozen
+class BrowserRoute:
+    backend: BrowserBackend
+    config: Config
+    site: Site
+
+    @property
+    def name(self) -> str:
+        return self.site.name
+
+    @property
+    def policy(self) -> Policy:
+        return self.config.policy
+
+    async def run(self, job: Job) -> None:
+        browsers = self.backend.browsers
+        try:
+            if self.name == demo.NAME:
+                stage = await browsers.demo(self.config)
+                site = evolve(self.site, url=stage.site_url)
+                await _run_in_tab(stage.connection, stage.lease, site, job)
+            else:
+                async with take_lease(self.backend.home.state_dir / "tabs", self.name) as lease:
+                    await _run_in_tab(await browsers.users(self.config), lease, self.site, job)
+        except CdpError as error:
+            advice = "Ask again." if job.sent == "no" else "Look at the site before you ask again."
+            raise CdpUnavailable(f"{self.name}: lost the browser: {error}. {advice}") from error
+
+
+async def _run_in_tab(connection: Connection, lease: Lease, site: Site, job: Job) -> None:
+    job.enter("opening")
+    target_id = await _own_tab(connection, lease, job)
+    try:
+        async with open_tab(connection, target_id, site) as tab:
+            await exchange(tab, site, job, partial(lease.pace, site.min_interval_s))
+    finally:
+        if site.min_interval_s and job.sent_at is not None:
+            await lease.note_send(job.sent_at)
+
+
+async def _own_tab(connection: Connection, lease: Lease, job: Job) -> str:
+    known = lease.handover
+    if known.browser == connection.url and await responds(connection, known.target_id):
+        return known.target_id
+    with job.shielded(NEW_TAB_LIMIT_S):  # A tab that we made and forgot would stay for ever.
+        known.target_id = await create_tab(connection)
+        known.browser = connection.url
+        await lease.save()
+        return known.target_id
+    await trio.lowlevel.checkpoint()
+    raise CdpUnavailable("Chrome did not open a tab. Restart it, then ask again.")

@@ -1,0 +1,246 @@
+"""Following the answer with both witnesses, each checking the other, until the turn is over."""
+
+from contextlib import suppress
+
+import trio
+
+from cdpchat.browser.tab import Tab
+from cdpchat.chat.exchange.ending import Outcome, Response, Signs, ending
+from cdpchat.chat.exchange.opening import raise_at_wall
+from cdpchat.chat.exchange.page_witness import PageWitness
+from cdpchat.chat.exchange.wire_witness import WireWitness
+from cdpchat.chat.job import Job
+from cdpchat.chat.refusals import explain, refusal_for_status, refusal_for_wall
+from cdpchat.errors import ChatError, SiteChanged, SiteError
+from cdpchat_drivers.agreement import wire_lacks
+from cdpchat_drivers.catalog import new_decoder
+from cdpchat_drivers.events import Finished, Refused
+from cdpchat_drivers.site import Site
+
+DOUBT_S = 2.0
+LATE_ANSWER_S = 1.0
+
+_FALLBACKS = {
+    "WIRE_UNREADABLE": "The site's stream held no answer that we could read",
+    "WIRE_INCOMPLETE": "The page showed text that the site's stream lacked",
+    "WIRE_NO_END": "The site's stream gave no end signal",
+}
+
+
+class Capture:
+    def __init__(self, tab: Tab, site: Site, job: Job) -> None:
+        self._tab, self._site, self._job = tab, site, job
+        self._transcript = job.transcript
+        self._page = PageWitness(tab.page)
+        self._wire: WireWitness | None = None
+        self._was_busy = False
+        self._answered_at: float | None = None
+        if hooks := site.tapped:
+            self._wire = tab.tap.sink = WireWitness(
+                new_decoder(hooks.format), job.prompt, job.transcript, tab.link.changed.notify
+            )
+        job.transcript.capture = "wire" if self._wire else "page"
+
+    async def run(self) -> None:
+        end_checked = False
+        last_seen, since = None, 0.0
+        while True:
+            self.weigh_evidence_of_sending()
+            if self._wire and isinstance(self._wire.end, Finished) and not end_checked:
+                end_checked = True
+                if await self._accept_wire(self._wire, self._wire.end):
+                    return
+            self._raise_if_refused()
+            if self._wire_has_stalled() and not self._tab.page.mirroring:
+                await self._tab.page.mirror()
+                continue
+            self._follow_page()
+            signs = self._signs()
+            seen = (signs, self._tab.page.revision, self._transcript.text.length)
+            if seen != last_seen:
+                last_seen, since = seen, trio.current_time()
+            patience, outcome = ending(signs)
+            if trio.current_time() >= since + patience:
+                await self._conclude(outcome)
+                return
+            await self._tab.link.next_change(since + patience)
+
+    async def catch_up(self) -> None:
+        """After a stop, take what the page has drawn by now."""
+        if self._tab.page.mirroring:
+            await self._tab.page.refresh()
+            self._follow_page()
+
+    def weigh_evidence_of_sending(self) -> None:
+        if self._job.sent == "no" and not self._tab.tap.released:
+            return
+        tap, state = self._tab.tap, self._tab.page.state
+        self._was_busy |= state.busy
+        own = [response for response in tap.responses if response.role in ("send", "carrier")]
+        if tap.withheld and not tap.released:
+            self._job.not_sent()
+        elif any(r.status and (r.role == "send" or r.streaming) for r in own) or state.sure:
+            self._job.sent = "yes"
+        elif any(response.broken for response in own):
+            self._job.sent = "unknown"
+        elif tap.released or self._was_busy or self._transcript.text:
+            self._job.sent = "yes"
+
+    def generation_is_over(self, *, stopped: bool = False) -> bool:
+        self.weigh_evidence_of_sending()
+        wire = self._wire
+        if self._job.sent == "no" or (wire and wire.end and wire.said.text):
+            return True
+        state, response = self._tab.page.state, self._response()
+        if state.busy or response is Response.OPEN:
+            return False
+        over = response in (Response.CLOSED, Response.REFUSED) and (state.sure or self._was_busy)
+        return stopped or over or state.done
+
+    async def _accept_wire(self, wire: WireWitness, end: Finished) -> bool:
+        """Take the wire's finished answer, unless it is empty or the page shows more."""
+        page = self._tab.page
+        text = str(wire.said.text)
+        if not text.strip():
+            return False
+        if end.doubtful:
+            await self._tab.link.until(lambda: page.state.done and not page.state.busy, DOUBT_S)
+        passages = []
+        with suppress(SiteChanged):
+            passages = await page.call("passages")
+        if wire_lacks(passages, text):
+            self._let_page_lead("WIRE_INCOMPLETE")
+            return False
+        for code in _FALLBACKS:
+            self._transcript.warnings.pop(code, None)
+        self._transcript.capture = "wire"
+        self._transcript.show(text, str(wire.said.reasoning), wire.said.sources)
+        self._job.truncated = end.truncated
+        return True
+
+    def _raise_if_refused(self) -> None:
+        if self._wire and isinstance(self._wire.end, Refused):
+            raise explain(self._site.name, self._wire.end)
+        if any(r.role == "send" and r.refused for r in self._tab.tap.responses):
+            raise self._http_error()
+        raise_at_wall(self._tab, self._site)
+
+    def _http_error(self) -> ChatError:
+        response = next(r for r in self._tab.tap.responses if r.refused)
+        if response.challenged:
+            return explain(self._site.name, refusal_for_wall("challenge", ""))
+        status = response.status or 0
+        return explain(self._site.name, refusal_for_status(status, response.retry_after_s))
+
+    def _wire_has_stalled(self) -> bool:
+        wire = self._wire
+        if wire is None or wire.unreadable or wire.end or not wire.leads:
+            return True
+        if not wire.said.text:
+            return self._tab.page.state.answered
+        return self._response() is not Response.OPEN
+
+    def _follow_page(self) -> None:
+        wire, state = self._wire, self._tab.page.state
+        if state.answered and self._answered_at is None:
+            self._answered_at = trio.current_time()
+        self._page.read(wire.said.sources if wire else [])
+        if not state.sure or not (self._page.text or self._page.reasoning):
+            return
+        if wire and wire.leads and self._wire_has_stalled() and self._page.text:
+            if wire.unreadable or not wire.said.text:
+                self._let_page_lead("WIRE_UNREADABLE")
+            elif wire_lacks(self._page.text.split("\n\n"), str(wire.said.text)):
+                self._let_page_lead("WIRE_INCOMPLETE")
+        if not (wire and wire.leads):
+            self._job.enter("answering")
+            self._show_page()
+
+    def _show_page(self) -> None:
+        reasoning = self._page.reasoning or str(self._transcript.reasoning)
+        self._transcript.show(self._page.text, reasoning, self._page.sources)
+
+    def _let_page_lead(self, code: str) -> None:
+        assert self._wire is not None
+        self._wire.leads = False
+        self._transcript.capture = "page"
+        self._transcript.warn(code, f"{_FALLBACKS[code]}, so the answer was read from the page.")
+
+    def _response(self) -> Response:
+        responses = self._tab.tap.responses
+        if self._wire and self._wire.end and self._wire.said.text:
+            return Response.CLOSED
+        if open_roles := {r.role for r in responses if r.closed_at is None}:
+            return Response.FOLLOWING if open_roles == {"follower"} else Response.OPEN
+        if not responses:
+            return Response.NONE
+        # Small requests, such as analytics, may hold the prompt too. The largest is the answer's.
+        main = max(responses, key=lambda r: (r.role in ("send", "resume"), r.streaming, r.size))
+        last = [r for r in responses if r.role == main.role or r.streaming or r.role == "resume"]
+        if main.refused and not self._transcript.text:
+            return Response.REFUSED
+        if last[-1].broken or (last[-1].refused and main.broken):
+            return Response.BROKEN
+        closed_at = max(r.closed_at or 0 for r in responses)
+        came_later = self._answered_at is not None and self._answered_at > closed_at + LATE_ANSWER_S
+        too_small = sum(r.size for r in responses) * 2 < len(self._page.text)
+        return Response.NONE if came_later or too_small else Response.CLOSED
+
+    def _signs(self) -> Signs:
+        state, response = self._tab.page.state, self._response()
+        # An answer that may be the previous one counts only after a whole exchange has passed.
+        vouched = response is Response.CLOSED or (response is Response.NONE and self._was_busy)
+        return Signs(
+            response=response,
+            sent=self._job.sent == "yes",
+            answer=bool(self._transcript.text or (self._page.text and state.answered and vouched)),
+            busy=state.busy,
+            was_busy=self._was_busy,
+            done=state.done if self._site.page.done else None,
+        )
+
+    async def _conclude(self, outcome: Outcome) -> None:
+        name, wire = self._site.name, self._wire
+        if outcome is Outcome.REFUSED:
+            raise self._http_error()
+        if outcome is Outcome.NO_ANSWER:
+            raise self._no_answer()
+        if outcome is Outcome.CUT and not self._transcript.text:
+            raise SiteError(f"{name}: the connection broke before any answer. Look at the site.")
+        await self._tab.page.mirror()
+        self._follow_page()
+        unended = wire is not None and wire.leads and bool(wire.said.text)
+        if (
+            outcome is Outcome.CUT
+            or not self._page.text
+            or (unended and outcome is Outcome.UNMARKED)
+        ):
+            self._job.truncated = True
+            self._transcript.warn("STREAM_CUT", "The site's stream ended before the answer did.")
+            return
+        if wire and wire.leads:
+            self._let_page_lead("WIRE_NO_END" if unended else "WIRE_UNREADABLE")
+        self._show_page()
+        if wire and isinstance(wire.end, Finished):
+            self._job.truncated = wire.end.truncated
+        if outcome is not Outcome.COMPLETE:
+            self._transcript.warn(
+                "END_INFERRED", "The site gave no sure sign of having finished; more may have come."
+            )
+        with suppress(SiteChanged):
+            if not (wire and wire.said.sources) and await self._tab.page.call("foldsSources"):
+                self._transcript.warn(
+                    "SOURCES_INCOMPLETE", "The page folds some sources away, and those are missing."
+                )
+
+    def _no_answer(self) -> ChatError:
+        name = self._site.name
+        if self._job.sent != "yes":
+            return SiteChanged(
+                f"{name}: nothing happened when we sent the prompt, and we did not try twice. "
+                "Look at the site before you ask again."
+            )
+        return SiteChanged(
+            f"{name}: the site took the prompt, but no answer was found. Look at the conversation; "
+            f"if it shows one, set page.answer in sites/{name}.toml."
+        )

@@ -1,0 +1,126 @@
+"""Bringing the tab to the right conversation, ready to be typed into."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from cdpchat.browser.composer import Composer
+from cdpchat.browser.page import LOAD_LIMIT_S, Wall
+from cdpchat.browser.tab import Tab
+from cdpchat.cdp import CommandError
+from cdpchat.chat.job import Conversation, Job
+from cdpchat.chat.refusals import explain, refusal_for_wall
+from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, TabBusy
+from cdpchat_drivers.site import Site
+
+APP_LIMIT_S = 15.0
+PASSING_S = 3.0  # How long a splash screen, or a detour through a sign-in service, may last.
+
+
+async def open_conversation(tab: Tab, composer: Composer, site: Site, job: Job) -> None:
+    conversation = job.conversation
+    with suppress(CommandError, SiteChanged):  # The tab is between two documents.
+        await tab.page.join()
+        if conversation and _still_shows(tab, conversation):
+            await wait_for_composer(tab, site)
+            return
+        if tab.page.state.wall is None:
+            await composer.set_draft_aside()  # Leaving the page could destroy it.
+    if conversation is None:
+        await _load(tab, site, site.url)
+    elif conversation.url is None:
+        raise _gone(site, "it had no address of its own, and the tab has moved on")
+    else:
+        await _load(tab, site, conversation.url)
+        await _wait_for_history(tab, site, conversation.url)
+
+
+async def wait_for_composer(tab: Tab, site: Site) -> None:
+    page, until = tab.page, tab.link.until
+
+    def ready() -> bool:
+        return page.state.composer == "ready" and not page.state.busy and not page.state.wall
+
+    def walled() -> bool:
+        return page.state.wall is not None and page.state.wall.kind != "elsewhere"
+
+    def blocked() -> bool:
+        return page.state.wall is not None or page.state.composer == "covered"
+
+    await until(lambda: ready() or blocked(), APP_LIMIT_S)
+    if blocked() and await until(lambda: walled() or not blocked(), PASSING_S):
+        await until(lambda: ready() or walled(), APP_LIMIT_S)
+    raise_at_wall(tab, site)
+    if not ready():
+        raise _unready(tab, site)
+
+
+def raise_at_wall(tab: Tab, site: Site) -> None:
+    match tab.page.state.wall:
+        case Wall("elsewhere"):
+            raise AuthRequired(
+                f"{site.name}: the site led to {urlsplit(tab.page.state.url).hostname}. Sign in "
+                f"with `cdpchat login {site.name}`, or set url in the site file if it has moved."
+            )
+        case Wall(kind, notice):
+            raise explain(site.name, refusal_for_wall(kind, notice))
+
+
+def _still_shows(tab: Tab, conversation: Conversation) -> bool:
+    state = tab.page.state
+    if state.document != conversation.document:
+        return False
+    return state.url in (conversation.url, conversation.page_url)
+
+
+async def _load(tab: Tab, site: Site, url: str) -> None:
+    await tab.page.load(url)
+    await wait_for_composer(tab, site)
+
+    def signed_out() -> bool:
+        return tab.tap.account == "signed-out"
+
+    # Pages restore drafts and ask who is signed in shortly after they first show the message box.
+    await tab.link.until(lambda: tab.page.state.wall or signed_out(), site.settle_s)
+    await tab.link.until(lambda: tab.tap.account != "asked", PASSING_S)
+    if signed_out():
+        raise explain(site.name, refusal_for_wall("sign-in", ""))
+    await wait_for_composer(tab, site)
+
+
+async def _wait_for_history(tab: Tab, site: Site, url: str) -> None:
+    """History that loads after the send could pass for the answer, and none means no chat."""
+
+    def led_away() -> bool:
+        return urlsplit(tab.page.state.url).path != urlsplit(url).path and (
+            urlsplit(tab.page.state.url).path == urlsplit(site.url).path
+        )
+
+    await tab.link.until(lambda: tab.page.state.history or led_away(), LOAD_LIMIT_S / 2)
+    if led_away() or not tab.page.state.history:
+        raise_at_wall(tab, site)
+        raise _gone(site, "the site no longer shows it")
+    await wait_for_composer(tab, site)
+
+
+def _gone(site: Site, why: str) -> NotFound:
+    return NotFound(
+        f"{site.name}: this session's conversation cannot be continued: {why}. "
+        "Ask with new_chat to start it afresh."
+    )
+
+
+def _unready(tab: Tab, site: Site) -> Exception:
+    state = tab.page.state
+    if state.composer == "covered":
+        return InputRequired(
+            f"{site.name}: a dialog covers the message box. Answer it in the browser."
+        )
+    if state.busy:
+        return TabBusy(f"{site.name}: the conversation is still generating. Ask again later.")
+    if state.composer == "disabled":
+        return InputRequired(f"{site.name}: the message box is disabled. Look at the browser.")
+    found = "more than one" if state.composer == "ambiguous" else "no"
+    return SiteChanged(
+        f"{site.name}: {found} message box found ({len(site.page.composer)} selectors tried). "
+        f"If you are signed in, set page.composer in sites/{site.name}.toml."
+    )

@@ -1,0 +1,80 @@
+"""The right to use a provider's tab, held by one turn at a time across all processes."""
+
+import json
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import cattrs
+import filelock
+import trio
+from attrs import asdict, define
+
+from cdpchat.chat.queue import MAX_WAIT_S
+from cdpchat.errors import InvalidRequest, TabBusy
+
+RETRY_S = 0.05  # No system has a file lock that can be awaited.
+
+
+@define
+class Handover:
+    """What one holder leaves for the next. A tab is known by browser and target, never by URL."""
+
+    browser: str = ""
+    target_id: str = ""
+    last_send: float = 0
+
+
+@define
+class Lease:
+    handover: Handover
+    path: Path | None = None  # None for a browser that no other process can reach.
+
+    async def save(self) -> None:
+        if self.path:
+            with trio.CancelScope(shield=True), suppress(OSError):  # Its loss costs only a new tab.
+                await trio.Path(self.path).write_text(json.dumps(asdict(self.handover)))
+
+    async def pace(self, min_interval_s: float) -> None:
+        if min_interval_s:
+            wait = self.handover.last_send + min_interval_s - time.time()
+            await trio.sleep(max(0, min(wait, min_interval_s)))  # The clock may have been set back.
+            await self.note_send(time.time())  # Ahead of the send, in case we are killed.
+
+    async def note_send(self, when: float) -> None:
+        self.handover.last_send = when
+        await self.save()
+
+
+@asynccontextmanager
+async def take_lease(folder: Path, provider: str) -> AsyncIterator[Lease]:
+    """The system drops the lock if this process dies, so the dead hold up nobody."""
+    path = folder / f"{provider}.json"
+    lock = filelock.FileLock(folder / f"{provider}.lock", thread_local=False)
+    give_up = trio.current_time() + MAX_WAIT_S
+    try:
+        while (handover := await trio.to_thread.run_sync(_try_lock, lock, path)) is None:
+            if trio.current_time() > give_up:
+                raise TabBusy(f"{provider}: another process has held it for an hour. Stop it.")
+            await trio.sleep(RETRY_S)
+        yield Lease(handover, path)
+    finally:
+        lock.release()
+
+
+def _try_lock(lock: filelock.BaseFileLock, path: Path) -> Handover | None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        return None
+    except OSError as error:
+        raise InvalidRequest(
+            f"{path.parent} cannot be written ({error.strerror}). Set CDPCHAT_HOME to a folder "
+            "that can."
+        ) from error
+    try:
+        return cattrs.structure(json.loads(path.read_bytes()), Handover)
+    except (OSError, ValueError, TypeError, cattrs.BaseValidationError):
+        return Handover()

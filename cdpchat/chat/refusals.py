@@ -1,0 +1,42 @@
+"""Walls, limits and site failures, each put to the user in one way."""
+
+from cdpchat.errors import AuthRequired, ChatError, ModelUnavailable, RateLimited, SiteError
+from cdpchat_drivers.events import Refused
+
+
+def explain(provider: str, refusal: Refused) -> ChatError:
+    reason = f"{provider}: {refusal.reason.rstrip('. ')}."
+    match refusal.code:
+        case "AUTH_REQUIRED":
+            return AuthRequired(
+                f"{reason} Deal with it in the browser (`cdpchat login {provider}` opens the "
+                "site), then ask again."
+            )
+        case "RATE_LIMITED":
+            wait = refusal.retry_after_s
+            when = f"in {wait:.0f} s" if wait else "later"
+            return RateLimited(f"{reason} Try again {when}.", retry_after_s=wait)
+        case "MODEL_UNAVAILABLE":
+            return ModelUnavailable(f"{reason} Choose another model on the site.")
+        case "SITE_ERROR":
+            return SiteError(f"{reason} Look at the conversation before you ask again.")
+
+
+def refusal_for_status(status: int, retry_after_s: float | None) -> Refused:
+    """What an HTTP error means, as the response to a send."""
+    if status == 429:
+        return Refused("RATE_LIMITED", "the site refused for a limit (HTTP 429)", retry_after_s)
+    if status in (401, 403):
+        return Refused("AUTH_REQUIRED", f"the site wants a sign-in or a check (HTTP {status})")
+    return Refused("SITE_ERROR", f"the site failed with HTTP {status}")
+
+
+def refusal_for_wall(kind: str, notice: str) -> Refused:
+    """What something that the page watcher saw means."""
+    if kind == "sign-in":
+        return Refused("AUTH_REQUIRED", "the site wants you to sign in")
+    if kind == "challenge":
+        return Refused("AUTH_REQUIRED", "the site shows a human check")
+    if kind == "limit":
+        return Refused("RATE_LIMITED", f"the site shows a usage limit: {notice!r}")
+    return Refused("SITE_ERROR", f"the site shows an error: {notice!r}")

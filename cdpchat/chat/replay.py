@@ -1,0 +1,93 @@
+"""Decoding a recorded response body or a saved page, as a turn would have."""
+
+import re
+from pathlib import Path
+
+from cdpchat.answer import Answer
+from cdpchat.chat.refusals import explain
+from cdpchat.chat.transcript import Transcript
+from cdpchat.errors import ChatError, InvalidRequest, SiteChanged
+from cdpchat_drivers.catalog import new_decoder
+from cdpchat_drivers.events import Finished, Refused, WireEvent
+from cdpchat_drivers.markdown import read_saved_page
+from cdpchat_drivers.site import Site
+from cdpchat_drivers.wire import Request, WireError
+from cdpchat_policy.decoding import decode_text
+
+MAX_RECORDING_BYTES = 256 * 2**20
+_PIECE_BYTES = 2**20
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!a-zA-Z]")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def replay(site: Site, path: Path) -> Answer:
+    data = _read(path)
+    if data.startswith(_UTF16_MARKS):  # As PowerShell saves what it is piped.
+        data = (decode_text(data) or "").encode()
+    if path.suffix.lower() in (".html", ".htm") or _MARKUP.match(data):
+        return _replay_page(site, path, data)
+    return _replay_wire(site, path, data)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_RECORDING_BYTES + 1)
+    except OSError as error:
+        raise InvalidRequest(f"{path} cannot be read: {error.strerror}.") from error
+    if len(data) > MAX_RECORDING_BYTES:
+        raise InvalidRequest(f"{path} is over 256 MB, too large for a recording.")
+    if not data.strip():
+        raise InvalidRequest(f"{path} is empty.")
+    return data
+
+
+def _replay_page(site: Site, path: Path, data: bytes) -> Answer:
+    saved = read_saved_page(decode_text(data) or "", site.page, site.url)
+    if saved is None:
+        raise SiteChanged(
+            f"{site.name}: no answer found in {path} ({len(site.page.answer)} selectors tried). "
+            f"If it shows one, set page.answer in sites/{site.name}.toml."
+        )
+    transcript = Transcript()
+    transcript.capture = "page"
+    transcript.show(saved.text, saved.reasoning, list(saved.sources))
+    return _answer(site, transcript, whole=not saved.generating)
+
+
+def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
+    if site.wire is None:
+        raise InvalidRequest(f"{site.name} has no wire format. Give a saved .html page instead.")
+    transcript = Transcript(site.url)
+    end: Finished | Refused | None = None
+
+    def take(events: list[WireEvent]) -> None:
+        nonlocal end
+        for event in events:
+            if isinstance(event, Finished | Refused):
+                end = end or event
+            transcript.apply(event)
+
+    reader = new_decoder(site.wire.format).open(Request(site.url))
+    failure: ChatError | None = None
+    try:
+        for start in range(0, len(data), _PIECE_BYTES):
+            take(reader.feed(data[start : start + _PIECE_BYTES]))
+        take(reader.close())
+    except WireError as error:
+        if end is None:
+            failure = SiteChanged(f"{path} is not in {site.name}'s wire format: {error}.")
+    if isinstance(end, Refused):
+        failure = explain(site.name, end)
+    elif end is not None and not transcript.text:
+        failure = SiteChanged(f"{path} ends with no answer in a place that we know.")
+    if failure:
+        failure.partial_text = str(transcript.text) or None
+        raise failure
+    return _answer(site, transcript, whole=isinstance(end, Finished) and not end.truncated)
+
+
+def _answer(site: Site, transcript: Transcript, *, whole: bool) -> Answer:
+    if not whole:
+        transcript.warn("STREAM_CUT", "The recording ends before the answer does.")
+    return transcript.to_answer("complete" if whole else "truncated", site.name)

@@ -1,0 +1,168 @@
+"""What a site has said so far, and readers that each follow it at their own pace."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urljoin
+
+import trio
+
+from cdpchat._signal import Signal
+from cdpchat.answer import Answer
+from cdpchat.errors import SiteError
+from cdpchat_drivers.events import (
+    Event,
+    Located,
+    Notice,
+    ReasoningDelta,
+    ReasoningReplace,
+    Served,
+    Source,
+    SourcesUpdate,
+    Status,
+    TextDelta,
+    TextReplace,
+    WireEvent,
+)
+
+MAX_TEXT_CHARS = 32_000_000
+
+
+class Prose:
+    """Text that mostly grows. It is kept in pieces, so that growing costs only what is new."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.length = 0
+        self.rewrites = 0
+
+    def __str__(self) -> str:
+        return "".join(self.pieces)
+
+    def __bool__(self) -> bool:
+        return self.length > 0
+
+    def append(self, text: str) -> None:
+        if self.length + len(text) > MAX_TEXT_CHARS:
+            raise SiteError(
+                f"The answer passed {MAX_TEXT_CHARS:,} characters. Read the rest on the site."
+            )
+        if text:
+            self.pieces.append(text)
+            self.length += len(text)
+
+    def replace(self, text: str) -> None:
+        if not text.startswith(str(self)):
+            self.pieces, self.length = [], 0
+            self.rewrites += 1
+        self.append(text[self.length :])
+
+
+class Transcript:
+    def __init__(self, site_url: str = "") -> None:
+        self.site_url = site_url
+        self.text = Prose()
+        self.reasoning = Prose()
+        self.sources: list[Source] = []
+        self.phase = ""
+        self.model: str | None = None
+        self.model_requested: str | None = None
+        self.conversation_url: str | None = None
+        self.capture = "wire"
+        self.warnings: dict[str, Notice] = {}
+        self.changed = Signal()
+
+    def apply(self, event: WireEvent) -> None:
+        match event:
+            case TextDelta(text):
+                self.text.append(text)
+            case TextReplace(text):
+                self.text.replace(text)
+            case ReasoningDelta(text):
+                self.reasoning.append(text)
+            case ReasoningReplace(text):
+                self.reasoning.replace(text)
+            case SourcesUpdate(sources):
+                self.sources = list(sources)
+            case Status(phase):
+                self.phase = phase
+            case Served(model, requested):
+                self.model, self.model_requested = model, requested
+            case Located(path):
+                self.conversation_url = urljoin(self.site_url, "/" + path.lstrip("/\\"))
+            case Notice(code):
+                self.warnings.setdefault(code, event)
+        self.changed.notify()
+
+    def show(self, text: str, reasoning: str, sources: list[Source]) -> None:
+        """Take a whole version of the answer."""
+        for event in (ReasoningReplace(reasoning), TextReplace(text), SourcesUpdate(sources)):
+            self.apply(event)
+
+    def warn(self, code: str, message: str) -> None:
+        self.apply(Notice(code, message))
+
+    def to_answer(self, state: str, provider: str, **identity: Any) -> Answer:
+        return Answer(
+            state=state,
+            text=str(self.text),
+            reasoning=str(self.reasoning),
+            sources=list(self.sources),
+            provider=provider,
+            conversation_url=self.conversation_url,
+            model=self.model,
+            model_requested=self.model_requested,
+            capture=self.capture,
+            warnings=list(self.warnings.values()),
+            **identity,
+        )
+
+
+class Reader:
+    """Turns the changes since its last look into as few events as possible."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self._text = _ProseReader(transcript.text, TextDelta, TextReplace)
+        self._reasoning = _ProseReader(transcript.reasoning, ReasoningDelta, ReasoningReplace)
+        self._sources: list[Source] = []
+        self._phase = ""
+
+    async def wait_for_event(self, ended: trio.Event) -> Event | None:
+        """The next event, or None once all are read and the turn has `ended`."""
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if (event := self._next_event()) is not None or ended.is_set():
+            await trio.lowlevel.cancel_shielded_checkpoint()
+            return event
+        while event is None and not ended.is_set():
+            await self._transcript.changed.wait()
+            event = self._next_event()
+        return event
+
+    def _next_event(self) -> Event | None:
+        transcript = self._transcript
+        if self._phase != transcript.phase:
+            self._phase = transcript.phase
+            return Status(self._phase)
+        if self._sources is not transcript.sources and self._sources != transcript.sources:
+            self._sources = transcript.sources
+            return SourcesUpdate(list(self._sources))
+        return self._reasoning.next_event() or self._text.next_event()
+
+
+class _ProseReader:
+    def __init__(
+        self, prose: Prose, delta: Callable[[str], Event], replace: Callable[[str], Event]
+    ) -> None:
+        self._prose, self._delta, self._replace = prose, delta, replace
+        self._pieces_read = 0
+        self._rewrites_read = 0
+
+    def next_event(self) -> Event | None:
+        prose, read = self._prose, self._pieces_read
+        rewritten = read > 0 and self._rewrites_read != prose.rewrites
+        self._pieces_read, self._rewrites_read = len(prose.pieces), prose.rewrites
+        if rewritten:
+            return self._replace(str(prose))
+        if read < len(prose.pieces):
+            return self._delta("".join(prose.pieces[read:]))
+        return None

@@ -1,0 +1,81 @@
+"""Printing results and failures. A site's text can never act as a terminal command."""
+
+import json
+import sys
+
+from cdpchat.answer import Answer, list_sources
+from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
+
+FAILED, BAD_USAGE, BLOCKED, INTERRUPTED = 1, 2, 3, 130
+
+_VISIBLE_CONTROLS = {
+    **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
+    **dict.fromkeys(range(0x7F, 0xA0), 0xFFFD),
+}
+_SENT = {
+    "no": "Nothing was sent.",
+    "yes": "The prompt was sent.",
+    "unknown": "It is not known whether the prompt was sent.",
+}
+
+
+def harmless(text: str) -> str:
+    return text.replace("\r\n", "\n").translate(_VISIBLE_CONTROLS)
+
+
+def say(text: str, end: str = "\n") -> None:
+    print(harmless(text), end=end, flush=True)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def note(text: str) -> None:
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+def report_answer(answer: Answer, *, as_json: bool) -> int:
+    if as_json:
+        say_json(answer.to_json())
+        return _status(answer)
+    _say_markdown(answer.text)
+    return report_ending(answer)
+
+
+def report_ending(answer: Answer) -> int:
+    """All that follows the text."""
+    if answer.sources:
+        say(f"\n{list_sources(answer)}")
+    if answer.state != "complete":
+        note(f"The answer is not whole: {answer.state}.")
+    for warning in answer.warnings:
+        note(f"warning: {warning.message} [{warning.code}]")
+    return _status(answer)
+
+
+def report_error(error: ChatError, *, as_json: bool, partial: bool = True) -> int:
+    if as_json:
+        say_json(error.to_json())
+    else:
+        if partial and error.partial_text:
+            _say_markdown(error.partial_text)
+        note(f"error: {error.message} {_SENT[error.sent]} [{error.code}]")
+        if error.conversation_url:
+            note(f"Conversation: {error.conversation_url}")
+    if isinstance(error, BlockedByPolicy):
+        return BLOCKED
+    return BAD_USAGE if isinstance(error, InvalidRequest) else FAILED
+
+
+def _say_markdown(text: str) -> None:
+    if sys.stdout.isatty():
+        from cdpchat.cli.markdown import print_markdown  # Slow to import, and pipes do without.
+
+        print_markdown(harmless(text))
+    else:
+        say(text)
+
+
+def _status(answer: Answer) -> int:
+    return 0 if answer.state == "complete" else FAILED

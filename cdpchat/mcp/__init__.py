@@ -1,0 +1,1 @@
+"""The MCP tools, and serving them over standard input and output."""

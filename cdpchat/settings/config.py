@@ -1,0 +1,33 @@
+"""`config.toml`, and the environment and arguments that override it."""
+
+import os
+
+from attrs import Factory, evolve, frozen
+
+from cdpchat.settings.home import Home
+from cdpchat.settings.tables import check_version, read_table, structure
+from cdpchat_policy import Policy
+
+FORMAT_VERSION = 1
+
+
+@frozen(kw_only=True)
+class Config:
+    version: int = FORMAT_VERSION
+    cdp_url: str = ""
+    chrome: str = ""
+    policy: Policy = Factory(Policy)
+
+
+def load_config(home: Home, *, cdp_url: str | None = None, policy: Policy | None = None) -> Config:
+    path = home.config_file
+    # A dangling link is an error, not an absent file: the user's policy would be lost.
+    table = read_table(path) if os.path.lexists(path) else {}
+    check_version(table, FORMAT_VERSION, path)
+    config = structure(table, Config, path)
+    return evolve(
+        config,
+        cdp_url=(cdp_url or os.environ.get("CDPCHAT_CDP_URL") or config.cdp_url).strip(),
+        chrome=os.environ.get("CDPCHAT_CHROME") or config.chrome,
+        policy=policy or config.policy,
+    )

@@ -1,0 +1,80 @@
+"""The known sites: the built-in ones, with the user's site files laid over them."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from cdpchat import demo
+from cdpchat.errors import InvalidRequest
+from cdpchat.settings.home import Home
+from cdpchat.settings.names import match_provider
+from cdpchat.settings.tables import check_version, read_table, structure
+from cdpchat_drivers.catalog import builtin_site_tables, wire_formats
+from cdpchat_drivers.site import FORMAT_VERSION, Site
+
+
+def site_names(home: Home) -> list[str]:
+    return sorted({*_builtin(), *_site_files(home)})
+
+
+def load_site(home: Home, spelling: str) -> Site:
+    """Read one site. A broken file spoils only the site that it describes."""
+    paths = _site_files(home)
+    name = match_provider(spelling, {*_builtin(), *paths})
+    table = _builtin().get(name, {})
+    origin = paths.get(name, f"built-in site {name}")
+    if isinstance(origin, Path):
+        override = read_table(origin)
+        check_version(override, FORMAT_VERSION, origin)
+        if "name" in override:
+            raise InvalidRequest(f"{origin}: name is not a known key; the file's name is used.")
+        table = _overlay(table, override)
+    site = structure({**table, "name": name}, Site, origin)
+    if problem := _problem(site):
+        raise InvalidRequest(f"{origin}: {problem}.")
+    return site
+
+
+@cache
+def _builtin() -> dict[str, dict[str, Any]]:
+    return {**builtin_site_tables(), demo.NAME: demo.site_table()}
+
+
+def _site_files(home: Home) -> dict[str, Path]:
+    return {
+        path.stem.lower(): path
+        for path in sorted(home.sites_dir.glob("*"))
+        if path.suffix.lower() == ".toml" and not path.name.startswith(".")
+    }
+
+
+def _overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in top.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _overlay(base[key], value) if both_tables else value
+    return merged
+
+
+def _problem(site: Site) -> str | None:
+    if not _is_web_address(site.url):
+        return 'url must be a whole address, as in "https://chat.example.org/"'
+    for key in ("composer", "answer"):
+        if not getattr(site.page, key):
+            return f"page.{key} needs at least one selector"
+    if site.wire and site.wire.format not in wire_formats():
+        return f"wire.format must be one of {', '.join(map(repr, wire_formats()))}"
+    if site.wire and not site.wire.send:
+        return "wire.send needs at least one path"
+    if bool(site.walls.account_path) != bool(site.walls.account_key):
+        return "walls.account_path and walls.account_key go together"
+    return None
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

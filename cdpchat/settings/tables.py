@@ -1,0 +1,128 @@
+"""From a TOML file to a typed record, with errors that name the file and the key."""
+
+import difflib
+import math
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import attrs
+import cattrs
+
+from cdpchat.errors import InvalidRequest
+from cdpchat_policy.decoding import decode_text
+
+MAX_FILE_BYTES = 1024 * 1024
+
+Record = TypeVar("Record")
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    try:
+        if not path.is_file():
+            raise InvalidRequest(f"{path} is not a file. Remove it, or replace it with one.")
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InvalidRequest(f"{path} cannot be read: {error.strerror}.") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise InvalidRequest(f"{path} is over 1 MB, too large for a settings file.")
+    text = decode_text(data)
+    if text is None:
+        raise InvalidRequest(f"{path} is not a text file. Save it as UTF-8.")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidRequest(f"{path} is not valid TOML: {error}.") from None
+
+
+def check_version(table: dict[str, Any], newest: int, origin: object) -> None:
+    """Refuse a later format by its version, before its new keys are called mistakes."""
+    version = table.get("version", 1)
+    if type(version) is not int or version < 1:
+        raise InvalidRequest(f"{origin}: version must be a whole number, such as {newest}.")
+    if version > newest:
+        raise InvalidRequest(
+            f"{origin} has format version {version}, and this cdpchat reads up to {newest}. "
+            "Upgrade cdpchat."
+        )
+
+
+def structure(table: dict[str, Any], kind: type[Record], origin: object) -> Record:
+    try:
+        return _converter.structure(table, kind)
+    except cattrs.BaseValidationError as error:
+        raise InvalidRequest(f"{origin}: {'; '.join(_problems(error, ''))}.") from None
+
+
+def _problems(error: BaseException, path: str) -> Iterator[str]:
+    if isinstance(error, cattrs.ClassValidationError):
+        noted, others = error.group_exceptions()
+        for inner, note in noted:
+            yield from _problems(inner, f"{path}.{note.name}".lstrip("."))
+        for inner in others:
+            yield from _problems(inner, path)
+    elif isinstance(error, cattrs.IterableValidationError):
+        for inner, index_note in error.group_exceptions()[0]:
+            yield from _problems(inner, f"{path}[{index_note.index}]")
+    elif isinstance(error, cattrs.ForbiddenExtraKeysError):
+        known = list(attrs.fields_dict(error.cl))
+        for key in sorted(error.extra_fields):
+            near = difflib.get_close_matches(key, known, n=1)
+            hint = f"did you mean {near[0]}?" if near else f"known: {', '.join(known)}"
+            yield f"{path}.{key} is not a known key ({hint})".lstrip(".")
+    elif isinstance(error, KeyError):
+        yield f"{path} is missing"
+    else:
+        yield f"{path} {error}".lstrip()
+
+
+def _text(value: object, _: type) -> str:
+    if not isinstance(value, str):
+        raise ValueError("must be text in quotes")
+    return value
+
+
+def _texts(value: object, _: type) -> tuple[str, ...]:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(i, str) and i.strip() for i in items):
+        raise ValueError('must be a list of texts, none empty, as in ["first", "second"]')
+    return tuple(items)
+
+
+def _seconds(value: object, _: type) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise ValueError("must be a number, zero or more")
+    return value
+
+
+def _is_literal(kind: object) -> bool:
+    origin: object = get_origin(kind)
+    return origin is Literal
+
+
+def _choice(value: object, kind: type) -> object:
+    if value not in get_args(kind):
+        raise ValueError(f"must be one of {', '.join(map(repr, get_args(kind)))}")
+    return value
+
+
+def _record_hook(kind: type, converter: cattrs.Converter) -> Any:
+    from_dict: Any = converter.gen_structure_attrs_fromdict(kind)
+
+    def hook(value: object, _: type) -> Any:
+        if not isinstance(value, dict):
+            raise ValueError("must be a [table]")
+        return from_dict(value, kind)
+
+    return hook
+
+
+# The default hooks coerce: they would read 5 as "5", and "abc" as three selectors.
+_converter = cattrs.Converter(forbid_extra_keys=True)
+_converter.register_structure_hook(str, _text)
+_converter.register_structure_hook(float, _seconds)
+_converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _texts)
+_converter.register_structure_hook_func(_is_literal, _choice)
+_converter.register_structure_hook_factory(attrs.has, _record_hook)

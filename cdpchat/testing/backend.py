@@ -1,0 +1,84 @@
+"""The backend that plays a script."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+from attrs import frozen
+
+from cdpchat.chat.client import Client, open_client
+from cdpchat.chat.job import Conversation, Job
+from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.settings.names import match_provider
+from cdpchat.testing.script import Delay, Reply, Script, SentPrompt
+from cdpchat_drivers.events import TextDelta
+from cdpchat_policy import Policy
+
+
+@asynccontextmanager
+async def connect(script: Script, *, policy: Policy | None = None) -> AsyncIterator[Client]:
+    """Like `cdpchat.connect`. The providers are those that the script has named."""
+    async with open_client(_Backend(script, policy or Policy())) as client:
+        yield client
+
+
+@frozen
+class _Backend:
+    script: Script
+    policy: Policy
+
+    async def route(self, provider: str) -> "_Route":
+        return _Route(self.script, match_provider(provider, self.script._replies), self.policy)
+
+
+@frozen
+class _Route:
+    script: Script
+    name: str
+    policy: Policy
+
+    async def run(self, job: Job) -> None:
+        job.enter("sending")
+        await trio.lowlevel.checkpoint()
+        replies = self.script._replies[self.name]
+        if not replies:
+            raise InvalidRequest(f"The script has no reply left for {self.name}. Add one.")
+        reply = replies.popleft()
+        if reply.steps and isinstance(first := reply.steps[0], ChatError) and first.sent == "no":
+            raise first
+        sent = self._send(job)
+        try:
+            await _play(reply, job)
+        except trio.Cancelled:
+            self.script.stopped.append(sent)
+            raise
+
+    def _send(self, job: Job) -> SentPrompt:
+        known = job.conversation.url if job.conversation else None
+        url = known or f"https://chat.example/{self.name}/{len(self.script.sent) + 1}"
+        job.conversation = Conversation(url)
+        job.transcript.conversation_url = url
+        job.about_to_send()
+        job.sent = "yes"
+        job.enter("answering")
+        self.script.sent.append(SentPrompt(self.name, job.prompt, url))
+        return self.script.sent[-1]
+
+
+async def _play(reply: Reply, job: Job) -> None:
+    job.transcript.model = reply.model
+    for step in reply.steps:
+        # Two rounds of the scheduler let a reader that keeps up see each step by itself.
+        for _ in range(2):
+            await trio.lowlevel.checkpoint()
+        match step:
+            case Delay(seconds):
+                await trio.sleep(seconds)
+            case ChatError():
+                job.sent = "unknown" if step.sent == "unknown" else "yes"
+                raise step
+            case str():
+                job.transcript.apply(TextDelta(step))
+            case _:
+                job.transcript.apply(step)
+    job.truncated = reply.truncated
