@@ -24,10 +24,14 @@ _FAR_SEARCHES = 64
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_WORD = re.compile(rf"[{_UNSPACED}]+|[^\s{_UNSPACED}]+")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
-_UNSEEN = re.compile(r"\[\^?\d{1,4}\\?\]|\]\([^\s)]*|<br ?/?>")
+# Markers, link targets and tags. They go from the page as well, where code can show them.
+_UNSEEN = re.compile(
+    r"\[\^?\d{1,4}\\?\]|\]\([^\s)]*"
+    r"""|</?(?:br|su[bp]|[biu]|em|strong|span|mark|kbd|a)(?: \w+="[^"\n]{0,200}")* ?/?>"""
+)
 _CHIP = re.compile(r"(?<![a-z0-9.-])[a-z][a-z0-9.-]*+ ?\+\d+", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？])")
 _SENTENCE_END = re.compile(r"(?<!\.)[.!?؟।。！？][\"'”’)」]*\s*\Z")
@@ -57,17 +61,56 @@ class _Piece:
         return _SENTENCE_END.search(self.text[-8:]) is not None
 
 
+class _Budget:
+    def __init__(self, wire: str) -> None:
+        self._left = _FAR_SEARCHES * len(wire)
+
+    def allows(self, text: str) -> bool:
+        if len(text) <= _NEARBY:
+            return True
+        self._left -= len(text)
+        return self._left >= 0
+
+
+class _Haystack:
+    """A stretch of the wire, searched first around the last thing found in it."""
+
+    def __init__(self, text: str, budget: _Budget) -> None:
+        self._text = text
+        self._budget = budget
+        self._last = 0
+
+    def holds_nearby(self, letters: str) -> bool:
+        start = self._text.find(letters, self._last, self._last + len(letters) + _NEARBY)
+        if start >= 0:
+            self._last = start
+            return True
+        return letters in self._text[max(0, self._last - _NEARBY) : self._last + len(letters)]
+
+    def holds(self, letters: str) -> bool:
+        """Once the budget is spent, the wire gets the benefit of the doubt."""
+        if self.holds_nearby(letters) or not self._budget.allows(self._text):
+            return True
+        start = self._text.find(letters)
+        if start >= 0:
+            self._last = start
+        return start >= 0
+
+
 class _Comparison:
     def __init__(self, wire: str) -> None:
         self._wire = wire
         self._cursor = 0
-        self._anchor_budget = self._word_budget = _FAR_SEARCHES * (len(wire) + _NEARBY)
+        self._anchor_budget = _Budget(wire)
+        self._word_budget = _Budget(wire)
+        self._anywhere = _Haystack(wire, _Budget(wire))
         self._agreed = False
         self._absent: list[_Piece] = []
         self._absent_in_a_row: set[str] = set()
 
     def lacks(self, passages: Sequence[str]) -> bool:
         between: list[_Piece] = []
+        anchored = 0
         for piece, start in self._align(passages):
             if start < 0:
                 between.append(piece)
@@ -80,6 +123,10 @@ class _Comparison:
                 between = []
             self._agree()
             self._cursor = start + len(piece.letters)
+            # A sentence may anchor twice, but not so often that the page outgrows the wire.
+            anchored += len(piece.letters)
+            if anchored > 1.25 * len(self._wire):
+                return True
         if self._gap_lacks(self._wire[self._cursor :], between):
             return True
         # What would pass for a label beside an answer is the answer when nothing else agrees.
@@ -94,7 +141,9 @@ class _Comparison:
                 if (start := self._find_nearby(whole.letters)) >= 0:
                     yield whole, start
                     continue
-                for sentence in _SENTENCE_BREAK.split(_CHIP.sub(" ", line)):
+                for sentence in _SENTENCE_BREAK.split(
+                    _CHIP.sub(" ", line) if "+" in line else line
+                ):
                     if letters := whole.letters if sentence == line else _letters(sentence):
                         yield _Piece(sentence, letters), self._find(letters)
 
@@ -105,52 +154,58 @@ class _Comparison:
 
     def _find(self, letters: str) -> int:
         start = self._find_nearby(letters)
-        if start >= 0 or len(letters) < _SHORTEST_ANCHOR or self._anchor_budget < 0:
+        if start >= 0 or len(letters) < _SHORTEST_ANCHOR:
             return start
-        self._anchor_budget -= len(self._wire)
+        if not self._anchor_budget.allows(self._wire):
+            return -1
         start = self._wire.find(letters, self._cursor)
         return start if start >= 0 else self._wire.find(letters)
 
-    def _gap_lacks(self, gap: str, pieces: list[_Piece]) -> bool:
-        position = 0
+    def _gap_lacks(self, text: str, pieces: list[_Piece]) -> bool:
+        gap = _Haystack(text, self._word_budget)
         for piece in pieces:
             if _LABEL.fullmatch(piece.letters):
                 continue
-            start = gap.find(piece.letters, position, position + len(piece.letters) + _NEARBY)
-            if start >= 0:
-                position = start
+            if gap.holds_nearby(piece.letters):
                 self._agree()
                 continue
-            words = [word for word in map(_letters, _WORD.findall(piece.text)) if word]
-            missing = [word for word in words if not self._holds(gap, word, position)]
-            if _is_content(piece, words, missing) and not self._holds(self._wire, piece.letters):
-                return True
-            if len(missing) * 2 <= len(words) or self._holds(self._wire, piece.letters):
+            words = list(_words_held(piece.text, gap))
+            missing = [word for word, held in words if not held]
+            is_content = _is_content(piece, len(words), missing)
+            is_mostly_there = not is_content and len(missing) * 2 <= len(words)
+            if is_mostly_there or self._anywhere.holds(piece.letters):
                 self._agree()
                 continue
             # One cell or list item looks like a label, but labels do not come in long runs.
             self._absent.append(piece)
             self._absent_in_a_row.add(piece.letters)
-            if len(self._absent_in_a_row) >= _MISSING_CELLS:
+            if is_content or len(self._absent_in_a_row) >= _MISSING_CELLS:
                 return True
         return False
-
-    def _holds(self, text: str, letters: str, near: int = 0) -> bool:
-        """Once the budget is spent, the wire gets the benefit of the doubt."""
-        if text.find(letters, near, near + _NEARBY) >= 0:
-            return True
-        if len(text) > _NEARBY:
-            if self._word_budget < 0:
-                return True
-            self._word_budget -= len(text)
-        return letters in text
 
     def _agree(self) -> None:
         self._agreed = True
         self._absent_in_a_row.clear()
 
 
-def _is_content(piece: _Piece, words: list[str], missing: list[str]) -> bool:
+def _words_held(text: str, gap: _Haystack) -> Iterator[tuple[str, bool]]:
+    """Each word, and whether `gap` has it.
+
+    Without spaces a word is a character, which must be found along with its neighbours on a side:
+    one of them in CJK text, two in the small alphabets of South East Asia.
+    """
+    for word in map(_letters, _WORD.findall(text)):
+        if not _UNSPACED_CHARACTER.match(word):
+            if word:
+                yield word, gap.holds(word)
+            continue
+        size = min(len(word), 2 if word[0] >= "\u3040" else 3)
+        found = [gap.holds(word[at : at + size]) for at in range(len(word) - size + 1)]
+        for at, character in enumerate(word):
+            yield character, any(found[max(0, at - size + 1) : at + 1])
+
+
+def _is_content(piece: _Piece, words: int, missing: list[str]) -> bool:
     """Whether the `missing` ones among a piece's `words` are more than a label or a stray chip."""
     letters = "".join(missing)
     unspaced = len(_UNSPACED_CHARACTER.findall(letters))
@@ -159,12 +214,12 @@ def _is_content(piece: _Piece, words: list[str], missing: list[str]) -> bool:
     # Numbers alone may be citations or the numbers of a list.
     count = sum(not word.isdigit() for word in missing) - unspaced / 2
     return piece.is_sentence and (
-        count >= _MISSING_WORDS or (count >= 2 and len(missing) * 2 > len(words))
+        count >= _MISSING_WORDS or (count >= 2 and len(missing) * 2 > words)
     )
 
 
 def _letters(text: str) -> str:
-    text = html.unescape(_UNSEEN.sub("", text)) if not text.isalnum() else text
+    text = _UNSEEN.sub("", html.unescape(text))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).casefold()
     # Spaces and punctuation go much faster as bytes than through a pattern.

@@ -13,6 +13,10 @@ _LINE_CLASSES = dom.names("line code-line cm-line view-line token-line ec-line")
 _GUTTER = re.compile(r"gutter|line-?_?(num|no)|ln-num|\blnt?\b|select-none", re.IGNORECASE)
 _LANGUAGE_CLASS = re.compile(r"(?:language|lang|highlight-source)-(\S+)")
 _LANGUAGE = re.compile(r"[a-z][a-z0-9+#_-]{0,23}")
+_COMMON_LANGUAGES = dom.names(
+    "bash c c# c++ cpp csharp css diff go html java javascript js json kotlin markdown php"
+    " plaintext powershell python ruby rust sh shell sql swift text toml ts typescript xml yaml"
+)
 _NOT_LANGUAGES = dom.names("code copy copied none null undefined")
 _LABEL = re.compile(r"(?:[\w+#./()-]+ ){0,2}[\w+#./()-]*[\w+#)]")
 _HEADER_CLASS = re.compile(r"lang|code.*(head|title|label|bar)", re.IGNORECASE)
@@ -26,7 +30,7 @@ _FRAME_DEPTH = 16
 class CodeBlock:
     text: str
     language: str
-    header: list[PageElement]
+    header: list[Tag]
 
     @property
     def markdown(self) -> str:
@@ -64,8 +68,10 @@ def is_gutter(element: Tag) -> bool:
     if element.name in ("p", "li") or not _GUTTER.search(dom.attribute(element, "class")):
         return False
     digits = "".join(dom.text(element, dom.is_unseen).split())
-    # The same class names go on the code itself, to ask for a gutter.
-    return digits.isdecimal() and (element.name != "pre" or element.find("code") is None)
+    # The same class names go around the code itself, to ask for a gutter.
+    return digits.isdecimal() and (
+        digits.startswith("12") or not any(e.name == "code" for e in dom.elements(element))
+    )
 
 
 def _is_code_block(element: Tag) -> bool:
@@ -88,13 +94,7 @@ def _read(block: Tag, root: Tag) -> CodeBlock:
     label, header = _header(body, root)
     if body is block and (first := dom.children(block)[:1]) and _is_inner_header(first[0]):
         label, header = _label_in(first[0]) or "", [first[0]]
-    marked = [
-        dom.text(element, dom.is_control)
-        for part in (block, *header)
-        if isinstance(part, Tag)
-        for element in dom.elements(part)
-        if dom.role(element) == "code-language"
-    ]
+    marked = [name for part in (block, *header) for name in _marked_languages(part)]
     candidates = (name.strip().lower() for name in (*marked, *_stated_languages(body), label))
     language = next(
         (n for n in candidates if _LANGUAGE.fullmatch(n) and n not in _NOT_LANGUAGES), ""
@@ -109,6 +109,11 @@ def _body(block: Tag) -> Tag:
     return codes[0] if len(codes) == 1 and not any(map(_is_words, block.contents)) else block
 
 
+def _marked_languages(part: Tag) -> list[str]:
+    marked = (element for element in dom.elements(part) if dom.role(element) == "code-language")
+    return [dom.text(element, dom.is_control) for element in marked]
+
+
 def _stated_languages(body: Tag) -> Iterator[str]:
     for element in (body, *islice(body.parents, 3)):
         yield dom.attribute(element, "data-language") or dom.attribute(element, "data-lang")
@@ -117,9 +122,9 @@ def _stated_languages(body: Tag) -> Iterator[str]:
                 yield match[1]
 
 
-def _header(body: Tag, root: Tag) -> tuple[str, list[PageElement]]:
+def _header(body: Tag, root: Tag) -> tuple[str, list[Tag]]:
     """Climb through the wrappers of the code to a short label that is evidently about it."""
-    stated = set(_stated_languages(body))
+    expected = _COMMON_LANGUAGES.union(_stated_languages(body))
     node = body
     for _ in range(_FRAME_DEPTH):
         if node is root or node.parent is None:
@@ -130,13 +135,13 @@ def _header(body: Tag, root: Tag) -> tuple[str, list[PageElement]]:
         # Among paragraphs, only the nearest element can be a header, and it must prove it alone.
         bar = before + after if alone else before[:1]
         inside = [element for part in bar for element in dom.elements(part)]
-        if any(dom.role(element) == "code-language" for element in inside):
-            return "", [part for part in bar if not _label_in(part)]
+        if marked := [part for part in bar if _marked_languages(part)]:
+            return "", marked
         for part in before if alone else bar:
             if label := _label_in(part):
                 evident = (
                     node.parent.name == "pre"
-                    or (alone and label.lower() in stated)
+                    or (alone and label.lower() in expected)
                     or any(map(dom.is_control, inside))
                     or any(_HEADER_CLASS.search(dom.attribute(e, "class")) for e in inside)
                 )
@@ -203,7 +208,7 @@ def _longest_backticks(text: str) -> int:
 class _Lines:
     """Lines end at newlines, at `br`, with their elements, or in two of these ways at once."""
 
-    def __init__(self, body: Tag, header: list[PageElement]) -> None:
+    def __init__(self, body: Tag, header: list[Tag]) -> None:
         self._body = body
         self._header = {id(part) for part in header}
         self._written: list[str] = []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
@@ -29,6 +30,7 @@ _UNSEEN_CLASSES = re.compile(
 _HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)")
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(block|flex|grid|table-row)")
 _KEEPING_STYLE = re.compile(r"white-space\s*:\s*(pre|break-spaces)")
+_LARGEST_CONTROL = 50  # elements
 _KEEPING_CLASSES = ("whitespace-pre", "whitespace-break-spaces")
 
 
@@ -61,7 +63,7 @@ def is_control(element: Tag) -> bool:
         return True
     # A whole card or table can be clickable without being a label.
     return attribute(element, "role") in ("button", "toolbar", "tooltip", "menu") and not any(
-        inner.name in ("p", "pre", "table") for inner in elements(element)
+        inner.name in ("p", "pre", "table") for inner in islice(elements(element), _LARGEST_CONTROL)
     )
 
 

@@ -9,7 +9,7 @@ from html.entities import html5
 _ANYWHERE = re.compile(
     r"""\\(?=[!-/:-@\[-`{-~\n])      # an escape
       | (?<=\])\(                    # a link's address
-      | <(?=[a-zA-Z/!?][^<]*?>|[^\s<>@]*+@[^\s<>]*>|!--)  # a tag or an autolink
+      | <(?=[a-zA-Z/][^<]*?>|[^\s<>@]*+@[^\s<>]*>|[!?])  # a tag or an autolink
     """,
     re.VERBOSE,
 )
@@ -23,7 +23,7 @@ _LINE_START = re.compile(
       | (=+[ \t]*|[-|:][-|: \t]*)$(?<![|:])     # an underline or a rule
       | ([|:-](?=[|: \t]*+-)[-|: \t]*)$         # the rule of a table
       | ((?:\*[ \t]*){3,}+|(?:_[ \t]*){3,}+)$
-      | (<)(?=[!?]|/?[a-zA-Z][a-zA-Z0-9]*(?:\s|$))   # an HTML block needs no `>`
+      | (<)(?=/?[a-zA-Z][a-zA-Z0-9]*(?:\s|$))   # an HTML block needs no `>`
     )""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -7,6 +7,7 @@ emphasis, depend on neighbours that the page may have put in other elements.
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import reduce
 from itertools import groupby
 
 from attrs import define, frozen
@@ -104,17 +105,19 @@ def _spaced(pieces: Iterator[Piece], line_break: str | None) -> list[Piece]:
             text = _SPACES.sub(" ", piece.text) if piece.kind is Kind.TEXT else piece.text
             words = text.strip()
             before, _, after = text.partition(words) if words else (text, "", "")
-            gap.append(Piece(piece.kind, before))
+            if before:
+                gap.append(Piece(piece.kind, before, piece.marks))
             if not words:
                 continue
             if line_break is not None:
                 words = words.replace("\n", line_break.replace("<br>", " "))
             piece = Piece(piece.kind, words, piece.marks)
         if result and (space := _gap_text(gap, line_break)):
-            shared = () if "\n\n" in space else _shared(result[-1].marks, piece.marks)
+            around = (result[-1], *gap, piece)
+            shared = () if "\n\n" in space else reduce(_shared, (p.marks for p in around))
             result.append(Piece(Kind.MARKUP, space, shared))
         result.append(piece)
-        gap = [Piece(piece.kind, after)] if after else []
+        gap = [Piece(piece.kind, after, piece.marks)] if after else []
     return result
 
 

@@ -105,7 +105,9 @@ class _Layout(MarkdownConverter):
         return "\n\n".join(filter(None, caption))
 
     def _cell(self, cell: Tag | None) -> str:
-        text = self.blocks(cell) if cell else ""
+        if cell is None:
+            return ""
+        text = self.blocks(cell) if cell.name in ("td", "th") else self._block(cell)
         return re.sub(r"\n+", "<br>", text).replace("|", r"\|")
 
 

@@ -13,6 +13,9 @@ from cdpchat_drivers.markdown.citations import Citations
 from cdpchat_drivers.markdown.convert import render
 from cdpchat_drivers.site import PageHooks, Selectors
 
+# Newer versions of Soup Sieve refuse `:has(a b)` unless asked.
+_AS_IN_BROWSERS: int = getattr(soupsieve, "NOSTRICT", 0)
+
 
 @frozen
 class SavedAnswer:
@@ -75,7 +78,7 @@ def _all(document: Tag, selectors: Selectors) -> list[Tag]:
     for selector in selectors:
         # Chrome knows selectors that Soup Sieve does not. The next one may serve.
         with suppress(soupsieve.SelectorSyntaxError, NotImplementedError):
-            found += soupsieve.select(selector, document)
+            found += soupsieve.select(selector, document, flags=_AS_IN_BROWSERS)
     return found
 
 

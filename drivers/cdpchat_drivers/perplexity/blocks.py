@@ -85,19 +85,19 @@ class Blocks:
         if not isinstance(offset, int) or offset <= 0:
             return False
         chunks = array(self[key], "chunks")
-        if offset == len(chunks) and not snapshot.get("answer"):
+        if offset == len(chunks) and any(chunks) and not snapshot.get("answer"):
             chunks += array(snapshot, "chunks")
             return True
         snapshot["chunks"] = chunks[:offset] + array(snapshot, "chunks")
         return False
 
     def _append_chunk(self, key: Key, patch: object) -> bool:
-        """Most patches do just this."""
+        """Most patches do just this. The first text in a list is more: readers skip empty ones."""
         path = _CHUNK.fullmatch(raw_string(patch, "path"))
         if not path or at(patch, "op") != "add":
             return False
         chunks = self._resolve(key, path[1])
-        if not (isinstance(chunks, list) and chunks and path[2] in ("-", str(len(chunks)))):
+        if not (isinstance(chunks, list) and any(chunks) and path[2] in ("-", str(len(chunks)))):
             return False
         chunks.append(at(patch, "value"))
         return True
@@ -130,8 +130,17 @@ class Blocks:
             return None
 
     def _try(self, key: Key, patch: Object) -> bool:
+        if self._could_run_away(key, patch):
+            return False
         try:
             self._states[key] = jsonpatch.JsonPatch([patch]).apply(self[key], in_place=True)
         except _BAD_PATCH:
             return False
         return True
+
+    def _could_run_away(self, key: Key, patch: Object) -> bool:
+        """Copying a subtree can double the state, and moving the root ties it in a loop."""
+        source = raw_string(patch, "from")
+        if at(patch, "op") == "copy":
+            return isinstance(self._resolve(key, source), dict | list)
+        return at(patch, "op") == "move" and not source
