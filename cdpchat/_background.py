@@ -23,19 +23,17 @@ async def open_background_nursery() -> AsyncIterator[trio.Nursery]:
                 await trio.sleep_forever()
 
     failure: BaseException | None = None
-    try:
-        async with trio.open_nursery() as outer:
-            try:
-                yield await outer.start(host)
-            except BaseException as error:
-                failure = error
-                raise
-            finally:
-                shield.cancel()
-    except BaseExceptionGroup as group:
-        if failure is None or group.exceptions != (failure,):
-            raise
-    else:
-        return
-    # Raised outside the handler, so that the group does not become its context.
-    raise failure
+    async with trio.open_nursery() as outer:
+        try:
+            with trio.CancelScope(shield=True):
+                nursery = await outer.start(host)
+            yield nursery
+        except BaseException as error:
+            failure = error  # Raised below, where no nursery can wrap it.
+        finally:
+            shield.cancel()
+    if failure is not None:
+        try:
+            raise failure
+        finally:
+            del failure  # Its traceback holds this frame.

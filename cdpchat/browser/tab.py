@@ -9,7 +9,7 @@ from cdpchat._background import open_background_nursery
 from cdpchat.browser.link import Link
 from cdpchat.browser.page import Page
 from cdpchat.browser.tap import Tap
-from cdpchat.cdp import CdpError, CommandError, Connection, emulation, inspector, page, target
+from cdpchat.cdp import CdpError, CommandError, Connection, emulation, page, target
 from cdpchat_drivers.site import Site
 
 PROBE_LIMIT_S = 5.0
@@ -45,7 +45,6 @@ async def open_tab(connection: Connection, target_id: str, site: Site) -> AsyncI
         tab = Tab(link, site)
         for service in (tab._answer_dialogs, tab.page.follow, tab.tap.run):
             await nursery.start(link.serve, service)
-        await link.execute(inspector.Enable())
         await link.execute(page.Enable())
         await link.execute(emulation.SetFocusEmulationEnabled(enabled=True))
         await link.execute(_KEEP_DRAWING)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 import trio
 
@@ -88,7 +88,7 @@ class Transcript:
             case Served(model, requested):
                 self.model, self.model_requested = model, requested
             case Located(path):
-                self.conversation_url = urljoin(self.site_url, "/" + path.lstrip("/\\"))
+                self.conversation_url = urljoin(self.site_url, "/" + quote(path, "/%:").lstrip("/"))
             case Notice(code):
                 self.warnings.setdefault(code, event)
         self.changed.notify()

@@ -223,7 +223,9 @@ async def test_shielded_clean_up_can_still_execute(chrome_url, tab):
     assert answer == 42
 
 
-@pytest.mark.parametrize("error", [OSError("mine"), trio.TooSlowError(), Disconnected("mine")])
+@pytest.mark.parametrize(
+    "error", [OSError("mine"), trio.TooSlowError(), ExceptionGroup("mine", [KeyError()])]
+)
 async def test_exception_of_the_body_comes_out_as_it_is(chrome_url, tab, error):
     with pytest.raises(type(error)) as caught:
         async with (

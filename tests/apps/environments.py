@@ -1,0 +1,30 @@
+"""Virtual environments for real third-party apps, made once and kept in .cache."""
+
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import filelock
+
+CACHE = Path(__file__).parents[2] / ".cache" / "venvs"
+
+
+def program(environment, name):
+    return environment / ("Scripts" if sys.platform == "win32" else "bin") / name
+
+
+def install(environment, *requirements):
+    venv.create(environment, with_pip=True, clear=True)
+    pip = [program(environment, "python"), "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, *requirements], check=True)
+
+
+def python_with(requirement):
+    environment = CACHE / requirement.replace("==", "-")
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(CACHE / f"{environment.name}.lock"):
+        if not (environment / "ready").exists():
+            install(environment, requirement)
+            (environment / "ready").touch()
+    return program(environment, "python")

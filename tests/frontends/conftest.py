@@ -1,0 +1,50 @@
+import os
+import subprocess
+import sys
+
+import pytest
+import trio
+
+COMMAND = [sys.executable, "-m", "cdpchat"]
+
+
+@pytest.fixture
+def attached(cdp_url, monkeypatch):
+    monkeypatch.setenv("CDPCHAT_CDP_URL", cdp_url)
+
+
+@pytest.fixture
+def cli():
+    async def run(*arguments, stdin=b""):
+        with trio.fail_after(60):
+            done = await trio.run_process(
+                [*COMMAND, *map(str, arguments)],
+                stdin=stdin,
+                capture_stdout=True,
+                capture_stderr=True,
+                check=False,
+            )
+        done.out, done.err = (
+            s.decode().replace(os.linesep, "\n") for s in (done.stdout, done.stderr)
+        )
+        assert "Traceback" not in done.err
+        return done
+
+    return run
+
+
+@pytest.fixture
+async def spawn():
+    """Start cdpchat with pipes. Whatever still runs when the test ends is killed."""
+    started = []
+
+    async def spawn(*arguments, **streams):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
+        started.append(await trio.lowlevel.open_process([*COMMAND, *arguments], **pipes))
+        return started[-1]
+
+    yield spawn
+    for process in started:
+        process.kill()
+        with trio.CancelScope(shield=True):
+            await process.wait()
