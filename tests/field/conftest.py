@@ -3,7 +3,7 @@ import trio
 
 import cdpchat
 
-from .support import WAYS, Way
+from .support import Way, slowly
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +18,8 @@ async def watchdog(nursery, request):
     nursery.start_soon(bark)
 
 
-@pytest.fixture(params=WAYS)
+# With no `done` mark, each plain turn takes a second longer, so most tests leave it to --all.
+@pytest.fixture(params=["wire", "page", slowly("plain")])
 def way(request, site_file):
     site = request.getfixturevalue("plain" if request.param == "plain" else "perplexity")
     way = Way(request.param, site, site_file)

@@ -86,7 +86,7 @@ async def assert_nothing_left(chat, site, chromium, prompt):
     assert tasks - await live_tasks() == Counter(), prompt
 
 
-@ways("wire", "plain", slow=["page"])
+@ways("wire", slow=["page", "plain"])
 @pytest.mark.parametrize("phase", PHASES)
 async def test_cancel_in_each_phase(chat, site, chromium, phase):
     site.reply(*(["Under way"] if phase == "answering" else []), Gate())
@@ -142,3 +142,16 @@ async def test_cancel_at_any_step_of_a_clients_first_turn(cdp_url, home, site, c
             await assert_nothing_left(chat, site, chromium, prompt)
             assert len((await chromium.tabs()).keys() - tabs.keys()) <= 1, prompt
         assert await live_tasks() - without_client == Counter(), prompt
+
+
+@ways("wire")
+async def test_cancel_at_every_step_of_connecting(cdp_url, home, site, chromium):
+    without_client = await live_tasks()
+
+    for step in range(2, 120):
+        async with cdpchat.connect(cdp_url=cdp_url, home=home) as chat:
+            await ask_and_cancel(chat, site, f"Step {step}", step)
+        assert await live_tasks() - without_client == Counter(), step
+
+    assert site.running == []
+    assert len(await chromium.tabs()) <= 2, "the blank tab, and one of ours"

@@ -6,7 +6,7 @@ from .support import codes, failure, typed_text, ways
 
 DRAFT = "My own unsent words,\nover two lines"
 
-pytestmark = ways("wire", "plain", slow=["page"])
+pytestmark = ways("wire", slow=["page", "plain"])
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from tests.standins import Flicker, Gate, Painted, Pause, pieces
 
-from .support import PAUSE_S, Live, codes, failure, slowly, ways
+from .support import PAUSE_S, WAYS, Live, codes, failure, slowly, ways
 
 OPENING = "Let me look into that."
 REST = "".join(f"\n\nParagraph {n} " + " ".join(["goes on and on"] * 13) + "." for n in range(100))
@@ -23,6 +23,7 @@ async def test_f01_a_pause_that_looks_like_the_end(chat, way, pause_s):
     assert answer.text == OPENING + REST
 
 
+@ways(*WAYS)
 async def test_f01_a_reply_of_two_letters(chat, way):
     way.site.reply("OK")
 
@@ -32,6 +33,7 @@ async def test_f01_a_reply_of_two_letters(chat, way):
     assert codes(answer) == []
 
 
+@ways("wire", slow=["page", "plain"])
 async def test_f01_a_deadline_stops_the_site_and_marks_the_text_partial(chat, way):
     way.site.reply(OPENING, Gate(), REST)
 
@@ -64,7 +66,7 @@ async def test_an_end_without_response_or_done_mark_is_called_inferred(chat, way
     assert (answer.text, codes(answer)) == ("Over a socket that stays open.", ["END_INFERRED"])
 
 
-@ways("plain")
+@ways(slow=["plain"])
 async def test_f01_over_a_socket_the_done_mark_decides(chat, way):
     way.configure("done")
     way.site.options["send_over"] = "socket"

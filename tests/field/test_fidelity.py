@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 import cdpchat
 from tests.standins import Gate, Reply, Rewrite, Source, Sources, Thinking, pieces
 
-from .support import Live, codes, ways
+from .support import WAYS, Live, codes, ways
 
 CODE = 'def area(r):\n\tif r < 0:\n        raise ValueError("r & *co*")\n\n    return rows[1] * r_2'
 PROSE = f"""## Circles
@@ -40,6 +40,7 @@ def as_html(markdown):
     return MarkdownIt().enable("table").render(markdown)
 
 
+@ways(*WAYS)
 async def test_f18_rich_markdown_is_faithful(chat, way):
     way.site.reply(Thinking("Weighing it up."), *pieces(PROSE + FORMULAS, 40))
 

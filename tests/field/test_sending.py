@@ -33,7 +33,7 @@ async def test_f04_the_answer_is_found_though_the_question_is_drawn_as_markdown(
     assert (way.site.prompts, answer.text) == ([AWKWARD], "Got it.")
 
 
-@ways("wire", "plain")
+@ways("wire", slow=["plain"])
 async def test_f04_an_editor_that_drops_text_gets_no_send(chat, way, chromium):
     way.site.faults.editor_limit = 100_000
 
@@ -46,7 +46,7 @@ async def test_f04_an_editor_that_drops_text_gets_no_send(chat, way, chromium):
     assert way.site.prompts == ["Shorter"]
 
 
-@ways("plain")
+@ways(slow=["plain"])
 async def test_a_declared_send_button_sends_once(chat, way):
     way.configure("send")
 

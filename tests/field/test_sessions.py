@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.standins import Pause
+from tests.standins import Painted, Pause
 
-from .support import PAUSE_S, Live, slowly
+from .support import PAUSE_S, Live, slowly, ways
 
 
 async def test_follow_ups_stay_in_their_conversation(chat, way):
@@ -23,6 +23,17 @@ async def test_follow_ups_stay_in_their_conversation(chat, way):
         assert answer.capture == way.capture
 
 
+@ways("wire")
+async def test_a_follow_up_waits_for_the_last_stop_control_to_leave(chat, way):
+    # The page takes no message until then, which is a moment after the stream's end.
+    way.site.faults.stop_delay_s = 0
+
+    for prompt in ["one", "two", "three"]:
+        way.site.reply("Echo: ", Painted(), prompt)
+        assert (await chat.ask("perplexity", prompt, session="quick")).text == f"Echo: {prompt}"
+
+
+@ways("wire")
 async def test_new_chat_starts_a_session_afresh(chat, way):
     await chat.ask(way.provider, "one", session="notes")
     await chat.ask(way.provider, "two", session="notes", new_chat=True)

@@ -68,7 +68,7 @@ async def test_providers_run_in_parallel_and_fail_apart(chat, chromium, perplexi
     assert (await chat.ask("perplexity", "Again")).text == "Echo: Again"
 
 
-@ways("wire", "plain")
+@ways("wire", slow=["plain"])
 async def test_a_beforeunload_dialog_does_not_hang_the_next_chat(chat, way):
     way.site.faults.asks_before_unload = True
 
@@ -78,7 +78,7 @@ async def test_a_beforeunload_dialog_does_not_hang_the_next_chat(chat, way):
     assert way.site.page_loads == ["/", "/"]
 
 
-@ways("wire", "plain")
+@ways("wire", slow=["plain"])
 async def test_the_users_own_tab_on_the_site_is_untouched(cdp_url, home, way, chromium):
     composer = "document.querySelector('#ask-input, textarea')"
     tab = await chromium.open_tab(way.site.url)

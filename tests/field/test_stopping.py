@@ -6,7 +6,7 @@ import trio
 import cdpchat
 from tests.standins import Gate
 
-from .support import Live, codes, failure, ways
+from .support import WAYS, Live, codes, failure, ways
 
 SO_FAR = "So far, so good."
 
@@ -21,6 +21,7 @@ def assert_stopped_once(site):
     assert site.stray_presses == []
 
 
+@ways("wire", slow=["page", "plain"])
 async def test_stop_waits_for_a_late_control_and_presses_no_look_alike(chat, way):
     way.site.faults.stop_delay_s = 1.3
     # An earlier answer brings a read-aloud button, with the same icon as stop.
@@ -37,6 +38,7 @@ async def test_stop_waits_for_a_late_control_and_presses_no_look_alike(chat, way
     assert (after.state, after.text) == ("complete", "Echo: Third")
 
 
+@ways(*WAYS)
 async def test_stop_twice_and_from_other_tasks(chat, way):
     endless(way.site)
     turn = await chat.start(way.provider, "Hello")

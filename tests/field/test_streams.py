@@ -5,7 +5,7 @@ import pytest
 import cdpchat
 from tests.standins import Drop, Garble, Gate, Handoff, Painted, Pause, Unlisted
 
-from .support import PAUSE_S, Live, codes, slowly, ways
+from .support import PAUSE_S, WAYS, Live, codes, slowly, ways
 
 START = "The stream begins with this sentence."
 REST = " Then comes a second passage, quite as long and every bit as important as the first."
@@ -14,7 +14,7 @@ REST = " Then comes a second passage, quite as long and every bit as important a
 @pytest.mark.parametrize("pause_s", [1.5, slowly(PAUSE_S)])
 @pytest.mark.parametrize(
     ("way", "over"),
-    [("wire", "fetch"), ("page", "fetch"), ("plain", "fetch"), ("plain", "socket")],
+    [("wire", "fetch"), slowly("page", "fetch"), slowly("plain", "fetch"), ("plain", "socket")],
     indirect=["way"],
 )
 async def test_f21_the_reply_follows_elsewhere(chat, way, over, pause_s):
@@ -41,12 +41,12 @@ async def test_f21_an_unknown_format_falls_back_to_the_page(chat, perplexity, st
     assert codes(answer) == ["WIRE_UNREADABLE"]
 
 
-@ways("wire", slow=["page", "plain"])
+@ways(slow=WAYS)
 async def test_f21_an_empty_reply_is_no_success(chat, way):
     way.site.reply()
 
     with pytest.raises(cdpchat.ChatError) as caught:
-        await chat.ask(way.provider, "Hello", timeout_s=PAUSE_S)
+        await chat.ask(way.provider, "Hello")
 
     assert caught.value.sent == "yes"
 
@@ -85,12 +85,13 @@ async def test_a_broken_stream_is_followed_through_the_pages_reconnect(chat, way
     assert way.site.prompts == ["Hello"]
 
 
+@ways("wire", slow=["page", "plain"])
 async def test_a_stream_that_stays_broken_is_never_complete(chat, way):
     way.site.faults.reconnects = False
     way.site.reply(START, Painted(), Drop(), REST)
 
     try:
-        answer = await chat.ask(way.provider, "Hello", timeout_s=PAUSE_S)
+        answer = await chat.ask(way.provider, "Hello")
     except cdpchat.ChatError as error:
         assert (error.sent, error.partial_text) == ("yes", START)
     else:

@@ -116,7 +116,7 @@ export class Chat {
     });
     await reply;
     this.draw();
-    await sleep(STOP_LINGERS_S);
+    if (turn.stoppable) await sleep(STOP_LINGERS_S);
     this.current = null;
     this.draw();
   }
