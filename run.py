@@ -202,7 +202,9 @@ def has_chrome() -> bool:
 
 
 def missing_for_tests() -> list[str]:
-    programs = ["node", "npm"] + (["Xvfb", "openbox", "xdotool"] if sys.platform == "linux" else [])
+    programs = ["node", "npm"] + (
+        ["Xvfb", "openbox", "xdotool", "xclip"] if sys.platform == "linux" else []
+    )
     missing = [program for program in programs if not shutil.which(program)]
     return missing if os.environ.get("CDPCHAT_CHROME") or has_chrome() else ["chrome", *missing]
 

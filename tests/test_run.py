@@ -46,7 +46,7 @@ class Checkout:
             shutil.copy(run.ROOT / name, root)
         for name in ("ruff", "mypy", "lint-imports", "pytest"):
             script(self.bin / name, f'echo {name} "$@"')
-        for name in ("node", "npm", "Xvfb", "openbox", "xdotool"):
+        for name in ("node", "npm", "Xvfb", "openbox", "xdotool", "xclip"):
             script(self.system / name, "")
         (root / "chrome").touch()
 

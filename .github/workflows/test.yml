@@ -30,6 +30,6 @@ jobs:
       # The runners come with Chrome. They are not root, so run.py would only name these.
       - name: Install a display for the headed tests
         if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y xvfb openbox xdotool
+        run: sudo apt-get update && sudo apt-get install -y xvfb openbox xdotool xclip
       - run: python run.py ask demo "Hello"
       - run: python run.py test

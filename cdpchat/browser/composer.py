@@ -14,6 +14,7 @@ from cdpchat_drivers.site import Site
 EDIT_LIMIT_S = 30.0
 READ_BACK_MS = 750
 MAX_DRAFTS = 3
+COMMON_CHARS = 16  # Two people may well type so many alike.
 
 Shield = Callable[[float], AbstractContextManager[trio.CancelScope]]
 
@@ -42,6 +43,7 @@ class Composer:
         return held != ""
 
     async def fill(self, prompt: str) -> None:
+        earlier: tuple[str, str] | None = None
         for _ in range(MAX_DRAFTS):
             if await self.set_draft_aside() and (await self._write("") or "").strip():
                 continue
@@ -54,12 +56,18 @@ class Composer:
                     f"{self._name}: the message box did not take the prompt. "
                     "Try another page.insert method in the site file."
                 )
-            if not self._without_ours(held).strip():
-                raise InvalidRequest(
-                    f"{self._name}: the message box changed the prompt at character "
-                    f"{_agreeing(held, prompt) + 1:,} and kept {len(held):,} of "
-                    f"{len(prompt):,}. Shorten or simplify it."
-                )
+            # A draft is restored once. What comes of our typing twice is the editor's doing.
+            if earlier and earlier[0] == held:
+                self.draft = earlier[1]
+            elif not _is_cut_from(held, prompt):
+                earlier = (held, self.draft)
+                continue
+            self._typed = held
+            raise InvalidRequest(
+                f"{self._name}: the message box changed the prompt at character "
+                f"{_agreeing(held, prompt) + 1:,}: it holds {len(held):,} characters for our "
+                f"{len(prompt):,}. Shorten or simplify it."
+            )
         raise InputRequired(
             f"{self._name}: other text keeps appearing in the message box. Clear it in the browser."
         )
@@ -92,13 +100,18 @@ class Composer:
         return not self.draft or await self._write(self.draft) is None
 
     def _without_ours(self, held: str) -> str:
+        """A site puts its draft in place of our text, or before or after it."""
         if self._typed is None:
             return held
-        ours = self._typed.strip()
-        plain = held.replace("\N{NO-BREAK SPACE}", " ")
-        if (start := plain.find(ours.replace("\N{NO-BREAK SPACE}", " "))) >= 0:
-            return (held[:start] + held[start + len(ours) :]).strip("\n")
-        return "" if _derives_from(plain, ours) else held
+        ours, plain = (t.strip().replace("\N{NO-BREAK SPACE}", " ") for t in (self._typed, held))
+        if plain == ours or _is_cut_from(plain, ours):
+            return ""
+        # Where a space parts them, the draft itself merely starts or ends with the same words.
+        if plain.endswith(ours) and (len(ours) > COMMON_CHARS or plain[-len(ours) - 1] != " "):
+            return held.strip()[: -len(ours)].rstrip("\n")
+        if plain.startswith(ours) and (len(ours) > COMMON_CHARS or plain[len(ours)] != " "):
+            return held.strip()[len(ours) :].lstrip("\n")
+        return held
 
     async def _write(self, text: str) -> str | None:
         """Write into an empty box, or clear it. Returns what it holds if that is not `text`."""
@@ -142,10 +155,7 @@ def _agreeing(a: str, b: str) -> int:
     return next(differing, min(len(a), len(b)))
 
 
-def _derives_from(held: str, typed: str) -> bool:
-    """Whether `held` is what an editor made of `typed`, and not somebody else's words."""
+def _is_cut_from(held: str, typed: str) -> bool:
+    """Whether `held` is too much of `typed` to be anybody else's words."""
     held, typed = "".join(held.split()), "".join(typed.split())
-    remaining = iter(typed)
-    if all(character in remaining for character in held) and held[:1] == typed[:1]:
-        return True
-    return held[:24] in typed or typed.startswith(held[:12])
+    return held == typed or (len(held) > 10 * COMMON_CHARS and typed.startswith(held))

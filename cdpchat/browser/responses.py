@@ -10,10 +10,15 @@ from time import time
 from typing import Literal
 from urllib.parse import quote, urlsplit
 
-from attrs import define
+from attrs import define, field
 
 from cdpchat.cdp import network
 from cdpchat_drivers.wire import Request
+
+MAX_KEPT_BYTES = 2**20
+STREAM_CHUNKS = 3
+
+Account = Literal["unknown", "asked", "signed-in", "signed-out"]
 
 _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
 
@@ -30,6 +35,8 @@ class Response:
     challenged: bool = False
     streaming: bool = False
     size: int = 0
+    chunks: int = 0
+    body: bytearray = field(factory=bytearray, repr=False)  # The start of one that is no stream.
     closed_at: float | None = None
     broken: bool = False
 
@@ -37,16 +44,30 @@ class Response:
     def refused(self) -> bool:
         return self.challenged or (self.status or 0) >= 400
 
+    @property
+    def streamed(self) -> bool:
+        return self.streaming or self.chunks >= STREAM_CHUNKS
+
+    def keep(self, data: bytes) -> None:
+        self.body += data[: MAX_KEPT_BYTES - len(self.body)]
+
     def take_head(self, head: network.Response) -> None:
         headers = {name.lower(): str(value) for name, value in head.headers.items()}
         self.status = head.status
-        self.streaming = is_streaming(head)
+        self.streaming = _STREAMING.search(head.mime_type) is not None
         self.challenged = headers.get("cf-mitigated") == "challenge"
         self.retry_after_s = _seconds_from_now(headers.get("retry-after", ""))
 
 
-def is_streaming(head: network.Response) -> bool:
-    return _STREAMING.search(head.mime_type) is not None
+def read_account(body: bytes, key: str) -> Account:
+    try:
+        account = json.loads(body)
+    except ValueError:
+        return "unknown"
+    fields = account if isinstance(account, dict) else {}
+    if fields.get(key):
+        return "signed-in"
+    return "unknown" if "error" in fields else "signed-out"
 
 
 def path_matches(url: str, globs: Iterable[str]) -> bool:
@@ -64,11 +85,17 @@ def as_request(request: network.Request) -> Request:
 
 
 def carries(request: Request, prompt: str) -> bool:
-    """Whether the request holds the prompt's longest early word, in any usual encoding."""
-    word = max(re.findall(r"\w+", prompt[:200]) or prompt.split()[:1], key=len)[:30]
-    haystack = (urlsplit(request.url).query.encode() + (request.body or b"")).lower()
-    forms = (word, json.dumps(word)[1:-1], quote(word))
-    return any(form.encode().lower() in haystack for form in forms)
+    """Whether the request holds the prompt's longest early word."""
+    word = max(re.findall(r"\w+", prompt[:200]) or prompt.split()[:1], key=len)
+    return holds_word(urlsplit(request.url).query.encode() + (request.body or b""), word)
+
+
+def holds_word(data: bytes | bytearray, word: str) -> bool:
+    """In any usual encoding."""
+    word = word[:30]
+    escaped = json.dumps(word)[1:-1]
+    capital_hex = re.sub(r"(?<=\\u)....", lambda digits: digits[0].upper(), escaped)
+    return any(form.encode() in data for form in (word, escaped, capital_hex, quote(word)))
 
 
 def _seconds_from_now(header: str) -> float | None:

@@ -5,14 +5,20 @@ The tap changes no request and makes none of its own.
 """
 
 import base64
-import json
 from contextlib import suppress
 from typing import Literal, Protocol
 
 import trio
 
 from cdpchat.browser.link import Link
-from cdpchat.browser.responses import Response, as_request, carries, is_streaming, path_matches
+from cdpchat.browser.responses import (
+    Account,
+    Response,
+    as_request,
+    carries,
+    path_matches,
+    read_account,
+)
 from cdpchat.cdp import CommandError, fetch, network
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Request
@@ -36,18 +42,25 @@ class Tap:
         self.sink: BodySink | None = None
         self.released = False
         self.withheld = False
-        self.account: Literal["unknown", "asked", "signed-in", "signed-out"] = "unknown"
+        self.account: Account = "unknown"
         self._link = link
         self._site = site
         self._prompt: str | None = None
         self._responses: dict[str, Response] = {}
-        self._undecided: dict[str, Request] = {}
+        self._undecided: dict[str, Response] = {}
         self._account_request: str | None = None
 
     @property
     def responses(self) -> list[Response]:
         """Those opened since the press, oldest first."""
         return list(self._responses.values())
+
+    def adopt_unfinished(self) -> bool:
+        """Count any response that is still arriving as a follower, and say if there was one."""
+        arriving = [key for key, response in self._undecided.items() if response.chunks]
+        for key in arriving:
+            self._responses[key] = self._undecided.pop(key)
+        return bool(arriving)
 
     def expect(self, prompt: str) -> None:
         self.gate, self._prompt = "open", prompt
@@ -79,7 +92,7 @@ class Tap:
                     case fetch.RequestPaused():
                         await self._on_hold(event)
                     case network.ResponseReceived():
-                        self._on_head(event)
+                        await self._on_head(event)
                     case network.LoadingFinished():
                         await self._on_end(event.request_id, broken=False)
                     case network.LoadingFailed():
@@ -88,10 +101,16 @@ class Tap:
                 self._link.changed.notify()
 
     def _on_data(self, event: network.DataReceived) -> None:
-        if response := self._responses.get(event.request_id):
-            response.size += event.data_length
-            if event.data and self.sink:
-                self.sink.received(response, base64.b64decode(event.data))
+        request_id = event.request_id
+        response = self._responses.get(request_id) or self._undecided.get(request_id)
+        if response is None:
+            return
+        response.size += event.data_length
+        response.chunks += 1
+        if event.data and response.role == "carrier":
+            response.keep(base64.b64decode(event.data))
+        elif event.data and self.sink:
+            self.sink.received(response, base64.b64decode(event.data))
 
     async def _on_request(self, event: network.RequestWillBeSent) -> None:
         request_id, url = event.request_id, event.request.url
@@ -109,7 +128,7 @@ class Tap:
             if carries(request, self._prompt):
                 self._responses[request_id] = Response("carrier", request)
             else:
-                self._undecided[request_id] = Request(url)
+                self._undecided[request_id] = Response("follower", Request(url))
 
     async def _on_hold(self, event: fetch.RequestPaused) -> None:
         known = self._responses.get(event.network_id or "")
@@ -162,30 +181,39 @@ class Tap:
         if early.buffered_data:
             self.sink.received(response, base64.b64decode(early.buffered_data))
 
-    def _on_head(self, event: network.ResponseReceived) -> None:
-        request = self._undecided.pop(event.request_id, None)
-        if request and is_streaming(event.response):
-            self._responses[event.request_id] = Response("follower", request)
-        if response := self._responses.get(event.request_id):
-            response.take_head(event.response)
+    async def _on_head(self, event: network.ResponseReceived) -> None:
+        request_id = event.request_id
+        response = self._responses.get(request_id) or self._undecided.get(request_id)
+        if response is None:
+            return
+        response.take_head(event.response)
+        if response.streaming:
+            self._responses[request_id] = self._undecided.pop(request_id, response)
+        elif response.role == "carrier":
+            # Only its body tells whether this is the answer, or a mere receipt.
+            with suppress(CommandError):
+                early = await self._link.execute(
+                    network.StreamResourceContent(request_id=request_id)
+                )
+                response.keep(base64.b64decode(early.buffered_data))
 
     async def _on_end(self, request_id: str, *, broken: bool) -> None:
-        self._undecided.pop(request_id, None)
+        if (other := self._undecided.pop(request_id, None)) and other.streamed:
+            self._responses[request_id] = other
         if response := self._responses.get(request_id):
+            if response.role == "carrier" and not (response.streamed or response.body):
+                response.keep(await self._body(request_id))
             response.closed_at, response.broken = trio.current_time(), broken
             if self.sink:
                 self.sink.closed(response)
         elif request_id == self._account_request:
-            self.account = await self._read_account(request_id)
+            self.account = read_account(await self._body(request_id), self._site.walls.account_key)
 
-    async def _read_account(self, request_id: str) -> Literal["unknown", "signed-in", "signed-out"]:
+    async def _body(self, request_id: str) -> bytes:
         try:
             reply = await self._link.execute(network.GetResponseBody(request_id=request_id))
-            account = json.loads(
-                base64.b64decode(reply.body) if reply.base64_encoded else reply.body
-            )
-        except (CommandError, ValueError):
-            return "unknown"
-        if isinstance(account, dict) and account.get(self._site.walls.account_key):
-            return "signed-in"
-        return "unknown" if isinstance(account, dict) and "error" in account else "signed-out"
+        except CommandError:
+            return b""
+        if reply.base64_encoded:
+            return base64.b64decode(reply.body)
+        return reply.body.encode(errors="replace")

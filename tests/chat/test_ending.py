@@ -3,12 +3,14 @@
 import itertools
 import math
 
-from cdpchat.chat.exchange.ending import Outcome, Response, Signs, ending
+from cdpchat.chat.exchange.delivery import Delivery
+from cdpchat.chat.exchange.ending import Outcome, Signs, ending
 
+FLAGS = ("sent", "answer", "sure", "covered", "busy", "was_busy")
 EVERY = [
-    Signs(response=response, sent=sent, answer=answer, busy=busy, was_busy=was_busy, done=done)
-    for response, sent, answer, busy, was_busy, done in itertools.product(
-        Response, *[(False, True)] * 4, (False, True, None)
+    Signs(delivery=delivery, done=done, **dict(zip(FLAGS, flags, strict=True)))
+    for delivery, done, *flags in itertools.product(
+        Delivery, (False, True, None), *[(False, True)] * len(FLAGS)
     )
 ]
 
@@ -18,7 +20,7 @@ def test_nothing_ends_while_the_site_is_busy():
 
 
 def test_silence_on_an_open_response_never_ends_a_turn():
-    silent = [signs for signs in EVERY if signs.response is Response.OPEN and not signs.done]
+    silent = [signs for signs in EVERY if signs.delivery is Delivery.OPEN and not signs.done]
     assert {ending(signs)[0] for signs in silent} == {math.inf}
 
 
@@ -27,4 +29,4 @@ def test_an_end_without_a_warning_needs_an_answer_and_positive_evidence():
     assert complete
     for signs in complete:
         assert signs.answer
-        assert signs.response is Response.CLOSED or (signs.done and signs.response is Response.NONE)
+        assert signs.delivery is Delivery.CLOSED or (signs.done and signs.delivery is Delivery.NONE)

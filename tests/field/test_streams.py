@@ -27,9 +27,11 @@ async def test_f21_the_reply_follows_elsewhere(chat, way, over, pause_s):
 
 
 @pytest.mark.parametrize(
-    "steps", [(Garble(), START, REST), (START, Garble(), REST)], ids=["at once", "midway"]
+    ("steps", "code"),
+    [((Garble(), START, REST), "WIRE_UNREADABLE"), ((START, Garble(), REST), "WIRE_INCOMPLETE")],
+    ids=["at once", "midway"],
 )
-async def test_f21_an_unknown_format_falls_back_to_the_page(chat, perplexity, steps):
+async def test_f21_an_unknown_format_falls_back_to_the_page(chat, perplexity, steps, code):
     perplexity.reply(*steps)
 
     async with chat.stream("perplexity", "Hello") as turn:
@@ -38,7 +40,7 @@ async def test_f21_an_unknown_format_falls_back_to_the_page(chat, perplexity, st
 
     assert live.text == answer.text == START + REST
     assert (answer.state, answer.capture) == ("complete", "page")
-    assert codes(answer) == ["WIRE_UNREADABLE"]
+    assert codes(answer) == [code]
 
 
 @ways(slow=WAYS)

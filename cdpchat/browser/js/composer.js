@@ -80,6 +80,32 @@ function insertionFor(box) {
   return box.matches(".ql-editor") ? "paste" : "type";
 }
 
+const FRAMEWORKS =
+  "[data-lexical-editor], [data-slate-editor], .ProseMirror, .ql-editor, .cm-content, .ck-content, .public-DraftEditor-content";
+// The browser's own typing takes seconds for every few hundred lines.
+const MAX_TYPED_LINES = 200;
+
+const isBare = (box) => !isField(box) && !box.matches(FRAMEWORKS);
+
+const inputEvent = (type, data) =>
+  new InputEvent(type, { data, inputType: "insertText", bubbles: true, cancelable: true });
+
+function setBareText(box, text) {
+  box.style.whiteSpace = "pre-wrap";
+  box.textContent = text;
+  getSelection().collapse(box, 1);
+  box.dispatchEvent(new InputEvent("input", { bubbles: true }));
+}
+
+/** Typing leaves a <div> for each line and no-break spaces, which a page would read as other text. */
+function undoBrowserMarkup(text) {
+  const { box } = locateComposer();
+  if (!text || !box || !isBare(box) || !holds(box, text) || box.textContent === text) return;
+  const browsersOwn = (element) =>
+    element.matches('div, br, span[style^="white-space"]') && !element.className;
+  if ([...box.querySelectorAll("*")].every(browsersOwn)) setBareText(box, text);
+}
+
 function focus(box) {
   box.focus({ preventScroll: true });
   return box.contains(document.activeElement);
@@ -140,7 +166,12 @@ const composer = {
       box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
       return "written";
     }
+    if (text && method === "type" && isBare(box) && text.split("\n").length > MAX_TYPED_LINES) {
+      if (box.dispatchEvent(inputEvent("beforeinput", text))) setBareText(box, text);
+      return "written";
+    }
     if (!text || !method.startsWith("paste")) {
+      if (text && isBare(box)) box.style.whiteSpace = "pre-wrap"; // Or typing alters tabs and spaces.
       guardInput((event) => box.contains(event.target));
       return "keys";
     }
@@ -152,6 +183,7 @@ const composer = {
   /** Resolves to null once the box holds `text`; after `ms`, to what it holds instead. */
   readBack(text, ms) {
     guard?.abort();
+    undoBrowserMarkup(text);
     return new Promise((resolve) => {
       const observer = new MutationObserver(() => check(false));
       const timer = setTimeout(() => check(true), ms);

@@ -4,6 +4,7 @@
 const NOT_THREAD =
   "nav, aside, header, footer, a, button, textarea, script, style, [contenteditable], [role=navigation]";
 const OPENING_CHARS = 40;
+const LABEL_CHARS = 12; // As in "You: ..." or a time beside the message.
 
 const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 const letters = (text) => words(text).join("") || text.trim();
@@ -13,34 +14,33 @@ const allQuestions = () => outermost(find(site.page.question));
 
 /** Each answer's text before the send. */
 let earlier = new WeakMap();
-/** The text that an answer had when we first saw it. */
-let firstSeen = new WeakMap();
-/** Answers known to have been written since the send. */
-let written = new WeakSet();
+/** What has been seen since. It is not tied to nodes, which a page may replace at every token. */
+let seen = {};
 /** What `beginTurn` returned. It is handed on if the page loads again during the turn. */
 let turn = null;
 let promptLetters = null;
-let promptShown = false;
 
 function beginTurn(prompt) {
   const answers = allAnswers();
   earlier = new WeakMap(answers.map((answer) => [answer, answer.textContent]));
   for (const panel of find(site.page.reasoning)) earlier.set(panel, panel.textContent);
-  firstSeen = new WeakMap();
-  written = new WeakSet();
-  promptShown = false;
+  seen = {};
   promptLetters = null;
   turn = {
     prompt: prompt.slice(0, 4000),
     count: answers.length,
     lastOpening: answers.at(-1)?.textContent.slice(0, OPENING_CHARS) ?? null,
   };
+  const question = allQuestions().at(-1);
+  turn.repeats =
+    answers.length > 0 &&
+    (question ? showsPrompt(question) : echoBetween(answers.at(-2) ?? null, answers.at(-1)));
   return turn;
 }
 
 function resumeTurn(memo) {
   turn = memo;
-  promptShown = true; // In a new document, only the prompt can vouch for an answer.
+  seen = { echo: true }; // In a new document, only the prompt can vouch for an answer.
 }
 
 /** Whether a question bubble shows our prompt. Sites render it as Markdown, so this is loose. */
@@ -53,7 +53,9 @@ function showsPrompt(question) {
 /** Whether the prompt's first line stands by itself between two nodes (null: the page's edge). */
 function echoBetween(start, end) {
   const lines = turn.prompt.split("\n");
-  const line = letters(lines.find((text) => words(text).length) ?? turn.prompt).slice(0, 60);
+  const firstLine = lines.find((text) => words(text).length) ?? turn.prompt;
+  const line = letters(firstLine).slice(0, 60);
+  const spaced = (text) => ` ${(words(text).length ? words(text) : [text.trim()]).join(" ")} `;
   const whole = (promptLetters ??= letters(turn.prompt));
   const walker = document.createTreeWalker(document, NodeFilter.SHOW_ELEMENT, (element) =>
     element !== end && (element.matches(NOT_THREAD) || start?.contains(element))
@@ -64,64 +66,74 @@ function echoBetween(start, end) {
   for (let element; (element = walker.nextNode()) && element !== end; ) {
     if (![...element.childNodes].some((n) => n.nodeType === Node.TEXT_NODE && n.data.trim())) continue;
     const text = letters(element.textContent.slice(0, 400));
-    const echo = text.startsWith(line) && (line.length === 60 || whole.startsWith(text));
-    if (echo && rendered(element)) return true;
+    const alone = text.startsWith(line) && (line.length === 60 || whole.startsWith(text));
+    const labelled =
+      text.length < whole.length + LABEL_CHARS &&
+      spaced(element.textContent.slice(0, 400)).includes(spaced(firstLine));
+    if ((alone || labelled) && rendered(element)) return true;
   }
   return false;
 }
 
-function hasChanged(answer) {
-  return earlier.get(answer) !== answer.textContent;
+const hasChanged = (element) => earlier.get(element) !== element.textContent;
+
+/** Note the signs that the last answer is being written, and is not the previous one again. */
+function observeWriting(last, count) {
+  if (seen.growth && seen.novelty) return;
+  const text = last.textContent;
+  const previous = earlier.get(last)?.slice(0, OPENING_CHARS) ?? turn.lastOpening;
+  const added = count > turn.count && !earlier.has(last);
+  const novel = added || previous === null || !text.startsWith(previous);
+  const sameAnswer = seen.node === last || (seen.text && text.startsWith(seen.text));
+  seen.novelty ||= novel;
+  seen.growth ||= seen.novelty && sameAnswer && text !== seen.text;
+  Object.assign(seen, { node: last, text });
 }
 
-/** Whether the answer's text cannot be the previous answer, shown again. */
-function wasWritten(answer, count) {
-  if (written.has(answer)) return true;
-  const text = answer.textContent;
-  const previous = earlier.get(answer)?.slice(0, OPENING_CHARS) ?? turn.lastOpening;
-  const added = count > turn.count && !earlier.has(answer);
-  if (added || previous === null || !text.startsWith(previous)) written.add(answer);
-  return written.has(answer);
-}
+const NO_ANSWER = { parts: [], sure: false };
 
-function hasGrown(answer) {
-  if (!firstSeen.has(answer)) firstSeen.set(answer, answer.textContent);
-  return !earlier.has(answer) && firstSeen.get(answer) !== answer.textContent;
-}
-
-/** The parts of this turn's answer, in order. Unless `sure`, they may be an old one remounted. */
+/** The parts of this turn's answer, in order. Unless `sure`, they may be an earlier answer. */
 function ownAnswer() {
   const answers = allAnswers();
   const last = answers.at(-1);
-  if (!last || !(written.has(last) || hasChanged(last))) return { parts: [], sure: false };
   const question = allQuestions().at(-1);
-  const parts = question ? partsAfterQuestion(question, answers) : partsAfterEcho(answers);
-  return { parts, sure: parts.length > 0 && wasWritten(last, answers.length) };
+  const touched = last !== undefined && (!earlier.has(last) || hasChanged(last));
+  if (touched) observeWriting(last, answers.length);
+  else if (!question) seen.echoAlone ||= echoBetween(last ?? null, null);
+  if (!last || (!touched && turn.repeats && !seen.novelty)) return NO_ANSWER;
+  const { parts, anchored } = question ? afterQuestion(question, answers) : afterEcho(answers);
+  if (!parts.length || !(touched || anchored)) return NO_ANSWER;
+  // History that loads late is new to the page as well, but it arrives whole, with its question.
+  const watched = seen.growth || (anchored && (question || seen.echoAlone || turn.count > 0));
+  return { parts, sure: Boolean(seen.novelty && watched) };
 }
 
-function partsAfterQuestion(question, answers) {
-  return showsPrompt(question) ? answers.filter((answer) => precedes(question, answer)) : [];
+function afterQuestion(question, answers) {
+  const parts = showsPrompt(question) ? answers.filter((answer) => precedes(question, answer)) : [];
+  return { parts, anchored: true };
 }
 
-let settledParts = [];
-
-function partsAfterEcho(answers) {
+/** With no hook for questions, the prompt's own text marks where the turn begins. */
+function afterEcho(answers) {
   const last = answers.at(-1);
-  if (settledParts.at(-1) === last && settledParts.every((part) => part.isConnected)) {
-    return settledParts;
+  const { settled } = seen;
+  if (settled?.parts.at(-1) === last && settled.parts.every((part) => part.isConnected)) {
+    return settled;
   }
-  if (!hasGrown(last) && echoBetween(last, null)) return [];
+  // The prompt below an answer makes that an earlier one, or else is a title in a list of chats.
+  const echoFollows = !(seen.growth && !earlier.has(last)) && echoBetween(last, null);
   for (let first = answers.length - 1; first >= 0; first--) {
     const before = answers[first - 1] ?? null;
     if (echoBetween(before, answers[first])) {
-      promptShown = true;
-      const parts = answers.slice(first);
-      if (hasGrown(last)) settledParts = parts;
-      return parts;
+      if (echoFollows && turn.repeats) break;
+      seen.echo = true;
+      const found = { parts: answers.slice(first), anchored: !echoFollows };
+      if (seen.growth && !echoFollows) seen.settled = found;
+      return found;
     }
     if (!before || !hasChanged(before)) break;
   }
-  return promptShown ? [] : [last];
+  return { parts: seen.echo || echoFollows ? [] : [last], anchored: false };
 }
 
 /** Reasoning panels that belong to the answer but lie outside it. */

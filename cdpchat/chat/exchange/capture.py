@@ -5,20 +5,20 @@ from contextlib import suppress
 import trio
 
 from cdpchat.browser.tab import Tab
-from cdpchat.chat.exchange.ending import Outcome, Response, Signs, ending
+from cdpchat.chat.exchange.delivery import Delivery, judge
+from cdpchat.chat.exchange.ending import Outcome, Signs, ending
 from cdpchat.chat.exchange.opening import raise_at_wall
 from cdpchat.chat.exchange.page_witness import PageWitness
 from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.chat.job import Job
 from cdpchat.chat.refusals import explain, refusal_for_status, refusal_for_wall
-from cdpchat.errors import ChatError, SiteChanged, SiteError
+from cdpchat.errors import ChatError, InputRequired, SiteChanged, SiteError
 from cdpchat_drivers.agreement import wire_lacks
 from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.events import Finished, Refused
 from cdpchat_drivers.site import Site
 
 DOUBT_S = 2.0
-LATE_ANSWER_S = 1.0
 
 _FALLBACKS = {
     "WIRE_UNREADABLE": "The site's stream held no answer that we could read",
@@ -34,7 +34,6 @@ class Capture:
         self._page = PageWitness(tab.page)
         self._wire: WireWitness | None = None
         self._was_busy = False
-        self._answered_at: float | None = None
         if hooks := site.tapped:
             self._wire = tab.tap.sink = WireWitness(
                 new_decoder(hooks.format), job.prompt, job.transcript, tab.link.changed.notify
@@ -50,20 +49,21 @@ class Capture:
                 end_checked = True
                 if await self._accept_wire(self._wire, self._wire.end):
                     return
+            self._follow_page()
             self._raise_if_refused()
             if self._wire_has_stalled() and not self._tab.page.mirroring:
                 await self._tab.page.mirror()
                 continue
-            self._follow_page()
             signs = self._signs()
             seen = (signs, self._tab.page.revision, self._transcript.text.length)
             if seen != last_seen:
                 last_seen, since = seen, trio.current_time()
             patience, outcome = ending(signs)
-            if trio.current_time() >= since + patience:
+            if trio.current_time() < since + patience:
+                await self._tab.link.next_change(since + patience)
+            elif not self._tab.tap.adopt_unfinished():
                 await self._conclude(outcome)
                 return
-            await self._tab.link.next_change(since + patience)
 
     async def catch_up(self) -> None:
         """After a stop, take what the page has drawn by now."""
@@ -79,23 +79,28 @@ class Capture:
         own = [response for response in tap.responses if response.role in ("send", "carrier")]
         if tap.withheld and not tap.released:
             self._job.not_sent()
-        elif any(r.status and (r.role == "send" or r.streaming) for r in own) or state.sure:
+        elif (
+            any(r.status and (r.role == "send" or r.streamed or r.refused) for r in own)
+            or state.sure
+        ):
             self._job.sent = "yes"
         elif any(response.broken for response in own):
             self._job.sent = "unknown"
-        elif tap.released or self._was_busy or self._transcript.text:
+        elif tap.released or self._was_busy or self._transcript.text or self._page.text:
             self._job.sent = "yes"
 
-    def generation_is_over(self, *, stopped: bool = False) -> bool:
+    def generation_is_over(self, *, pressed: bool = False, waited: bool = False) -> bool:
+        """With no sign of work, that depends on whether the stop control has had its time."""
         self.weigh_evidence_of_sending()
         wire = self._wire
         if self._job.sent == "no" or (wire and wire.end and wire.said.text):
             return True
-        state, response = self._tab.page.state, self._response()
-        if state.busy or response is Response.OPEN:
+        self._follow_page()
+        state, delivery = self._tab.page.state, self._delivery()
+        if state.busy or delivery is Delivery.OPEN:
             return False
-        over = response in (Response.CLOSED, Response.REFUSED) and (state.sure or self._was_busy)
-        return stopped or over or state.done
+        closed = delivery is Delivery.CLOSED and (self._was_busy or (waited and state.sure))
+        return pressed or closed or state.done or delivery is Delivery.REFUSED
 
     async def _accept_wire(self, wire: WireWitness, end: Finished) -> bool:
         """Take the wire's finished answer, unless it is empty or the page shows more."""
@@ -138,15 +143,15 @@ class Capture:
             return True
         if not wire.said.text:
             return self._tab.page.state.answered
-        return self._response() is not Response.OPEN
+        return self._delivery() is not Delivery.OPEN
 
     def _follow_page(self) -> None:
         wire, state = self._wire, self._tab.page.state
-        if state.answered and self._answered_at is None:
-            self._answered_at = trio.current_time()
         self._page.read(wire.said.sources if wire else [])
         if not state.sure or not (self._page.text or self._page.reasoning):
             return
+        if wire and isinstance(wire.end, Refused):
+            return  # The page shows the refusal as if it were an answer.
         if wire and wire.leads and self._wire_has_stalled() and self._page.text:
             if wire.unreadable or not wire.said.text:
                 self._let_page_lead("WIRE_UNREADABLE")
@@ -166,34 +171,20 @@ class Capture:
         self._transcript.capture = "page"
         self._transcript.warn(code, f"{_FALLBACKS[code]}, so the answer was read from the page.")
 
-    def _response(self) -> Response:
-        responses = self._tab.tap.responses
+    def _delivery(self) -> Delivery:
         if self._wire and self._wire.end and self._wire.said.text:
-            return Response.CLOSED
-        if open_roles := {r.role for r in responses if r.closed_at is None}:
-            return Response.FOLLOWING if open_roles == {"follower"} else Response.OPEN
-        if not responses:
-            return Response.NONE
-        # Small requests, such as analytics, may hold the prompt too. The largest is the answer's.
-        main = max(responses, key=lambda r: (r.role in ("send", "resume"), r.streaming, r.size))
-        last = [r for r in responses if r.role == main.role or r.streaming or r.role == "resume"]
-        if main.refused and not self._transcript.text:
-            return Response.REFUSED
-        if last[-1].broken or (last[-1].refused and main.broken):
-            return Response.BROKEN
-        closed_at = max(r.closed_at or 0 for r in responses)
-        came_later = self._answered_at is not None and self._answered_at > closed_at + LATE_ANSWER_S
-        too_small = sum(r.size for r in responses) * 2 < len(self._page.text)
-        return Response.NONE if came_later or too_small else Response.CLOSED
+            return Delivery.CLOSED
+        return judge(self._tab.tap.responses, self._page)
 
     def _signs(self) -> Signs:
-        state, response = self._tab.page.state, self._response()
-        # An answer that may be the previous one counts only after a whole exchange has passed.
-        vouched = response is Response.CLOSED or (response is Response.NONE and self._was_busy)
+        state = self._tab.page.state
+        from_wire = bool(self._wire and self._wire.said.text)
         return Signs(
-            response=response,
+            delivery=self._delivery(),
             sent=self._job.sent == "yes",
-            answer=bool(self._transcript.text or (self._page.text and state.answered and vouched)),
+            answer=from_wire or (state.answered and bool(self._page.text)),
+            sure=from_wire or state.sure,
+            covered=state.composer == "covered",
             busy=state.busy,
             was_busy=self._was_busy,
             done=state.done if self._site.page.done else None,
@@ -212,7 +203,7 @@ class Capture:
         unended = wire is not None and wire.leads and bool(wire.said.text)
         if (
             outcome is Outcome.CUT
-            or not self._page.text
+            or not (self._page.text and self._tab.page.state.answered)
             or (unended and outcome is Outcome.UNMARKED)
         ):
             self._job.truncated = True
@@ -235,6 +226,8 @@ class Capture:
 
     def _no_answer(self) -> ChatError:
         name = self._site.name
+        if self._tab.page.state.composer == "covered":
+            return InputRequired(f"{name}: a dialog opened as we sent. Answer it in the browser.")
         if self._job.sent != "yes":
             return SiteChanged(
                 f"{name}: nothing happened when we sent the prompt, and we did not try twice. "

@@ -9,16 +9,7 @@ from enum import Enum, auto
 
 from attrs import frozen
 
-
-class Response(Enum):
-    """What became of the responses that the send opened."""
-
-    NONE = auto()  # None was seen, or the answer travels another way, such as a WebSocket.
-    OPEN = auto()
-    FOLLOWING = auto()  # Only a stream that the page opened afterwards is open. It may never close.
-    CLOSED = auto()
-    BROKEN = auto()
-    REFUSED = auto()
+from cdpchat.chat.exchange.delivery import Delivery
 
 
 class Outcome(Enum):
@@ -32,9 +23,11 @@ class Outcome(Enum):
 
 @frozen(kw_only=True)
 class Signs:
-    response: Response
+    delivery: Delivery
     sent: bool
     answer: bool
+    sure: bool  # False if the answer may be an earlier one, shown again.
+    covered: bool
     busy: bool
     was_busy: bool
     done: bool | None  # None if the site declares no such mark.
@@ -47,43 +40,52 @@ def ending(signs: Signs) -> tuple[float, Outcome]:
     """The outcome if nothing changes for so many seconds."""
     if signs.busy:
         return NOT_YET
-    return _with_answer(signs) if signs.answer else _without_answer(signs)
+    if signs.answer and signs.sure:
+        return _with_answer(signs)
+    # An answer in doubt counts only once a whole exchange is seen to have passed.
+    if signs.answer and signs.delivery is Delivery.CLOSED:
+        return _with_answer(signs)
+    if signs.answer and signs.delivery is Delivery.NONE and signs.sent:
+        return 10 if signs.was_busy else 20, Outcome.INFERRED
+    return _without_answer(signs)
 
 
 def _without_answer(signs: Signs) -> tuple[float, Outcome]:
-    match signs.response:
-        case Response.OPEN:
+    match signs.delivery:
+        case Delivery.OPEN:
             return NOT_YET
-        case Response.REFUSED:
+        case Delivery.REFUSED:
             return 1, Outcome.REFUSED
-        case Response.BROKEN:
+        case Delivery.BROKEN:
             return 5, Outcome.CUT
+        case _ if signs.covered:
+            return 3, Outcome.NO_ANSWER
         case _ if not signs.sent:
             return 15, Outcome.NO_ANSWER
-        case Response.FOLLOWING:
+        case Delivery.FOLLOWING:
             return NOT_YET
-        case Response.CLOSED:
+        case Delivery.CLOSED:
             return 15, Outcome.NO_ANSWER
         case _:
-            return 60, Outcome.NO_ANSWER
+            return 15 if signs.was_busy else 60, Outcome.NO_ANSWER
 
 
 def _with_answer(signs: Signs) -> tuple[float, Outcome]:
-    match signs.response, signs.done:
+    match signs.delivery, signs.done:
         # Sites flash their mark during a pause, so against an open response it must stay.
-        case Response.OPEN | Response.FOLLOWING, True:
-            return 10, Outcome.INFERRED
-        case Response.OPEN, _:
+        case Delivery.OPEN | Delivery.FOLLOWING, True:
+            return 5, Outcome.INFERRED
+        case Delivery.OPEN, _:
             return NOT_YET
-        case Response.FOLLOWING, _:
+        case Delivery.FOLLOWING, _:
             return 45, Outcome.INFERRED
-        case Response.BROKEN, _:  # Long enough for the page to resume it.
+        case Delivery.BROKEN, _:  # Long enough for the page to resume it.
             return 5, Outcome.CUT
-        case Response.REFUSED, _:
+        case Delivery.REFUSED, _:
             return 1, Outcome.REFUSED
-        case Response.CLOSED, False:
+        case Delivery.CLOSED, False:
             return 4, Outcome.UNMARKED
-        case Response.CLOSED, _:
+        case Delivery.CLOSED, _:
             return 0.3 if signs.done or signs.was_busy else 1, Outcome.COMPLETE
         case _, True:
             return 3, Outcome.COMPLETE

@@ -37,5 +37,5 @@ async def _press_stop(tab: Tab, capture: Capture, site: Site) -> bool:
     patience = CONTROL_APPEARS_S if site.page.stop else 0
     await tab.link.until(lambda: pressed() or capture.generation_is_over(), patience)
     if not pressed():
-        return capture.generation_is_over()
-    return await tab.link.until(lambda: capture.generation_is_over(stopped=True), SITE_REACTS_S)
+        return capture.generation_is_over(waited=True)
+    return await tab.link.until(lambda: capture.generation_is_over(pressed=True), SITE_REACTS_S)
