@@ -16,7 +16,7 @@ from .support import Live, codes, failure, slowly, typed_text
 PAGE = """<!doctype html><meta charset="utf-8"><main></main>%s
 <button id="send">Send</button><button id="stop" hidden>Stop</button>
 <script type="module">
-const [thread, box, send, stop] = ["main", "#box", "#send", "#stop"].map((s) => document.querySelector(s));
+const [thread, box, send, stop] = document.querySelectorAll("main, #box, #send, #stop");
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const add = (className, textContent) =>
   thread.appendChild(Object.assign(document.createElement("div"), { className, textContent }));
