@@ -1,0 +1,138 @@
+"""Values that the name beside them gives away."""
+
+import re
+
+from cdpchat_policy.checks import shapes, values
+from cdpchat_policy.checks.names import Kind, kind_of
+from cdpchat_policy.rulebook import Candidate, Span
+
+_LONGEST_NAME = 64
+_NAME_TAIL = re.compile(r"[\w.-]{0,64}")
+# Matched against reversed text: the start of the name, then one more word, as in "API key".
+_NAME_HEAD = re.compile(r"([\w.-]*)(?: [A-Za-z]+)?")
+_LINE_OPENING = re.compile(r"[-+>#\s]*(?:(?:export|set|ENV|ARG) +)?")
+_LINE_ENDING = re.compile(r"[ \t]*(?:[\r\n]|$)|[ \t]+#")
+_PHRASE = re.compile(r"[a-z]{2,16}(?: [a-z]{2,16}){3,23}(?=[ \t]*(?:[\r\n]|$))")
+_BLOCK = re.compile(r"[|>][-+]?\r?\n[ \t]{1,40}(?=\S+[ \t]*(?:[\r\n]|$))")
+_SCHEME = re.compile(r"(?i)[\"']?(?:bearer|basic|token) ")
+
+
+def assigned(found: Candidate) -> Span | bool:
+    """`name = value`, in any language or format."""
+    text = found.text
+    start, end, kind = _name_at(text, found.match_start)
+    if not kind or _SCHEME.match(text, found.start):
+        return False
+    name, operator = text[start:end], text[end : found.start]
+    before = text[max(0, start - 40) : start].rpartition("\n")[2]
+    opens_line = _LINE_OPENING.fullmatch(before) is not None
+    if operator == ":-" and not before.endswith("{"):
+        return False
+    in_environment = operator in ("=", ":-") and name.isupper()
+    position = block.end() if (block := _BLOCK.match(text, found.start)) else found.start
+    value = values.read(text, position, whole_word=opens_line and in_environment)
+    if value.quote and _closes_a_string(value, before + name + operator):
+        return False
+    if opens_line and not value.quote:
+        if kind is Kind.PASSWORD and (phrase := _PHRASE.match(text, position)):
+            return not shapes.is_label(phrase[0]) and phrase.span()
+        whole = values.read(text, position, whole_word=True)
+        if _ends_line(text, whole) and not re.search(r"[;&]\w{3,}=|[,;]$", whole.text):
+            return _judged(text, whole, kind, _is_setting(whole, name, operator, before))
+    return _judged(text, value, kind, in_environment and _is_plain(value))
+
+
+def paired(found: Candidate) -> Span | bool:
+    """A name and a value in syntax that has no variables, such as XML or a command line."""
+    kind = _name_at(found.text, found.match_start)[2]
+    return _judged(found.text, values.read(found.text, found.start), kind, True)
+
+
+def argument(found: Candidate) -> Span | bool:
+    """A string after a name in a call. It may be just the next name in a list."""
+    kind = _name_at(found.text, found.match_start)[2]
+    value = values.read(found.text, found.start)
+    before = found.text[max(0, found.match_start - _LONGEST_NAME) : found.match_start]
+    if re.search(r"(?i)(?:env|getProperty|fetch|define|environ\.\w+)\(\s*[\"'][\w.]*$", before):
+        return _judged(found.text, value, kind, True)
+    is_setter = re.search(r"(?:set|with|Set|With|\.)[A-Za-z_]*$", before) is not None
+    if found.text[found.start - 1] == "(":
+        plausible = is_setter and _is_unlike_a_word(value.text)
+    else:
+        is_name = re.fullmatch(r"[\w.-]+:\d+|\w*[A-Z]{3}\w*_\w+", value.text)
+        plausible = _is_unlike_a_word(value.text) and not is_name
+    return (plausible or shapes.looks_random(value.text)) and _judged(found.text, value, kind, True)
+
+
+def mentioned(found: Candidate) -> Span | bool:
+    """A value in a sentence or after an option, where most words are only words."""
+    kind = _name_at(found.text, found.match_start)[2]
+    value = values.read(found.text, found.start)
+    plausible = bool(value.quote) or _is_unlike_a_word(value.text)
+    is_code = value.quote == "`" and not _is_plain(value) and not _is_unlike_a_word(value.text)
+    return plausible and not is_code and _judged(found.text, value, kind, False)
+
+
+def option(found: Candidate) -> Span | bool:
+    """`--password value`, which help texts follow with an ordinary word."""
+    words = re.match(r"[\w-]+", found.text[found.match_start : found.start])
+    assert words is not None
+    value = values.read(found.text, found.start)
+    plausible = bool(value.quote) or _is_unlike_a_word(value.text)
+    return plausible and _judged(found.text, value, kind_of(words[0]), False)
+
+
+def password(found: Candidate) -> Span | bool:
+    """A place where only a password can stand."""
+    value = values.read(found.text, found.start)
+    return _judged(found.text, value, Kind.PASSWORD, _is_plain(value))
+
+
+def _judged(text: str, value: values.Value, kind: Kind, literal: bool) -> Span | bool:
+    return values.is_secret(value, kind, literal=literal) and value.span(text)
+
+
+def _name_at(text: str, position: int) -> tuple[int, int, Kind]:
+    head = _NAME_HEAD.match(text[max(0, position - _LONGEST_NAME) : position][::-1])
+    tail = _NAME_TAIL.match(text, position)
+    assert head is not None
+    assert tail is not None
+    start, end = position - head.end(1), tail.end()
+    kind = kind_of(text[start:end])
+    if kind is Kind.BARE_KEY or text[start:end].lower() in ("token", "phrase"):
+        wider = kind_of(text[position - head.end() : end])
+        kind = kind if wider is Kind.TOKEN else wider
+    return start, end, kind
+
+
+def _closes_a_string(value: values.Value, before: str) -> bool:
+    """As the second quote of `ask("Password:", "x")` does."""
+    return before.count(value.quote) % 2 == 1 and value.text.startswith(tuple(" ,)+.;]}%:"))
+
+
+def _ends_line(text: str, value: values.Value) -> bool:
+    return _LINE_ENDING.match(text, value.start + len(value.text)) is not None
+
+
+def _is_setting(value: values.Value, name: str, operator: str, before: str) -> bool:
+    """Whether a line that holds only a name and a bare value is configuration, and not code."""
+    if operator == "=" and name.isupper():
+        return _is_plain(value) or not shapes.names_a_secret(value.text)
+    if re.fullmatch(r"[a-z]+\.[a-z]+\d{2,}", value.text, re.I):
+        return True
+    is_word = value.text.isalpha() and value.text.islower()
+    return is_word and (operator.strip() == ":" or not before) and not name.startswith("self.")
+
+
+def _is_plain(value: values.Value) -> bool:
+    return not (shapes.is_expression(value.text) or "_" in value.text)
+
+
+def _is_unlike_a_word(text: str) -> bool:
+    if re.fullmatch(
+        r"(?i)\d+-?[a-z-]+|(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|x)-?#?\d+[\w-]*", text
+    ):
+        return shapes.looks_random(text)
+    if shapes.has_digit(text) or re.search(r"[@#$%^&*!]\w", text):
+        return True
+    return len(re.findall(r"-[a-z]{3}", text)) >= 3 or shapes.looks_random(text, 10)

@@ -1,0 +1,161 @@
+"""What a value looks like: a placeholder, code, a label, or something random."""
+
+import re
+
+from cdpchat_policy.checks.names import PASSWORD_WORDS, word_set, words
+
+_TEMPLATE = re.compile(
+    r"""
+      REDACTED | \$\{[\w.]+[}:\[]| \{\{[\s.]*[a-zA-Z_]{2} | \#\{[a-z@] | <%= | \$\([a-zA-Z_]{2,}[\s)_]
+    | \{(?:[a-z_.]{3,}|[A-Z_]{3,})[}\[(!:] | %\(\w+\)s | <(?:[a-z_ -]{3,}|[A-Z_ -]{3,})>
+    | \*{3} | [xX]{4} | \.{3} | [•…●] | ^\$\{ | ^\{\{
+    | ^(?: \$(?:env:\w+|[A-Z_][A-Z_0-9]*|[a-z_]+(?:[A-Z][a-z]+)*\d?|(?:[A-Z][a-z]+)+|\d)
+         | <[\w\ .:/|-]*> | \{[\w.]*\} | \[[A-Za-z_\ -]*\] | %\w+% | __\w+__ | @\w+@
+         | [:@][a-z_]+ | (?:\W*%[-\d.]*[a-z])+\W* | \W+
+      )$
+    """,
+    re.X,
+)
+_REFERENCE = re.compile(
+    r"""
+      [a-z][a-z0-9+.-]*:// | (?:arn|vault|env|file|ssm|secrets?|kms|ref|urn|keyring|classpath):
+    | ENC[(\[] | \$ANSIBLE_VAULT | \$(?:2[abxy]?|[156y]|argon2\w*|apr1|pbkdf2[\w-]*|scrypt)\$
+    | pbkdf2[_:] | sha\d+[-:] | \{S?SHA\d*\} | ssh-(?:rsa|ed25519) | pk_(?:live|test)_ | -----
+    | (?:~|\.\.?)[/\\] | [A-Z]:\\ | /(?:[a-z_.-]+|Users|Volumes)(?:/[\w.-]*)*$
+    | [a-z_.-]{3,}(?:/[a-z_.-]{2,}\d?)+$
+    | [\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html|conf|env|gpg)$
+    | [\w.+-]+@[a-z0-9.-]+\.(?:com|org|net|io)$ | [~^>=<v]*\d+\.\d+(?:\.[\dx]+)?(?:-[\w.]+)?$
+    """,
+    re.X,
+)
+# Any one of these words makes a value a stand-in.
+_MARKER = re.compile(
+    r"change_?(?:me|it|this)|replace|placeholder|example|redacted|dummy|(?:^|_)(?:your|insert"
+    r"|fake|sample|mock|todo|tbd|fixme|masked|hidden|removed|sua|seu|aqui)(?:_|$)|^your"
+    r"|^test$|doesnotexist|_here$|not_?(?:a_?)?(?:real|set|secret|used)"
+)
+# A value made only of these words names a secret or a state, and is not one.
+_GENERIC = re.compile(
+    rf"(?:{PASSWORD_WORDS}|pass|pwd|pw|phrase|word|secret|token|key|api|access|auth|user|name|my"
+    "|the|some|an?|test(?:ing)?|foo|bar|baz|spam|eggs|new|old|db|client|super|top|very|strong"
+    "|secure|random|long|string|value|default|wrong|bad|invalid|valid|current|private|proxy"
+    "|bearer|basic|oauth|x|id|app|dev|local|jwt|refresh|session|credentials?|blah|sekrit|thing|abc|xyz|sk)+"
+)
+_SELF_NAMING = re.compile(rf"{PASSWORD_WORDS}|secret|token|cred|(?:^|_)(?:pass|pwd?|keys?)(?:_|$)")
+_COUNTING = re.compile(r"(?i)abcdefg|0123456|1234567|(.)\1{7}")
+
+STATES = word_set("""
+    none null nil undefined true false yes no on off empty blank unset unknown required optional
+    string str text bytes boolean bool number integer object any varchar char secretstr self this
+    incorrect correct expired missing enabled disabled always never include omit same origin
+    write read prompt ask input output error failed failure success passed skipped auto plain
+    plaintext encrypted hashed filtered sensitive protected provided generated inherit external
+    manual stdin environment config options args kwargs data result response request params
+    await async function lambda return raise yield typeof compat files systemd sufficient
+    requisite keyword argument parameter changed updated accepted denied rejected mismatch
+    field column unchanged deprecated available supported reset login cleartext unlocked
+""")
+_PROSE = word_set("""
+    the a an to of for is are be was not no must should can cannot will with your you please
+    enter invalid incorrect required least characters if or and in that this it use used when
+    from by as at on de do da sua su la el le votre ihr und que passe clave
+""")
+
+_HEX = re.compile(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+")
+_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
+_SHORTHAND = word_set(
+    "http https html xml sql ssl tls jwt pwd cfg ctx mgr str msg src dst ssh smtp"
+)
+_UNPRONOUNCEABLE = re.compile(
+    r"^[^aeiouy]{3,}$|[^aeiouysthrn]{4}|[^aeiouy]{6}|q[^ul]|[jvzx][^aeiouptcmy]"
+)
+_RUN = re.compile(r"[A-Za-z0-9]+")
+_IDENTIFIER_RUN = re.compile(
+    r"(?:[a-z]*+(?:[A-Z]{1,6}[a-z]{2,}+)*+[A-Z]*)\d*|[a-z]+\d{1,3}[a-z]{3,}"
+)
+_EXPRESSION = re.compile(
+    r"[-*&!@$~(\[{<:]*[A-Za-z_][\w$]*(?:[(\[<{]|(?:[?!]?\.|::|->)[A-Za-z_#$]|[,;=|+?:].*[=(.:\[])"
+    r"|[(\[{]|[*&!@:-]+[A-Za-z_][\w-]*$|\w+\?$"
+)
+
+
+def is_placeholder(value: str) -> bool:
+    if _TEMPLATE.search(value) or _REFERENCE.match(value) or len(set(value)) < 3:
+        return True
+    parts = words(value)
+    if _MARKER.search("_".join(parts)) or "EXAMPLE" in value:
+        return True
+    if has_digit(value):
+        return False
+    return STATES.issuperset(parts) or bool(_GENERIC.fullmatch("".join(parts)[:40]))
+
+
+def has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
+
+
+def names_a_secret(value: str) -> bool:
+    """As `db-password`, `API_TOKEN` and `password2` do, but not `Password2024!`."""
+    return bool(
+        re.fullmatch(r"[A-Za-z_ ./:-]+(?:(?<=[a-z])[12]|[_-]v\d)?", value)
+        and _SELF_NAMING.search("_".join(words(value)))
+    )
+
+
+def is_wordy(value: str) -> bool:
+    """Whether most of the letters make up words that could be spoken."""
+    spoken = [word for word in _WORD.findall(value) if _is_word(word.lower())]
+    letters = sum(map(len, spoken))
+    return letters >= 0.62 * sum(map(str.isalnum, value)) and letters >= 3.6 * len(spoken)
+
+
+def _is_word(word: str) -> bool:
+    return word in _SHORTHAND or not _UNPRONOUNCEABLE.search(word)
+
+
+def looks_random(value: str, shortest: int = 16) -> bool:
+    if len(value) < shortest or " " in value or not value.isascii() or value.count("\\x") > 1:
+        return False
+    if _COUNTING.search(value) or value.isdigit():
+        return False
+    if _HEX.fullmatch(value):
+        return has_digit(value)
+    return not (is_wordy(value) or is_made_of_identifiers(value))
+
+
+def is_made_of_identifiers(value: str) -> bool:
+    runs = _RUN.findall(value)
+    return all(_IDENTIFIER_RUN.fullmatch(run) and (len(run) < 10 or is_wordy(run)) for run in runs)
+
+
+def is_expression(value: str) -> bool:
+    return bool(_EXPRESSION.match(value)) and is_made_of_identifiers(value)
+
+
+def is_variable(value: str) -> bool:
+    """An identifier, unless it ends in digits as people's passwords do."""
+    return (
+        value.isidentifier()
+        and is_made_of_identifiers(value)
+        and (not has_digit(value) or len(value) < 6 or is_constant(value))
+    )
+
+
+def is_constant(value: str) -> bool:
+    return value.isupper() and "_" in value and value.isidentifier() and is_wordy(value)
+
+
+def is_label(value: str) -> bool:
+    """Text meant for people to read, in any language."""
+    if " " not in value:
+        bare = value.rstrip(":.")
+        return (bare.isalpha() and bare.istitle()) or not (value.isascii() or has_digit(value))
+    parts = value.lower().split()
+    if value != value.strip() or value.endswith((":", "?", ".")) or not value.isascii():
+        return True
+    if _SELF_NAMING.search("_".join(parts)) or re.search(r"[(=%{<]|, ", value):
+        return True
+    prose = sum(part in _PROSE or part in STATES for part in parts)
+    if value[0].isupper() and not has_digit(value):
+        return bool(prose) or len(parts) < 4
+    return prose * 3 > len(parts) or (len(parts) < 3 and not has_digit(value)) or len(value) < 9

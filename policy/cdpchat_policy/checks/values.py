@@ -1,0 +1,116 @@
+"""Reading the value that begins at a position: where it ends, and whether it is a secret."""
+
+import re
+from typing import NamedTuple
+
+from cdpchat_policy.checks import shapes
+from cdpchat_policy.checks.names import Kind
+from cdpchat_policy.rulebook import Span
+
+# Only this much is judged, so that rejecting a value costs the same however long it is.
+WINDOW = 160
+
+_OPENING = re.compile(
+    r"""(?:\(\s{0,40}|(?:new\ )?(?:Secret\w{0,8}|Some|String(?:::from)?|\[\]byte|Buffer\.from)\(
+    |ConvertTo-SecureString\ )?(?:[bruBRULNE@]|f)?(\"\"\"|'''|["'`]|\*\*`?(?=[^*\s]{1,160}\*\*))""",
+    re.X,
+)
+_QUOTED = {
+    quote: re.compile(rf"(?:[^{quote}\\\r\n]+|\\.|{quote}{{2}}(?=\w))*+") for quote in "\"'`"
+} | {"*": re.compile(r"[^*\s]*")}
+# An unquoted value stops at white space, or where the next field or enclosing syntax begins.
+_BARE = re.compile(r"\S*")
+_INLINE = re.compile(
+    r"""(?:(?![&;,](?:amp;)?(?:[A-Za-z][a-z_.-]{1,24}(?:\ ?[A-Z][A-Za-z]{1,12}){0,2}|[A-Z_]{3,24})=
+    |["'`](?:[\s,;)\]}>]|\.\s|\.?$)|</\w|\\[nr"])\S)*+""",
+    re.X,
+)
+_SYMBOL = re.compile(r"[!@#$%^&*?~]")
+_PAIRS = {")": "(", "]": "[", "}": "{", ">": "<"}
+
+
+class Value(NamedTuple):
+    text: str  # At most WINDOW characters of it.
+    start: int
+    quote: str
+    whole_word: bool = False
+
+    def span(self, source: str) -> Span:
+        if len(self.text) < WINDOW - 8:
+            return self.start, self.start + len(self.text)
+        return self.start, self.start + len(_read(source, self, len(source)))
+
+
+def read(source: str, position: int, *, whole_word: bool = False) -> Value:
+    """With `whole_word`, as in a .env file, only white space ends an unquoted value."""
+    opening = _OPENING.match(source, position)
+    start, quote = (opening.end(), opening[1][-1]) if opening else (position, "")
+    blank = Value("", start, quote, whole_word)
+    text = _read(source, blank, start + WINDOW)
+    if quote and len(text) < WINDOW - 1 and not _is_closed(source, start + len(text), quote):
+        # Cut off, or else the quote ended an earlier string.
+        blank = Value("", start, "")
+        text = _read(source, blank, start + WINDOW) if source[start : start + 1].isalnum() else ""
+    return Value(text, start, blank.quote, blank.whole_word)
+
+
+def _is_closed(source: str, end: int, quote: str) -> bool:
+    return source.startswith(quote, end) and not source[end + 1 : end + 2].isalnum()
+
+
+def _read(source: str, value: Value, limit: int) -> str:
+    pattern = _QUOTED[value.quote] if value.quote else _BARE if value.whole_word else _INLINE
+    match = pattern.match(source, value.start, limit)
+    assert match is not None
+    if value.quote or (value.whole_word and _SYMBOL.search(match[0], 1)):
+        return match[0]
+    return _without_punctuation(match[0])
+
+
+def _without_punctuation(text: str) -> str:
+    bare = text.rstrip(".,;:\"'`)]}>\\")
+    closer = text[len(bare) : len(bare) + 1]
+    if closer in _PAIRS and bare.count(_PAIRS[closer]) > bare.count(closer):
+        return bare + closer
+    # After a long plain token, these belong to the sentence; after `Summer2024`, to the value.
+    plain = bare.rstrip("!?")
+    return plain if len(plain) >= 24 and not _SYMBOL.search(plain) else bare
+
+
+def is_secret(value: Value, kind: Kind, *, literal: bool = False) -> bool:
+    """`literal` says that the place allows no variable or ordinary word, even unquoted."""
+    text = value.text
+    if len(text) < (4 if kind is Kind.PASSWORD else 6) or kind is Kind.INNOCENT:
+        return False
+    if not value.quote and (shapes.is_expression(text) or shapes.is_variable(text)):
+        if not literal or text.endswith((")", "]", "(", "[")):
+            return False
+    if shapes.is_placeholder(text):
+        return False
+    if kind is Kind.BARE_KEY:
+        return _is_key_material(text)
+    if shapes.looks_random(text, 12 if value.quote or literal else 16):
+        return True
+    return kind >= Kind.SECRET and _is_made_up(text, kind, literal or bool(value.quote))
+
+
+def _is_key_material(text: str) -> bool:
+    if re.fullmatch(r"[0-9a-fA-F]+", text):
+        return len(text) in (32, 48, 64) and shapes.looks_random(text)
+    mixed = text not in (text.lower(), text.upper()) and shapes.has_digit(text)
+    return mixed and bool(re.fullmatch(r"[\w+/-]+=*", text)) and shapes.looks_random(text, 20)
+
+
+def _is_made_up(text: str, kind: Kind, literal: bool) -> bool:
+    """Whether a person could have chosen it as a password."""
+    if shapes.names_a_secret(text) or shapes.is_constant(text) or shapes.is_label(text):
+        return False
+    if not any(map(str.isalpha, text)):
+        return kind is Kind.PASSWORD and text.isdigit() and len(text) >= 6
+    if re.search(r"\\[xuUwdsn0]|\[(?:\^|a-z|A-Z|0-9)|\(\?|\.\*", text):  # Escapes and patterns.
+        return False
+    if shapes.has_digit(text) or _SYMBOL.search(text):
+        return len(text) >= 6
+    if len(re.findall(r"[a-zA-Z]{3,}", text)) >= (3 if literal and kind is Kind.PASSWORD else 4):
+        return True
+    return literal and kind is Kind.PASSWORD and len(text) >= 6
