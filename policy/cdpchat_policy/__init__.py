@@ -1,6 +1,7 @@
 """What may leave the machine. Text goes in, findings come out; the rules are data."""
 
-from cdpchat_policy.policy import Policy
-from cdpchat_policy.scanner import Finding, scan
+from cdpchat_policy.finding import Finding
+from cdpchat_policy.policy import CustomRule, Policy
+from cdpchat_policy.scanner import scan
 
-__all__ = ["Finding", "Policy", "scan"]
+__all__ = ["CustomRule", "Finding", "Policy", "scan"]

@@ -1,14 +1,72 @@
-"""What to do about each category of finding."""
+"""What to do about each kind of finding: the `[policy]` table of `config.toml`."""
 
-from typing import Literal
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Literal, get_args
 
-from attrs import field, frozen, validators
+import re2
+from attrs import Attribute, field, frozen
+
+Action = Literal["block", "redact", "allow"]
+
+
+def _one_of(*choices: str) -> Any:
+    def validate(_: object, attribute: "Attribute[str]", value: str) -> None:
+        if value not in choices:
+            raise ValueError(f"{attribute.name} must be one of {', '.join(map(repr, choices))}")
+
+    return validate
+
+
+def _texts(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+@frozen(slots=False)
+class CustomRule:
+    """A rule of your own. `pattern` is RE2; its first group, if it has one, is the value."""
+
+    name: str
+    pattern: str = field(repr=False)
+    category: Literal["secret", "pii"] = field(default="secret", validator=_one_of("secret", "pii"))
+
+    def __attrs_post_init__(self) -> None:
+        try:
+            matches_nothing = self.regex.fullmatch("")
+        except re2.error:
+            # RE2's own message quotes the pattern, which may spell out the secret.
+            raise ValueError(
+                "has a pattern that is not valid RE2 (no look-around or back-references)"
+            ) from None
+        if matches_nothing:
+            raise ValueError("has a pattern that matches the empty text")
+
+    @cached_property
+    def regex(self) -> Any:
+        options = re2.Options()
+        options.log_errors = False
+        return re2.compile(self.pattern, options)
+
+
+def _rules(given: Iterable[CustomRule]) -> tuple[CustomRule, ...]:
+    return tuple(given)
 
 
 @frozen(kw_only=True)
 class Policy:
-    """Whether a prompt that holds a secret is blocked or allowed."""
+    """What may leave the machine. By default, nothing that is found."""
 
-    secret: Literal["block", "allow"] = field(
-        default="block", validator=validators.in_(("block", "allow"))
+    secret: Action = field(default="block", validator=_one_of(*get_args(Action)))
+    pii: Action = field(default="block", validator=_one_of(*get_args(Action)))
+    unscannable: Literal["warn", "block"] = field(
+        default="warn", validator=_one_of("warn", "block")
     )
+    rules: tuple[CustomRule, ...] = field(default=(), converter=_rules)
+    allow_values: tuple[str, ...] = field(default=(), converter=_texts, repr=False)
+    deny_files: tuple[str, ...] = field(default=(), converter=_texts)
+    allow_files: tuple[str, ...] = field(default=(), converter=_texts)
+    allowed_roots: tuple[str, ...] = field(default=(), converter=_texts)
+
+    def action(self, category: str) -> Action:
+        """A denied file is always blocked: there is no telling what in it to take out."""
+        return {"secret": self.secret, "pii": self.pii}.get(category, "block")

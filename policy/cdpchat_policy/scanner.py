@@ -1,37 +1,82 @@
-"""Finding secrets in text."""
+"""Finding secrets and personal data in a text."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Any
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-import re2
-from attrs import frozen
+from cdpchat_policy import rulebook
+from cdpchat_policy.disguises import readings
+from cdpchat_policy.finding import Finding
+from cdpchat_policy.policy import Policy
+from cdpchat_policy.views import View
+
+DEFAULT = Policy()
 
 
-@frozen
-class Finding:
-    """Where a rule matched, in characters. It never holds the value."""
-
-    rule: str
-    category: str
+class _Hit(NamedTuple):
     start: int
     end: int
+    category: str
+    fallback: bool
+    rule: str
 
 
-@cache
-def _rules() -> dict[str, Any]:
-    table = tomllib.loads(files(__package__).joinpath("rules.toml").read_text("utf-8"))
-    return {name: re2.compile(pattern) for name, pattern in table.items()}
+def scan(text: str, policy: Policy = DEFAULT) -> list[Finding]:
+    """Everything that the rules find and `allow_values` does not excuse, in order of position."""
+    hits = []
+    for view, data in readings(text):
+        # Within one reading, the `pass@host` of a URL is a secret and not also an address.
+        for hit in _outermost(_hits(view, data, policy), secrets_absorb=True):
+            if not _is_allowed(view.text[hit.start : hit.end], policy):
+                start, end = view.origin(hit.start, hit.end)
+                hits.append(hit._replace(start=start, end=end))
+    kept = _outermost(hits, secrets_absorb=policy.secret != "allow")
+    return locate(text, ((hit.rule, hit.category, hit.start, hit.end) for hit in kept))
 
 
-def scan(text: str) -> list[Finding]:
-    """Find what the default policy would block, in order of position."""
-    # RE2 refuses lone surrogates; one "?" for each keeps the offsets.
-    text = text.encode("utf-8", "replace").decode()
-    findings = [
-        Finding(name, "secret", match.start(), match.end())
-        for name, pattern in _rules().items()
-        for match in pattern.finditer(text)
-    ]
-    return sorted(findings, key=lambda finding: finding.start)
+def locate(text: str, spans: Iterable[tuple[str, str, int, int]]) -> list[Finding]:
+    """Findings, with their lines and columns, for spans in order of position."""
+    findings = []
+    line, line_start, counted = 1, 0, 0
+    for rule, category, start, end in spans:
+        if breaks := text.count("\n", counted, start):
+            line, line_start = line + breaks, text.rfind("\n", counted, start) + 1
+        counted = start
+        setting = (
+            "policy.allow_files"
+            if category == "file"
+            else f'policy.allow_values, or policy.{category} = "redact" or "allow"'
+        )
+        column = start - line_start + 1
+        findings.append(
+            Finding(rule, category, start, end, line=line, column=column, setting=setting)
+        )
+    return findings
+
+
+def _hits(view: View, data: bytes, policy: Policy) -> Iterator[_Hit]:
+    for rule, (start, end) in rulebook.matches(view.text, data):
+        yield _Hit(start, end, rule.category, rule.fallback, rule.name)
+    if policy.rules:
+        text = view.text.encode(errors="replace").decode()  # RE2 refuses lone surrogates.
+        for custom in policy.rules:
+            for match in custom.regex.finditer(text):
+                start, end = match.span(1 if custom.regex.groups and match[1] else 0)
+                if start < end:
+                    yield _Hit(start, end, custom.category, False, custom.name)
+
+
+def _outermost(hits: Iterable[_Hit], *, secrets_absorb: bool) -> Iterator[_Hit]:
+    """Drop each hit that lies inside another of its category."""
+    reach = {"secret": 0, "pii": 0}
+    for hit in sorted(hits, key=lambda h: (h.start, -h.end, h.category != "secret", h.fallback)):
+        if hit.end > max(reach[hit.category], reach["secret"] if secrets_absorb else 0):
+            reach[hit.category] = hit.end
+            yield hit
+
+
+def _is_allowed(value: str, policy: Policy) -> bool:
+    return any(
+        value == allowed or ("*" in allowed and fnmatchcase(value.lower(), allowed.lower()))
+        for allowed in policy.allow_values
+    )

@@ -1,0 +1,131 @@
+"""The built-in rules, which are data in `rules/`, and running them over a text.
+
+Patterns are RE2, so no input can make one slow. They see each character as one Latin-1 byte, and
+any other character as OTHER; offsets thus need no converting, and lone surrogates do no harm.
+"""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from importlib import import_module
+from importlib.resources import files
+from typing import Any, Literal
+
+import re2
+from attrs import define, frozen
+
+OTHER = b"\x1a"
+Span = tuple[int, int]
+
+
+@frozen
+class Candidate:
+    """A match for a check to judge. `text[start:end]` is the pattern's first group that matched,
+    or else the whole match, which begins at `match_start`."""
+
+    text: str
+    match_start: int
+    start: int
+    end: int
+
+    @property
+    def value(self) -> str:
+        return self.text[self.start : self.end]
+
+
+Check = Callable[[Candidate], bool | Span | list[Span]]
+"""Accepts a candidate, rejects it, or gives the true span or spans."""
+
+
+@define(slots=False, kw_only=True)
+class Rule:
+    name: str
+    category: Literal["secret", "pii"]
+    pattern: str
+    check: str | None = None  # "module.function", under `checks/`.
+    fallback: bool = False  # Yields to a more specific rule that finds the same span.
+    examples: list[str]
+    counterexamples: list[str] | None = None
+
+    def find(self, text: str, data: bytes) -> Iterator[Span]:
+        position = 0
+        while position < len(data) and (match := self._regex.search(data, position)):
+            begin, finish = match.span()
+            groups = (match.span(n) for n in range(1, self._groups + 1))
+            start, end = next((span for span in groups if span[0] >= 0), (begin, finish))
+            verdict = self._check(Candidate(text, begin, start, end)) if self._check else True
+            if not verdict:
+                # What was taken for a value may itself hold a name and a value.
+                position = start if start > begin else max(end, begin + 1)
+                continue
+            spans = verdict if isinstance(verdict, list) else [verdict]
+            for span in spans:
+                start, end = span if isinstance(span, tuple) else (start, end)
+                yield start, end
+            position = max(end, begin + 1)
+
+    @cached_property
+    def _regex(self) -> Any:
+        return compile_latin1(self.pattern)
+
+    @cached_property
+    def _groups(self) -> int:
+        return int(self._regex.groups)
+
+    @cached_property
+    def _check(self) -> Check | None:
+        if self.check is None:
+            return None
+        module, _, function = self.check.rpartition(".")
+        check: Check = getattr(import_module(f"{__package__}.checks.{module}"), function)
+        return check
+
+
+def compile_latin1(pattern: str) -> Any:
+    return re2.compile(pattern.encode("latin-1"), _options())
+
+
+def as_bytes(text: str) -> bytes:
+    try:
+        return text.encode("latin-1")
+    except UnicodeEncodeError:
+        # The codec writes "?" for what it lacks, so real question marks step aside meanwhile.
+        data = text.replace("?", "\x01").encode("latin-1", "replace")
+        return data.translate(bytes.maketrans(b"?\x01", OTHER + b"?"))
+
+
+@cache
+def rules() -> list[Rule]:
+    found = []
+    for path in sorted((files(__package__) / "rules").iterdir(), key=lambda path: path.name):
+        table = tomllib.loads(path.read_text("utf-8"))
+        category = table.pop("category")
+        found += [Rule(name=name, category=category, **rule) for name, rule in table.items()]
+    return found
+
+
+def matches(text: str, data: bytes) -> Iterator[tuple[Rule, Span]]:
+    every = rules()
+    hits = _screen().Match(data) or []
+    # RE2 reports running out of memory as no match at all, so the last pattern matches any text.
+    for index in sorted(hits)[:-1] if len(every) in hits else range(len(every)):
+        for span in every[index].find(text, data):
+            yield every[index], span
+
+
+@cache
+def _screen() -> Any:
+    """All patterns at once: one pass tells which of them are worth running."""
+    screen = re2.Set.SearchSet(_options())
+    for pattern in [*(rule.pattern for rule in rules()), ""]:
+        screen.Add(pattern.encode("latin-1"))
+    screen.Compile()
+    return screen
+
+
+def _options() -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.max_mem = 64 * 2**20
+    options.log_errors = False
+    return options
