@@ -99,8 +99,9 @@ def rules() -> list[Rule]:
     found = []
     for path in sorted((files(__package__) / "rules").iterdir(), key=lambda path: path.name):
         table = tomllib.loads(path.read_text("utf-8"))
-        category = table.pop("category")
-        found += [Rule(name=name, category=category, **rule) for name, rule in table.items()]
+        # What stands above a file's first rule holds for each rule that does not say otherwise.
+        defaults = {key: table.pop(key) for key in ("category", "check") if key in table}
+        found += [Rule(name=name, **(defaults | rule)) for name, rule in table.items()]
     return found
 
 
