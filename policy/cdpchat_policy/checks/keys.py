@@ -1,6 +1,7 @@
 """Finding how far a private key reaches, however its lines were quoted, prefixed or cut."""
 
 import re
+import string
 
 from cdpchat_policy.checks.vendors import is_random, not_placeholder
 from cdpchat_policy.rulebook import Candidate, Span
@@ -11,12 +12,16 @@ _MIN_BODY = 40
 _MAX_GAP = 100
 _MAX_HEADERS = 400
 
+_BASE64 = frozenset(string.ascii_letters + string.digits + "+/")
 _RUN = re.compile(r"[A-Za-z0-9+/]{16,}={0,2}")
 _HEADER = re.compile(r"(?:Proc-Type|DEK-Info|Version|Comment|Subject|Charset): ")
 _ARMOUR = re.compile(r"(BEGIN|END) [A-Z0-9 ]{0,30}(?:KEY|CERTIFICATE)(?: BLOCK)?(?: ?-{1,5})?")
 _BREAK = r"(?:\r?\n|(?:\\{1,2}r)?\\{1,2}n)"
 _SHORT_LAST_LINE = re.compile(
-    rf"[\"', +]{{0,4}}{_BREAK}[ \t\"'>#-]{{0,40}}[A-Za-z0-9+/]{{1,64}}={{0,2}}"
+    # Padding marks it whatever the line's prefix; without padding it must stand alone.
+    r"[^=]{1,100}?(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{2,15}={1,2}"
+    r"(?=[\r\n\"'\\]|$)"
+    rf"|(?:[\"', +]{{0,4}}{_BREAK}){{1,2}}[ \t\"'>#-]{{0,40}}[A-Za-z0-9+/]{{1,64}}"
     r"(?=[\r\n\"'\\]|\.\.\.|$)"
 )
 _JWK_SIGN = re.compile(r"\b(?:kty|crv)\b")
@@ -43,7 +48,9 @@ def before_footer(candidate: Candidate) -> Span | bool:
         if not runs or start - runs[-1].end() > _MAX_GAP:
             return size >= _MIN_BODY and (start, candidate.end)
         start = runs[-1].start()
-        size += len(runs[-1][0])
+        while start > 0 and text[start - 1] in _BASE64:  # The window may have cut a long line.
+            start -= 1
+        size += runs[-1].end() - start
 
 
 def jwk_member(candidate: Candidate) -> bool:

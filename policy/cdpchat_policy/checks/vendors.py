@@ -5,7 +5,7 @@ A pattern may open with `(?:\\b|_)`, as RE2 cannot look behind; the underscore i
 
 import re
 
-from cdpchat_policy.rulebook import Candidate, Span
+from cdpchat_policy.rulebook import Candidate, Check, Span
 
 # Enough to judge by, and it keeps an endless token cheap.
 _SAMPLE = 400
@@ -24,7 +24,7 @@ _WORD = re.compile(
 _LONG_PIECE = re.compile(r"[A-Za-z0-9]{20}")
 _BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]*")
 _WORD_IN_SK = re.compile(r"(?:ta|di|ri|ma|de|fla|kio|(?<![a-z])a)$", re.I)
-_PUBLIC_PREFIXES = frozenset({"pk", "pub", "public", "publishable", "cs", "ppk", "client"})
+_PUBLIC_PREFIXES = frozenset({"pk", "pub", "public", "publishable", "cs", "evt", "client"})
 
 
 def not_placeholder(candidate: Candidate) -> bool:
@@ -85,7 +85,7 @@ def shared_access_signature(candidate: Candidate) -> bool:
     return not_placeholder(candidate) and re.search(r"\bs[ev]=\d", around) is not None
 
 
-def telegram(candidate: Candidate) -> Span | bool:
+def _telegram(candidate: Candidate) -> Span | bool:
     body = _sample(candidate).partition(":")[2]
     return len(body) <= 40 and _is_mixed(body) and not is_wordy(body) and token(candidate)
 
@@ -147,3 +147,30 @@ def _sample(candidate: Candidate) -> str:
 
 def _before(candidate: Candidate, length: int) -> str:
     return candidate.text[max(0, candidate.start - length) : candidate.start]
+
+
+def _led_by(lead: str, check: Check = token) -> Check:
+    """For a token whose marker is not at its start: the pattern finds the marker, and this what
+    leads up to it. A pattern that opened with a counted run would make RE2 crawl over base64."""
+
+    def judge(candidate: Candidate) -> bool | Span | list[Span]:
+        text, marker = candidate.text, candidate.start
+        found = re.compile(rf"(?:{lead})\Z", re.ASCII).search(text, max(0, marker - 80), marker)
+        if found is None:
+            return False
+        return check(Candidate(text, found.start(), found.start(), candidate.end))
+
+    return judge
+
+
+airtable_token = _led_by("pat[A-Za-z0-9]{14}")
+azure_client_secret = _led_by(r"[\w.~-]{3}\d")
+azure_marked_key = _led_by("[A-Za-z0-9+/]{76}")
+azure_service_key = _led_by("[A-Za-z0-9]{52}")
+discord_token = _led_by(r"\b[MNO][\w-]{22,27}", mixed_case)
+mailchimp_key = _led_by("[0-9a-f]{32}")
+mailgun_token = _led_by(r"\b[0-9a-f]{32}")
+new_relic_licence = _led_by(r"\b(?:eu01xx)?[0-9a-fA-F]{30,36}")
+ngrok_token = _led_by(r"\b[23][A-Za-z0-9]{26}", mixed_case)
+telegram_token = _led_by(r"\d{6,12}", _telegram)
+terraform_token = _led_by("[A-Za-z0-9]{0,14}")
