@@ -145,6 +145,11 @@ The password is required and the token is expired.
 The password is case-sensitive.
 Invalid password: please try again
 --- PASS: TestLogin2 (0.00s)
+The token is 256-bit and the key is RSA-2048.
+my password is wrong.
+private_key = ed25519.Ed25519PrivateKey.from_private_bytes(raw)
+t={email:!0,password:!0,range:!0}
+password: %env(DB_PASS)%
 OLDPWD=/home/x/project2
 Authorization: Bearer ${TOKEN}
 ssh://git@example.com:2222/repo.git

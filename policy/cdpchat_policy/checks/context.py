@@ -14,6 +14,10 @@ _LINE_OPENING = re.compile(r"[-+>#\s]*(?:(?:export|set|ENV|ARG) +)?")
 _LINE_ENDING = re.compile(r"[ \t]*(?:[\r\n]|$)|[ \t]+#")
 _PHRASE = re.compile(r"[a-z]{2,16}(?: [a-z]{2,16}){3,23}(?=[ \t]*(?:[\r\n]|$))")
 _BLOCK = re.compile(r"[|>][-+]?\r?\n[ \t]{1,40}(?=\S+[ \t]*(?:[\r\n]|$))")
+_TECHNICAL_TERM = re.compile(
+    r"\d+-?[a-z-]+|(?i:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|oauth|[hre]s|ed|x)[-#.]?\d+[\w-]*"
+    r"|\d{4}-\d\d-\d\d[\dTZ:.+-]*|[A-Z]{2,10}-\d{1,5}"
+)
 _SCHEME = re.compile(r"(?i)[\"']?(?:bearer|basic|token) ")
 
 
@@ -26,18 +30,24 @@ def assigned(found: Candidate) -> Span | bool:
     name, operator = text[start:end], text[end : found.start]
     before = text[max(0, start - 40) : start].rpartition("\n")[2]
     opens_line = _LINE_OPENING.fullmatch(before) is not None
-    if operator == ":-" and not before.endswith("{"):
+    if operator == ":-" and not before.endswith("{"):  # Not the shell's default, but a minus.
+        return False
+    if opens_line and name.isupper() and operator in ("=>", "=="):  # The second is the value's.
+        return _judged(text, values.read(text, end + 1, whole_word=True), kind, False)
+    if operator == ":" and before[-2:-1].isdigit() and before.endswith(":"):  # Within an ARN.
+        return False
+    if _is_test_result(name, operator, text[found.start : found.start + 5]):
         return False
     in_environment = operator in ("=", ":-") and name.isupper()
     position = block.end() if (block := _BLOCK.match(text, found.start)) else found.start
     value = values.read(text, position, whole_word=opens_line and in_environment)
     if value.quote and _closes_a_string(value, before + name + operator):
         return False
-    if opens_line and not value.quote:
+    if opens_line and not value.quote and "==" not in operator:
         if kind is Kind.PASSWORD and (phrase := _PHRASE.match(text, position)):
             return not shapes.is_label(phrase[0]) and phrase.span()
         whole = values.read(text, position, whole_word=True)
-        if _ends_line(text, whole) and not re.search(r"[;&]\w{3,}=|[,;]$", whole.text):
+        if _ends_line(text, whole) and not re.search(r"[;&,]\w{3,}=|[,;]$", whole.text):
             return _judged(text, whole, kind, _is_setting(whole, name, operator, before))
     return _judged(text, value, kind, in_environment and _is_plain(value))
 
@@ -59,8 +69,10 @@ def argument(found: Candidate) -> Span | bool:
     if found.text[found.start - 1] == "(":
         plausible = is_setter and _is_unlike_a_word(value.text)
     else:
-        is_name = re.fullmatch(r"[\w.-]+:\d+|\w*[A-Z]{3}\w*_\w+", value.text)
-        plausible = _is_unlike_a_word(value.text) and not is_name
+        is_name = re.fullmatch(r"[\w.-]+:\d+|\w*[A-Z]{3}\w*_\w+|_\w+", value.text)
+        if is_name and not shapes.looks_random(value.text, 24):
+            return False
+        plausible = _is_unlike_a_word(value.text)
     return (plausible or shapes.looks_random(value.text)) and _judged(found.text, value, kind, True)
 
 
@@ -68,7 +80,13 @@ def mentioned(found: Candidate) -> Span | bool:
     """A value in a sentence or after an option, where most words are only words."""
     kind = _name_at(found.text, found.match_start)[2]
     value = values.read(found.text, found.start)
+    if not value.quote and _is_confided(found, value):
+        return _judged(found.text, value, kind, True)
     plausible = bool(value.quote) or _is_unlike_a_word(value.text)
+    if "\n" in found.text[found.match_start : found.start]:
+        # After `if token:` comes a statement, and after `secret:` a nested setting.
+        is_alone = _ends_line(found.text, value) and not re.search(r"[:=(]", value.text.rstrip("="))
+        plausible = plausible and is_alone
     is_code = value.quote == "`" and not _is_plain(value) and not _is_unlike_a_word(value.text)
     return plausible and not is_code and _judged(found.text, value, kind, False)
 
@@ -105,6 +123,18 @@ def _name_at(text: str, position: int) -> tuple[int, int, Kind]:
     return start, end, kind
 
 
+def _is_confided(found: Candidate, value: values.Value) -> bool:
+    """In "my password is sunshine.", a word that ends the sentence and is no adjective."""
+    said = found.text[max(0, found.match_start - 3) : found.start].lower()
+    ends = found.text[value.start + len(value.text) : value.start + len(value.text) + 1]
+    is_adjective = re.search(r"(?:ed|ing|ble|ive|ent|ure|ect|less|ly|ful|ous|en)$", value.text)
+    return said == "my password is " and ends in ".\n" and not is_adjective
+
+
+def _is_test_result(name: str, operator: str, value: str) -> bool:
+    return name == "PASS" and operator == ": " and value.lower().startswith("test")
+
+
 def _closes_a_string(value: values.Value, before: str) -> bool:
     """As the second quote of `ask("Password:", "x")` does."""
     return before.count(value.quote) % 2 == 1 and value.text.startswith(tuple(" ,)+.;]}%:"))
@@ -129,10 +159,12 @@ def _is_plain(value: values.Value) -> bool:
 
 
 def _is_unlike_a_word(text: str) -> bool:
-    if re.fullmatch(
-        r"(?i)\d+-?[a-z-]+|(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|x)-?#?\d+[\w-]*", text
-    ):
+    if _TECHNICAL_TERM.fullmatch(text):
         return shapes.looks_random(text)
     if shapes.has_digit(text) or re.search(r"[@#$%^&*!]\w", text):
         return True
-    return len(re.findall(r"-[a-z]{3}", text)) >= 3 or shapes.looks_random(text, 10)
+    return (
+        len(re.findall(r"-[a-z]{3}", text)) >= 3
+        or shapes.is_jumbled(text)
+        or shapes.looks_random(text, 10)
+    )

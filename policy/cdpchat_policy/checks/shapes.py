@@ -3,14 +3,16 @@
 import re
 
 from cdpchat_policy.checks.names import PASSWORD_WORDS, word_set, words
+from cdpchat_policy.checks.spelling import is_made_of_identifiers, is_wordy
 
 _TEMPLATE = re.compile(
     r"""
-      REDACTED | \$\{[\w.]+[}:\[]| \{\{[\s.]*[a-zA-Z_]{2} | \#\{[a-z@] | <%= | \$\([a-zA-Z_]{2,}[\s)_]
+      REDACTED | \$\{[\w.]+[}:\[]| \{\{[\s.]*[a-zA-Z_]{2} | \#\{[a-z@] | <%=
+    | \$\([a-zA-Z_]{2,}[\s)_]
     | \{(?:[a-z_.]{3,}|[A-Z_]{3,})[}\[(!:] | %\(\w+\)s | <(?:[a-z_ -]{3,}|[A-Z_ -]{3,})>
     | \*{3} | [xX]{4} | \.{3} | [•…●] | ^\$\{ | ^\{\{
     | ^(?: \$(?:env:\w+|[A-Z_][A-Z_0-9]*|[a-z_]+(?:[A-Z][a-z]+)*\d?|(?:[A-Z][a-z]+)+|\d)
-         | <[\w\ .:/|-]*> | \{[\w.]*\} | \[[A-Za-z_\ -]*\] | %\w+% | __\w+__ | @\w+@
+         | <[\w\ .:/|-]*> | \{[\w.]*\} | \[[A-Za-z_\ -]*\] | %[\w():]+% | __\w+__ | @\w+@
          | [:@][a-z_]+ | (?:\W*%[-\d.]*[a-z])+\W* | \W+
       )$
     """,
@@ -20,10 +22,11 @@ _REFERENCE = re.compile(
     r"""
       [a-z][a-z0-9+.-]*:// | (?:arn|vault|env|file|ssm|secrets?|kms|ref|urn|keyring|classpath):
     | ENC[(\[] | \$ANSIBLE_VAULT | \$(?:2[abxy]?|[156y]|argon2\w*|apr1|pbkdf2[\w-]*|scrypt)\$
-    | pbkdf2[_:] | sha\d+[-:] | \{S?SHA\d*\} | ssh-(?:rsa|ed25519) | pk_(?:live|test)_ | -----
+    | pbkdf2[_:] | scram- | sha\d+[-:] | \{S?SHA\d*\} | ssh-(?:rsa|ed25519)
+    | pk_(?:live|test)_ | -----
     | (?:~|\.\.?)[/\\] | [A-Z]:\\ | /(?:[a-z_.-]+|Users|Volumes)(?:/[\w.-]*)*$
     | [a-z_.-]{3,}(?:/[a-z_.-]{2,}\d?)+$
-    | [\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html|conf|env|gpg)$
+    | [\w./-]+\.(?:[co]|pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html|conf|env|gpg)$
     | [\w.+-]+@[a-z0-9.-]+\.(?:com|org|net|io)$ | [~^>=<v]*\d+\.\d+(?:\.[\dx]+)?(?:-[\w.]+)?$
     """,
     re.X,
@@ -39,7 +42,8 @@ _GENERIC = re.compile(
     rf"(?:{PASSWORD_WORDS}|pass|pwd|pw|phrase|word|secret|token|key|api|access|auth|user|name|my"
     "|the|some|an?|test(?:ing)?|foo|bar|baz|spam|eggs|new|old|db|client|super|top|very|strong"
     "|secure|random|long|string|value|default|wrong|bad|invalid|valid|current|private|proxy"
-    "|bearer|basic|oauth|x|id|app|dev|local|jwt|refresh|session|credentials?|blah|sekrit|thing|abc|xyz|sk)+"
+    "|bearer|basic|oauth|x|id|app|dev|local|jwt|refresh|session|credentials?|blah|abc|xyz|sk"
+    "|sekrit|thing|repo|site|anonymous|salasana|contrasenya|palavra|passe)+"
 )
 _SELF_NAMING = re.compile(rf"{PASSWORD_WORDS}|secret|token|cred|(?:^|_)(?:pass|pwd?|keys?)(?:_|$)")
 _COUNTING = re.compile(r"(?i)abcdefg|0123456|1234567|(.)\1{7}")
@@ -62,16 +66,12 @@ _PROSE = word_set("""
 """)
 
 _HEX = re.compile(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+")
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
-_SHORTHAND = word_set(
-    "http https html xml sql ssl tls jwt pwd cfg ctx mgr str msg src dst ssh smtp"
-)
-_UNPRONOUNCEABLE = re.compile(
-    r"^[^aeiouy]{3,}$|[^aeiouysthrn]{4}|[^aeiouy]{6}|q[^ul]|[jvzx][^aeiouptcmy]"
-)
-_RUN = re.compile(r"[A-Za-z0-9]+")
-_IDENTIFIER_RUN = re.compile(
-    r"(?:[a-z]*+(?:[A-Z]{1,6}[a-z]{2,}+)*+[A-Z]*)\d*|[a-z]+\d{1,3}[a-z]{3,}"
+# Too long or too particular to turn up in a random password.
+_SYNTAX = re.compile(
+    r"""^(?:![01](?:[,;)}]|$)|\\[%&@]|qr/|&\#?\w+;|\$?[a-z_]{4,}(?:\(|->|\.[a-z_]{3})(?!\w*[!@\#]))
+    |\bthis\.|[a-z]{3}\(\)|^\[[\"']|\([\"']|,[a-z][A-Za-z_]{3,}[:=]
+    |^[a-z_]\w+\.\w+\.\w+\(|(?:Key|Token)(?:[.(]|$)""",
+    re.X,
 )
 _EXPRESSION = re.compile(
     r"[-*&!@$~(\[{<:]*[A-Za-z_][\w$]*(?:[(\[<{]|(?:[?!]?\.|::|->)[A-Za-z_#$]|[,;=|+?:].*[=(.:\[])"
@@ -83,7 +83,9 @@ def is_placeholder(value: str) -> bool:
     if _TEMPLATE.search(value) or _REFERENCE.match(value) or len(set(value)) < 3:
         return True
     parts = words(value)
-    if _MARKER.search("_".join(parts)) or "EXAMPLE" in value:
+    marker = _MARKER.search("_".join(parts))
+    # A long random value holds a three-letter word now and then.
+    if marker and (len(marker[0].strip("_")) > 4 or is_wordy(value)):
         return True
     if has_digit(value):
         return False
@@ -102,17 +104,6 @@ def names_a_secret(value: str) -> bool:
     )
 
 
-def is_wordy(value: str) -> bool:
-    """Whether most of the letters make up words that could be spoken."""
-    spoken = [word for word in _WORD.findall(value) if _is_word(word.lower())]
-    letters = sum(map(len, spoken))
-    return letters >= 0.62 * sum(map(str.isalnum, value)) and letters >= 3.6 * len(spoken)
-
-
-def _is_word(word: str) -> bool:
-    return word in _SHORTHAND or not _UNPRONOUNCEABLE.search(word)
-
-
 def looks_random(value: str, shortest: int = 16) -> bool:
     if len(value) < shortest or " " in value or not value.isascii() or value.count("\\x") > 1:
         return False
@@ -120,15 +111,22 @@ def looks_random(value: str, shortest: int = 16) -> bool:
         return False
     if _HEX.fullmatch(value):
         return has_digit(value)
-    return not (is_wordy(value) or is_made_of_identifiers(value))
+    return not (is_wordy(value) or _is_dotted_name(value))
 
 
-def is_made_of_identifiers(value: str) -> bool:
-    runs = _RUN.findall(value)
-    return all(_IDENTIFIER_RUN.fullmatch(run) and (len(run) < 10 or is_wordy(run)) for run in runs)
+def is_jumbled(value: str) -> bool:
+    """Letters alone, in an order and case that nobody would name anything."""
+    mixed = value.isalpha() and value[1:] not in (value[1:].lower(), value[1:].upper())
+    return mixed and len(value) >= 8 and not is_wordy(value)
+
+
+def _is_dotted_name(value: str) -> bool:
+    return not value.isalnum() and is_made_of_identifiers(value)
 
 
 def is_expression(value: str) -> bool:
+    if _SYNTAX.search(value):
+        return True
     return bool(_EXPRESSION.match(value)) and is_made_of_identifiers(value)
 
 
@@ -137,7 +135,7 @@ def is_variable(value: str) -> bool:
     return (
         value.isidentifier()
         and is_made_of_identifiers(value)
-        and (not has_digit(value) or len(value) < 6 or is_constant(value))
+        and (not re.search(r"\d$|[a-z]\d+[a-z]", value) or len(value) < 6 or is_constant(value))
     )
 
 

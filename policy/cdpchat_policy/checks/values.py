@@ -11,7 +11,7 @@ from cdpchat_policy.rulebook import Span
 WINDOW = 160
 
 _OPENING = re.compile(
-    r"""(?:\(\s{0,40}|(?:new\ )?(?:Secret\w{0,8}|Some|String(?:::from)?|\[\]byte|Buffer\.from)\(
+    r"""(?:[(\[]\s{0,40}|(?:new\ )?(?:Secret\w{0,8}|Some|String(?:::from)?|\[\]byte|Buffer\.from)\(
     |ConvertTo-SecureString\ )?(?:[bruBRULNE@]|f)?(\"\"\"|'''|["'`]|\*\*`?(?=[^*\s]{1,160}\*\*))""",
     re.X,
 )
@@ -21,11 +21,16 @@ _QUOTED = {
 # An unquoted value stops at white space, or where the next field or enclosing syntax begins.
 _BARE = re.compile(r"\S*")
 _INLINE = re.compile(
-    r"""(?:(?![&;,](?:amp;)?(?:[A-Za-z][a-z_.-]{1,24}(?:\ ?[A-Z][A-Za-z]{1,12}){0,2}|[A-Z_]{3,24})=
+    r"""(?:(?![&;,](?:amp;)?
+    (?:[A-Za-z][a-z_.\[\]-]{1,24}(?:\ ?[A-Z][A-Za-z]{1,12}){0,2}|[A-Z_]{3,24})=
     |["'`](?:[\s,;)\]}>]|\.\s|\.?$)|</\w|\\[nr"])\S)*+""",
     re.X,
 )
 _SYMBOL = re.compile(r"[!@#$%^&*?~]")
+_PATTERN = re.compile(
+    r"\\(?:x[0-9a-f]{2}|[uU][0-9a-f]{4}|[wds][+*{])|(?:a-z|A-Z|0-9|a-f)[^]]{0,20}\]|^\^.*\$$"
+)
+_PUNCTUATION = re.compile(r"[][(){}<>|;:,]")
 _PAIRS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
@@ -62,13 +67,16 @@ def _read(source: str, value: Value, limit: int) -> str:
     pattern = _QUOTED[value.quote] if value.quote else _BARE if value.whole_word else _INLINE
     match = pattern.match(source, value.start, limit)
     assert match is not None
-    if value.quote or (value.whole_word and _SYMBOL.search(match[0], 1)):
+    if value.quote or (value.whole_word and _SYMBOL.search(match[0])):
         return match[0]
     return _without_punctuation(match[0])
 
 
 def _without_punctuation(text: str) -> str:
     bare = text.rstrip(".,;:\"'`)]}>\\")
+    symbols = len(_SYMBOL.findall(bare)) + len(_PUNCTUATION.findall(bare))
+    if symbols >= 2 and _PUNCTUATION.search(bare) and not shapes.is_expression(bare):
+        return text  # Drawn from the whole keyboard, so its last characters may be its own.
     closer = text[len(bare) : len(bare) + 1]
     if closer in _PAIRS and bare.count(_PAIRS[closer]) > bare.count(closer):
         return bare + closer
@@ -82,10 +90,10 @@ def is_secret(value: Value, kind: Kind, *, literal: bool = False) -> bool:
     text = value.text
     if len(text) < (4 if kind is Kind.PASSWORD else 6) or kind is Kind.INNOCENT:
         return False
-    if not value.quote and (shapes.is_expression(text) or shapes.is_variable(text)):
-        if not literal or text.endswith((")", "]", "(", "[")):
-            return False
-    if shapes.is_placeholder(text):
+    may_be_code = not value.quote and (not literal or text.endswith((")", "]", "(", "[")))
+    if may_be_code and (shapes.is_expression(text) or shapes.is_variable(text)):
+        return False
+    if shapes.is_placeholder(text) or _PATTERN.search(text):
         return False
     if kind is Kind.BARE_KEY:
         return _is_key_material(text)
@@ -107,9 +115,7 @@ def _is_made_up(text: str, kind: Kind, literal: bool) -> bool:
         return False
     if not any(map(str.isalpha, text)):
         return kind is Kind.PASSWORD and text.isdigit() and len(text) >= 6
-    if re.search(r"\\[xuUwdsn0]|\[(?:\^|a-z|A-Z|0-9)|\(\?|\.\*", text):  # Escapes and patterns.
-        return False
-    if shapes.has_digit(text) or _SYMBOL.search(text):
+    if shapes.has_digit(text) or _SYMBOL.search(text) or shapes.is_jumbled(text):
         return len(text) >= 6
     if len(re.findall(r"[a-zA-Z]{3,}", text)) >= (3 if literal and kind is Kind.PASSWORD else 4):
         return True

@@ -22,17 +22,21 @@ _HARMLESS_COOKIE = re.compile(
 def userinfo(found: Candidate) -> Span | bool:
     """The password of `user:password@host`, or a token standing as the user."""
     credentials = found.value
-    if host := _HOST_END.search(credentials):  # A later @ belongs to the path or the query.
-        if not re.search(r"[!#^*&]", credentials[host.end() :]) and "." in host[0]:
-            credentials = credentials[: host.start()]
+    host = _HOST_END.search(credentials)
+    if host and "." in host[0] and not re.search(r"[!#^*]", credentials[host.end() :]):
+        credentials = credentials[: host.start()]  # A later @ belongs to the path or the query.
     user, _, password = credentials.partition(":")
-    if "/" in user or "?" in user or "[" in user or _PORT.match(password) and "/" in password:
+    if "/" in user or "?" in user or "[" in user or (_PORT.match(password) and "/" in password):
         return False
     start = found.start + len(user) + 1
     if _is_password(password, user):
         return start, start + len(password)
     is_token = shapes.looks_random(user, 20) and not shapes.is_placeholder(user)
     return is_token and (found.start, start - 1)
+
+
+def password(found: Candidate) -> bool:
+    return _is_password(found.value, user="")
 
 
 def _is_password(password: str, user: str) -> bool:
@@ -45,7 +49,12 @@ def _is_password(password: str, user: str) -> bool:
 
 def authorization(found: Candidate) -> Span | bool:
     head = _token(found, found.start + values.WINDOW)
-    if shapes.is_placeholder(head) or shapes.is_expression(head) or shapes.is_constant(head):
+    if (
+        head.startswith("AWS4-")
+        or shapes.is_placeholder(head)
+        or shapes.is_expression(head)
+        or shapes.is_constant(head)
+    ):
         return False
     if login := _basic_login(head):
         user, _, password = login.partition(":")
