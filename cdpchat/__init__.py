@@ -20,6 +20,7 @@ from cdpchat.errors import (
     TabBusy,
     TurnCancelled,
 )
+from cdpchat.gate import scan
 from cdpchat_drivers.events import (
     Event,
     Notice,
@@ -31,7 +32,7 @@ from cdpchat_drivers.events import (
     TextDelta,
     TextReplace,
 )
-from cdpchat_policy import Finding, Policy, scan
+from cdpchat_policy import CustomRule, Finding, Policy
 
 __all__ = [
     "Answer",
@@ -40,6 +41,7 @@ __all__ = [
     "CdpUnavailable",
     "ChatError",
     "Client",
+    "CustomRule",
     "Event",
     "Finding",
     "InputRequired",

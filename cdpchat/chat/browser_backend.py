@@ -1,18 +1,21 @@
 """The backend that carries out turns in Chrome."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import trio
 from attrs import evolve, frozen
 
-from cdpchat import demo
+from cdpchat import demo, gate
 from cdpchat.browser.tab import create_tab, open_tab, responds
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.browsers import Browsers
 from cdpchat.chat.exchange import exchange
-from cdpchat.chat.job import Job
+from cdpchat.chat.job import Job, Result
 from cdpchat.chat.lease import Lease, take_lease
-from cdpchat.errors import CdpUnavailable
+from cdpchat.errors import CdpUnavailable, InvalidRequest
+from cdpchat.gate.files import FileAccess, Paths
 from cdpchat.settings.config import Config, load_config
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import load_site
@@ -30,6 +33,22 @@ class BrowserBackend:
     browsers: Browsers
     cdp_url: str | None
     policy: Policy | None
+    redact: bool
+    confined: bool
+
+    async def offload(self, work: Callable[[], Result]) -> Result:
+        return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
+
+    async def preview(
+        self, prompt: str, context_files: Paths, attachments: Paths
+    ) -> dict[str, Any]:
+        access = self.access(await self.config())
+        return await self.offload(
+            lambda: gate.preview(prompt, context_files, attachments, access).to_json()
+        )
+
+    def access(self, config: Config) -> FileAccess:
+        return FileAccess(config.policy, self.confined, (self.home.config_dir, self.home.data_dir))
 
     async def config(self) -> Config:
         return await trio.to_thread.run_sync(self._load_config)
@@ -40,7 +59,8 @@ class BrowserBackend:
         )
 
     def _load_config(self) -> Config:
-        return load_config(self.home, cdp_url=self.cdp_url, policy=self.policy)
+        config = load_config(self.home, cdp_url=self.cdp_url, policy=self.policy)
+        return evolve(config, policy=config.policy.redacting()) if self.redact else config
 
 
 @frozen
@@ -54,10 +74,12 @@ class BrowserRoute:
         return self.site.name
 
     @property
-    def policy(self) -> Policy:
-        return self.config.policy
+    def access(self) -> FileAccess:
+        return self.backend.access(self.config)
 
     async def run(self, job: Job) -> None:
+        if job.attachments:
+            raise InvalidRequest("Only text files can be sent. Leave out the images and PDFs.")
         browsers = self.backend.browsers
         try:
             if self.name == demo.NAME:

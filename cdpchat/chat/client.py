@@ -9,15 +9,17 @@ from typing import Unpack
 
 import trio
 
+from cdpchat import gate
 from cdpchat._background import open_background_nursery
 from cdpchat.answer import Answer
-from cdpchat.chat import gate
 from cdpchat.chat.job import Backend, Conversation, Job, Route
 from cdpchat.chat.options import Options, TurnOptions, check_options, check_seconds
 from cdpchat.chat.queue import Queue
 from cdpchat.chat.sessions import Session, Sessions
 from cdpchat.chat.turn import Turn
 from cdpchat.errors import InvalidRequest, NotFound
+from cdpchat_policy import quoted
+from cdpchat_policy.redaction import Vault
 
 MAX_KEPT_TURNS = 100
 
@@ -26,14 +28,17 @@ class Client:
     """Asks web chats. Get one from `cdpchat.connect`.
 
     The options of a turn are `session` (a name; turns that share it and a provider continue one
-    conversation), `new_chat` (start that session afresh) and `timeout_s` (counted from the send).
+    conversation), `new_chat` (start that session afresh), `context_files` (paths, folders or
+    globs, whose text follows the prompt) and `timeout_s` (counted from the send).
     """
 
     def __init__(self, backend: Backend, nursery: trio.Nursery) -> None:
         self._backend = backend
         self._nursery = nursery
         self._queues: dict[str, Queue] = {}
+        self._admitting = trio.StrictFIFOLock()
         self._sessions = Sessions()
+        self._vault = Vault()
         self._running: dict[str, Turn] = {}
         self._ended: dict[str, Turn] = {}
         self._closed = False
@@ -62,12 +67,17 @@ class Client:
         if not isinstance(provider, str):
             raise InvalidRequest('The provider must be a name, such as "demo".')
         chosen = check_options(options)
-        route = await self._backend.route(provider)
-        job = Job(await gate.admit(prompt, route.policy), chosen.timeout_s)
-        await trio.lowlevel.checkpoint()
+        async with self._admitting:  # Or a short prompt would overtake a long one.
+            route = await self._backend.route(provider)
+            payload = await self._backend.offload(
+                partial(gate.admit, prompt, chosen.context_files, (), route.access, self._vault)
+            )
+        job = Job(payload.text, chosen.timeout_s, payload.attachments)
+        for warning in payload.warnings:
+            job.transcript.apply(warning)
         if self._closed:
             raise InvalidRequest("This client is closed. Use it inside its `async with` block.")
-        turn = Turn(route.name, chosen.session or f"chat-{secrets.token_hex(4)}", job)
+        turn = Turn(route.name, chosen.session or f"chat-{secrets.token_hex(4)}", job, self._vault)
         self._running[turn.id] = turn
         job.enter("queued")
         with trio.CancelScope(shield=True):
@@ -91,7 +101,7 @@ class Client:
     def _find(self, turn_id: str) -> Turn:
         if turn := self._running.get(turn_id) or self._ended.get(turn_id):
             return turn
-        raise NotFound(f"This client has no turn {str(turn_id)[:60]!r}, or no longer keeps it.")
+        raise NotFound(f"This client has no turn {quoted(turn_id)}, or no longer keeps it.")
 
     async def _host(
         self, turn: Turn, route: Route, options: Options, task_status: trio.TaskStatus[None]
@@ -99,7 +109,7 @@ class Client:
         # No checkpoint lies between here and the queue, so turns run in the order of `start`.
         task_status.started()
         await turn._live(partial(self._take_turn, turn, route, options))
-        turn._job.prompt = ""
+        turn._job.prompt, turn._job.attachments = "", []
         self._ended[turn.id] = self._running.pop(turn.id)
         if len(self._ended) > MAX_KEPT_TURNS:
             del self._ended[next(iter(self._ended))]

@@ -35,7 +35,11 @@ async def open_backend(
     home: str | os.PathLike[str] | None = None,
     cdp_url: str | None = None,
     policy: Policy | None = None,
+    *,
+    redact: bool = False,
+    confined: bool = False,
 ) -> AsyncIterator[BrowserBackend]:
+    """`redact` turns the policy's blocks into redactions; `confined` keeps files to its roots."""
     located = Home.locate(home)
     async with open_background_nursery() as nursery:
-        yield BrowserBackend(located, Browsers(located, nursery), cdp_url, policy)
+        yield BrowserBackend(located, Browsers(located, nursery), cdp_url, policy, redact, confined)

@@ -2,17 +2,20 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import trio
 from attrs import Factory, define, field, frozen
 
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import Sent
+from cdpchat.gate.files import FileAccess
+from cdpchat.gate.parts import Attachment
 from cdpchat_drivers.events import Status
-from cdpchat_policy import Policy
+
+Result = TypeVar("Result")
 
 
 @frozen
@@ -34,6 +37,7 @@ class Job:
 
     prompt: str = field(repr=False)
     timeout_s: float
+    attachments: list[Attachment] = Factory(list)
     transcript: Transcript = Factory(Transcript)
     conversation: Conversation | None = None
     sent: Sent = "no"
@@ -80,7 +84,8 @@ class Route(Protocol):
     def name(self) -> str: ...
 
     @property
-    def policy(self) -> Policy: ...
+    def access(self) -> FileAccess:
+        """The policy, and where files may be read from."""
 
     async def run(self, job: Job) -> None:
         """Carry out the turn, writing to its transcript, or raise a `ChatError`.
@@ -92,3 +97,6 @@ class Route(Protocol):
 class Backend(Protocol):
     async def route(self, provider: str) -> Route:
         """Resolve a provider's name, without touching the browser."""
+
+    async def offload(self, work: Callable[[], Result]) -> Result:
+        """Do work that blocks, such as reading and scanning files."""

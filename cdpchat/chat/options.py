@@ -6,6 +6,7 @@ from typing import TypedDict
 from attrs import frozen
 
 from cdpchat.errors import InvalidRequest
+from cdpchat.gate.files import Paths
 
 DEFAULT_TIMEOUT_S = 3600.0
 MAX_SESSION_CHARS = 200
@@ -14,6 +15,7 @@ MAX_SESSION_CHARS = 200
 class TurnOptions(TypedDict, total=False):
     session: str | None
     new_chat: bool
+    context_files: Paths
     timeout_s: float | None
 
 
@@ -21,6 +23,7 @@ class TurnOptions(TypedDict, total=False):
 class Options:
     session: str | None
     new_chat: bool
+    context_files: Paths
     timeout_s: float
 
 
@@ -42,7 +45,7 @@ def check_options(given: TurnOptions) -> Options:
     timeout_s = DEFAULT_TIMEOUT_S if timeout_s is None else check_seconds("timeout_s", timeout_s)
     if timeout_s == 0:
         raise InvalidRequest("timeout_s must be more than zero.")
-    return Options(session, bool(given.get("new_chat")), timeout_s)
+    return Options(session, bool(given.get("new_chat")), given.get("context_files", ()), timeout_s)
 
 
 def check_seconds(name: str, value: object) -> float:

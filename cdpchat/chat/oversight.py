@@ -13,6 +13,7 @@ from cdpchat.chat.client import Client
 from cdpchat.chat.turn import Turn
 from cdpchat.errors import CdpUnavailable, ChatError, InvalidRequest, NotFound
 from cdpchat.settings.sites import load_site, site_names
+from cdpchat_policy import quoted
 
 ANSWER_LIMIT_S = 15.0
 
@@ -75,9 +76,7 @@ async def stop_turns(client: Client, *, session: str | None, turn_id: str | None
     else:
         turns = [turn for turn in client._running.values() if turn.session == session]
         if not turns and all(known.name != session for known in client._sessions):
-            raise NotFound(
-                f"There is no session {str(session)[:60]!r}. List them to see the names."
-            )
+            raise NotFound(f"There is no session {quoted(session)}. List them to see the names.")
     for turn in turns:  # All at once, or a queued one would start as the first ends.
         turn._scope.cancel()
     for turn in turns:

@@ -8,9 +8,11 @@ import trio
 
 from cdpchat.answer import Answer
 from cdpchat.chat.job import Job
+from cdpchat.chat.restoring import RestoringReader, restore, restore_answer
 from cdpchat.chat.transcript import Reader
 from cdpchat.errors import ChatError, PromptTimeout, TurnCancelled
 from cdpchat_drivers.events import Event
+from cdpchat_policy.redaction import Vault
 
 
 class Turn:
@@ -20,12 +22,13 @@ class Turn:
     the iteration raises its `ChatError` after the last event.
     """
 
-    def __init__(self, provider: str, session: str, job: Job) -> None:
+    def __init__(self, provider: str, session: str, job: Job, vault: Vault) -> None:
         self.id = secrets.token_hex(6)
         self.provider = provider
         self.session = session
         self._job = job
-        self._reader = Reader(job.transcript)
+        self._vault = vault
+        self._reader = RestoringReader(job.transcript, vault) if vault else Reader(job.transcript)
         self._scope = trio.CancelScope()
         self._started = trio.current_time()
         self._outcome: Answer | ChatError | None = None
@@ -100,7 +103,7 @@ class Turn:
             else "The turn was stopped as its prompt was being sent. Look at the site."
         )
         failure.sent = job.sent
-        failure.partial_text = str(transcript.text) or failure.partial_text
+        failure.partial_text = restore(str(transcript.text), self._vault) or failure.partial_text
         failure.conversation_url = transcript.conversation_url or failure.conversation_url
         # An error has no list of warnings, and these must not go untold.
         for code in ("STOP_UNCONFIRMED", "DRAFT_LOST"):
@@ -110,10 +113,11 @@ class Turn:
         return failure
 
     def _snapshot(self, state: str) -> Answer:
-        return self._job.transcript.to_answer(
+        answer = self._job.transcript.to_answer(
             state,
             self.provider,
             session=self.session,
             turn_id=self.id,
             duration_ms=round((trio.current_time() - self._started) * 1000),
         )
+        return restore_answer(answer, self._vault)

@@ -5,11 +5,12 @@ import os
 import sys
 from typing import NoReturn
 
-from cyclopts import CycloptsError
+from cyclopts import CycloptsError, UnusedCliTokensError
 
 from cdpchat.cli.commands import app
 from cdpchat.cli.output import INTERRUPTED, report_error
 from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat_policy import masked
 
 
 def main() -> NoReturn:
@@ -39,7 +40,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _usage_error(error: CycloptsError) -> ChatError:
+    if isinstance(error, UnusedCliTokensError):  # They may be the words of a prompt.
+        return InvalidRequest("Too many arguments. Quote a prompt of several words; see --help.")
     error.verbose = False
-    return InvalidRequest(
-        f"{str(error).strip()} See `cdpchat --help`; quote a prompt of several words."
-    )
+    return InvalidRequest(f"{masked(str(error).strip())} See --help.")

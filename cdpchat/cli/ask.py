@@ -1,4 +1,4 @@
-"""`cdpchat ask`: reading the prompt, showing the answer, and stopping on a signal."""
+"""`cdpchat ask`: showing the answer, and stopping on a signal."""
 
 import signal
 import sys
@@ -7,31 +7,29 @@ from collections.abc import AsyncIterator
 import trio
 
 from cdpchat._background import open_background_nursery
-from cdpchat._process import EXIT_GRACE_S, exit_signals, read_stdin
-from cdpchat.chat.client import Client, stop_everything
-from cdpchat.chat.connect import connect
-from cdpchat.chat.gate import MAX_PROMPT_CHARS
+from cdpchat._process import EXIT_GRACE_S, exit_signals
+from cdpchat.chat.client import Client, open_client, stop_everything
+from cdpchat.chat.connect import open_backend
+from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.turn import Turn
 from cdpchat.cli.output import INTERRUPTED, note, report_answer, report_ending, report_error, say
 from cdpchat.errors import ChatError, InvalidRequest, TurnCancelled
 from cdpchat_drivers.events import TextDelta, TextReplace
-from cdpchat_policy.decoding import decode_text
-
-MAX_PIPED_BYTES = 4 * MAX_PROMPT_CHARS
-QUIET_PIPE_S = 3.0
 
 
 async def ask_site(
-    provider: str, prompt: str | None, timeout_s: float | None, form: str, use_stdin: bool
+    provider: str, prompt: str, options: TurnOptions, form: str, redact: bool
 ) -> int:
-    if use_stdin and sys.stdin and not sys.stdin.isatty():
-        prompt = "\n\n".join(filter(None, [prompt, await _read_piped()]))
     interrupted = trio.Event()
     with exit_signals() as signals:
-        async with connect() as chat, open_background_nursery() as nursery:
+        async with (
+            open_backend(redact=redact) as backend,
+            open_client(backend) as chat,
+            open_background_nursery() as nursery,
+        ):
             nursery.start_soon(_stop_on_signal, signals, chat, interrupted)
             try:
-                async with chat.stream(provider, prompt or "", timeout_s=timeout_s) as turn:
+                async with chat.stream(provider, prompt, **options) as turn:
                     status = await _show(turn, form)
             except ChatError as error:
                 if interrupted.is_set() and isinstance(error, InvalidRequest):
@@ -80,23 +78,3 @@ async def _stop_on_signal(signals: AsyncIterator[int], chat: Client, seen: trio.
         else:
             stop_everything(chat, within_s=EXIT_GRACE_S)
         seen.set()
-
-
-async def _read_piped() -> str:
-    async def explain_wait() -> None:
-        await trio.sleep(QUIET_PIPE_S)
-        note("Waiting for piped input to end. If there is none, pass --no-stdin.")
-
-    data = bytearray()
-    async with open_background_nursery() as nursery:
-        nursery.start_soon(explain_wait)
-        while chunk := await read_stdin():
-            data += chunk
-            if len(data) > MAX_PIPED_BYTES:
-                raise InvalidRequest(
-                    f"Piped input passes the limit of {MAX_PROMPT_CHARS:,} characters."
-                )
-    text = decode_text(bytes(data))
-    if text is None:
-        raise InvalidRequest("Piped input is not text. Pipe UTF-8 or UTF-16 text.")
-    return text.rstrip("\n")

@@ -1,5 +1,6 @@
 """The commands and their flags. Each returns its exit status."""
 
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,9 +11,11 @@ from cyclopts import App, Parameter
 from cdpchat.chat import oversight
 from cdpchat.chat.client import open_client
 from cdpchat.chat.connect import open_backend
+from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.replay import replay as decode_recording
 from cdpchat.cli.ask import ask_site
-from cdpchat.cli.output import report_answer, say, say_json
+from cdpchat.cli.output import report_answer, report_preview, say, say_json
+from cdpchat.cli.piped import whole_prompt
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import load_site
@@ -26,6 +29,26 @@ app = App(
 )
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value, for a failure too.")]
+Files = Annotated[
+    list[str] | None,
+    Parameter(
+        name=["--file", "--context-file", "-f"],
+        help="A file, folder or glob whose text follows the prompt. May be repeated.",
+        json_list=False,
+    ),
+]
+Attachments = Annotated[
+    list[str] | None,
+    Parameter(
+        name=["--attach", "--attachment"],
+        help="A file to upload. May be repeated.",
+        json_list=False,
+    ),
+]
+Redact = Annotated[
+    bool, Parameter(help="For this run, put placeholders for what would be blocked.")
+]
+NoStdin = Annotated[bool, Parameter(help="Do not read standard input.")]
 
 
 @app.command
@@ -35,8 +58,10 @@ def ask(
     /,
     *,
     timeout_s: Annotated[float | None, Parameter(name=["--timeout-s", "--timeout"])] = None,
+    files: Files = None,
+    redact: Redact = False,
     stream: bool = False,
-    no_stdin: bool = False,
+    no_stdin: NoStdin = False,
     as_json: Json = False,
 ) -> int:
     """Ask a site. Piped input is the prompt, or is appended to it. Ctrl-C stops the site.
@@ -51,13 +76,34 @@ def ask(
         Seconds to allow from the send. Default: 3600.
     stream
         Write plain text as it comes, even to a pipe.
-    no_stdin
-        Do not read standard input.
     """
     if stream and as_json:
         raise InvalidRequest("--json prints one value at the end, so it cannot go with --stream.")
     form = "json" if as_json else "stream" if stream else "final"
-    return trio.run(ask_site, provider, prompt, timeout_s, form, not no_stdin)
+    options = TurnOptions(context_files=files or [], timeout_s=timeout_s)
+    text = trio.run(partial(whole_prompt, prompt, use_stdin=not no_stdin))
+    return trio.run(ask_site, provider, text, options, form, redact)
+
+
+@app.command
+def check(
+    prompt: str | None = None,
+    /,
+    *,
+    files: Files = None,
+    attachments: Attachments = None,
+    redact: Redact = False,
+    no_stdin: NoStdin = False,
+    as_json: Json = False,
+) -> int:
+    """Show what the policy finds in a prompt and its files. Sends nothing."""
+
+    async def preview() -> dict[str, Any]:
+        text = await whole_prompt(prompt, use_stdin=not no_stdin)
+        async with open_backend(redact=redact) as backend:
+            return await backend.preview(text, files or [], attachments or [])
+
+    return report_preview(trio.run(preview), as_json=as_json)
 
 
 @app.command

@@ -2,9 +2,12 @@
 
 import json
 import sys
+from typing import Any
 
 from cdpchat.answer import Answer, list_sources
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
+from cdpchat.gate import describe
+from cdpchat_policy import Finding
 
 FAILED, BAD_USAGE, BLOCKED, INTERRUPTED = 1, 2, 3, 130
 
@@ -52,6 +55,21 @@ def report_ending(answer: Answer) -> int:
     for warning in answer.warnings:
         note(f"warning: {warning.message} [{warning.code}]")
     return _status(answer)
+
+
+def report_preview(preview: dict[str, Any], *, as_json: bool) -> int:
+    if as_json:
+        say_json(preview)
+    else:
+        say(f"{preview['redacted']}\n")
+        for fields in preview["findings"]:
+            setting = f"; to allow it: {fields['setting']}" if fields["setting"] else ""
+            say(describe(Finding(**fields)) + setting)
+        for warning in preview["warnings"]:
+            note(f"warning: {warning['message']} [{warning['code']}]")
+        verdict = "May be sent" if preview["allowed"] else "Blocked"
+        say(f"{verdict}: {preview['characters']:,} characters, {preview['bytes']:,} bytes in all.")
+    return 0 if preview["allowed"] else BLOCKED
 
 
 def report_error(error: ChatError, *, as_json: bool, partial: bool = True) -> int:

@@ -15,6 +15,10 @@ def _text(description: str) -> dict[str, Any]:
     return {"type": "string", "description": description}
 
 
+def _paths(description: str) -> dict[str, Any]:
+    return {"type": "array", "items": {"type": "string"}, "description": description}
+
+
 def _tool(
     name: str,
     description: str,
@@ -39,6 +43,9 @@ def _tool(
 
 
 _PROVIDER = _text("The site, such as perplexity. chat_bridge_status lists them; demo is an echo.")
+_CONTEXT_FILES = _paths(
+    "Files, folders or globs whose text follows the prompt. Use this rather than pasting files."
+)
 
 TOOLS = {
     tool.name: tool
@@ -46,8 +53,8 @@ TOOLS = {
         _tool(
             "ask_web_chat",
             "Send one prompt to a web chat and return its answer as Markdown, with its sources. "
-            "The site sees only the prompt, so put all the context in it. A prompt that holds a "
-            "secret is refused.",
+            "The site sees only the prompt and the files that you name. Secrets and personal data "
+            "are refused or redacted, as the user has set.",
             {
                 "provider": _PROVIDER,
                 "prompt": _text("The whole message."),
@@ -56,6 +63,7 @@ TOOLS = {
                     "it, a new chat opens, and the result names its session."
                 ),
                 "new_chat": {"type": "boolean", "description": "Start the session afresh."},
+                "context_files": _CONTEXT_FILES,
                 "timeout_s": {
                     "type": "number",
                     "exclusiveMinimum": 0,
@@ -90,10 +98,15 @@ TOOLS = {
         ),
         _tool(
             "preview_payload",
-            "Check a prompt against the policy without sending it: would it be allowed, and what "
-            "was found where.",
-            {"prompt": _text("The message to check."), "provider": _PROVIDER},
-            "prompt",
+            "Check a prompt and files against the policy without sending anything. Returns whether "
+            "they may go, their size, the redacted text, and each finding with its place.",
+            {
+                "prompt": _text("The message to check."),
+                "provider": _PROVIDER,
+                "context_files": _CONTEXT_FILES,
+                "filePaths": _paths("The same as context_files."),
+                "attachments": _paths("Files to upload, such as images."),
+            },
             read_only=True,
         ),
     )

@@ -41,7 +41,7 @@ def build_server(backend: BrowserBackend, client: Client) -> Server[Any]:
 async def serve_stdio() -> None:
     """Serve until input ends or a signal comes, then stop the running turns."""
     with exit_signals() as signals:
-        async with open_backend() as backend, open_client(backend) as client:
+        async with open_backend(confined=True) as backend, open_client(backend) as client:
             server = build_server(backend, client)
             wind_down = partial(stop_everything, client, within_s=EXIT_GRACE_S)
             lines: Any = _InputLines(on_end=wind_down)

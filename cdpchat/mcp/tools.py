@@ -11,7 +11,7 @@ from mcp import MCPError
 from mcp_types import INVALID_PARAMS, CallToolResult, TextContent
 
 from cdpchat.answer import Answer, list_sources
-from cdpchat.chat import gate, oversight
+from cdpchat.chat import oversight
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client
 from cdpchat.chat.options import TurnOptions
@@ -19,6 +19,7 @@ from cdpchat.chat.turn import Turn
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.mcp.schemas import TOOLS
 from cdpchat_drivers.events import Event, Status, TextDelta, TextReplace
+from cdpchat_policy import quoted
 
 HEARTBEAT_S = 10.0
 REWRITE_CHARS = 2000
@@ -78,9 +79,13 @@ class Tools:
         opened = {"opened": await oversight.login(self._backend, [login])} if login else {}
         return await oversight.status(self._backend, self._client) | opened
 
-    async def preview_payload(self, prompt: str, provider: str | None = None) -> dict[str, Any]:
-        settings = await (self._backend.route(provider) if provider else self._backend.config())
-        return (await gate.preview(prompt, settings.policy)).to_json()
+    async def preview_payload(
+        self, prompt: str = "", provider: str | None = None, **files: list[str]
+    ) -> dict[str, Any]:
+        if provider:
+            await self._backend.route(provider)
+        context_files = files.get("context_files", []) + files.get("filePaths", [])
+        return await self._backend.preview(prompt, context_files, files.get("attachments", []))
 
 
 def _validate(tool: str, arguments: dict[str, Any]) -> None:
@@ -90,7 +95,7 @@ def _validate(tool: str, arguments: dict[str, Any]) -> None:
         if error.validator == "additionalProperties":
             unknown = min(set(arguments) - set(schema["properties"]))
             known = ", ".join(schema["properties"]) or "none"
-            raise InvalidRequest(f"{tool} has no argument {unknown[:60]!r}. Known: {known}.")
+            raise InvalidRequest(f"{tool} has no argument {quoted(unknown)}. Known: {known}.")
         if error.validator == "required":
             raise InvalidRequest(f"{tool} needs {' and '.join(schema['required'])}.")
         raise InvalidRequest(

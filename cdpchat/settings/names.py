@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection
 
 from cdpchat.errors import InvalidRequest
+from cdpchat_policy import quoted
 
 _DECORATION = frozenset({"web", "chat", "ai", "www", "com", "http", "https", "google", "app"})
 
@@ -29,7 +30,7 @@ def match_provider(spelling: str, names: Collection[str]) -> str:
     near = difflib.get_close_matches(keys[-1], by_key, n=1)
     hint = f" Did you mean {by_key[near[0]]!r}?" if near else ""
     raise InvalidRequest(
-        f"There is no provider {spelling[:60]!r}.{hint} Known: {', '.join(sorted(names))}."
+        f"There is no provider {quoted(spelling)}.{hint} Known: {', '.join(sorted(names))}."
     )
 
 

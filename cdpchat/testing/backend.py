@@ -1,14 +1,15 @@
 """The backend that plays a script."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 import trio
 from attrs import frozen
 
 from cdpchat.chat.client import Client, open_client
-from cdpchat.chat.job import Conversation, Job
+from cdpchat.chat.job import Conversation, Job, Result
 from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.gate.files import FileAccess
 from cdpchat.settings.names import match_provider
 from cdpchat.testing.script import Delay, Reply, Script, SentPrompt
 from cdpchat_drivers.events import TextDelta
@@ -28,14 +29,19 @@ class _Backend:
     policy: Policy
 
     async def route(self, provider: str) -> "_Route":
-        return _Route(self.script, match_provider(provider, self.script._replies), self.policy)
+        return _Route(
+            self.script, match_provider(provider, self.script._replies), FileAccess(self.policy)
+        )
+
+    async def offload(self, work: Callable[[], Result]) -> Result:
+        return work()  # A mock clock would jump ahead while a thread ran.
 
 
 @frozen
 class _Route:
     script: Script
     name: str
-    policy: Policy
+    access: FileAccess
 
     async def run(self, job: Job) -> None:
         job.enter("sending")

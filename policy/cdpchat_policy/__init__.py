@@ -2,6 +2,7 @@
 
 from cdpchat_policy.finding import Finding
 from cdpchat_policy.policy import CustomRule, Policy
+from cdpchat_policy.quoting import masked, quoted
 from cdpchat_policy.scanner import scan
 
-__all__ = ["CustomRule", "Finding", "Policy", "scan"]
+__all__ = ["CustomRule", "Finding", "Policy", "masked", "quoted", "scan"]

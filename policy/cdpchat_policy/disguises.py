@@ -39,9 +39,9 @@ _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#x[0-9a-f]{1,6}|amp|quot|apos|lt|gt|comma
 _TEXT_GROUP = "[ACDI-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+/_-]"
 _BASE64_TEXT = f"(?:{_TEXT_GROUP}){{3}}"
 _BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]+={0,2}")
-_WRAPPED_LINE = re.compile(r"\r?\n[ \t]{0,16}([A-Za-z0-9+/]+={0,2})(?=[\r\n\"']|$)")
+_WRAPPED_LINE = re.compile(r"\r?\n[ \t]{0,16}([A-Za-z0-9+/]+={0,2})")
 _HEX_TEXT = r"(?:[2-7][0-9a-fA-F]){14,}"
-_WRAP_WIDTH = 40
+_WRAP_WIDTHS = (60, 64, 70, 72, 76, 80)
 
 
 def readings(text: str) -> Iterator[tuple[View, bytes]]:
@@ -120,9 +120,10 @@ def _base64_runs(text: str, data: bytes) -> Iterator[tuple[Span, str]]:
         assert run is not None
         lines, position = [run[0]], run.end()
         while (
-            len(lines[-1]) >= _WRAP_WIDTH
+            len(lines[-1]) in _WRAP_WIDTHS
             and not lines[-1].endswith("=")
             and (line := _WRAPPED_LINE.match(text, position))
+            and (len(line[1]) % 4 == 0 or len(line[1]) == len(lines[0]))
         ):
             lines.append(line[1])
             position = line.end()

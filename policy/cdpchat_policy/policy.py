@@ -1,11 +1,12 @@
 """What to do about each kind of finding: the `[policy]` table of `config.toml`."""
 
+import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 import re2
-from attrs import Attribute, field, frozen
+from attrs import Attribute, evolve, field, frozen
 
 Action = Literal["block", "redact", "allow"]
 
@@ -48,6 +49,10 @@ class CustomRule:
         return re2.compile(self.pattern, options)
 
 
+def _globs(given: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(os.path.expanduser, _texts(given)))
+
+
 def _rules(given: Iterable[CustomRule]) -> tuple[CustomRule, ...]:
     return tuple(given)
 
@@ -63,9 +68,14 @@ class Policy:
     )
     rules: tuple[CustomRule, ...] = field(default=(), converter=_rules)
     allow_values: tuple[str, ...] = field(default=(), converter=_texts, repr=False)
-    deny_files: tuple[str, ...] = field(default=(), converter=_texts)
-    allow_files: tuple[str, ...] = field(default=(), converter=_texts)
-    allowed_roots: tuple[str, ...] = field(default=(), converter=_texts)
+    deny_files: tuple[str, ...] = field(default=(), converter=_globs)
+    allow_files: tuple[str, ...] = field(default=(), converter=_globs)
+    allowed_roots: tuple[str, ...] = field(default=(), converter=_globs)
+
+    def redacting(self) -> "Policy":
+        """The same, but redacting what it would block."""
+        secret, pii = ("allow" if a == "allow" else "redact" for a in (self.secret, self.pii))
+        return evolve(self, secret=cast(Action, secret), pii=cast(Action, pii))
 
     def action(self, category: str) -> Action:
         """A denied file is always blocked: there is no telling what in it to take out."""

@@ -226,7 +226,7 @@ async def test_old_turns_are_forgotten(autojump_clock):
         (None, {}, "must be a string"),
         ("a\0b", {}, "U\\+0000"),
         ("a\ud800", {}, "U\\+D800"),
-        pytest.param("x" * 4_000_001, {}, "limit is 4,000,000", id="huge"),
+        pytest.param("x" * 16_000_001, {}, "limit is 16,000,000", id="huge"),
         ("?", {"timeout_s": 0}, "more than zero"),
         ("?", {"timeout_s": math.nan}, "number of seconds"),
         ("?", {"timeout_s": "5"}, "number of seconds"),

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -5,6 +6,7 @@ import trio
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or a pty")
 
+COMMAND = [sys.executable, "-m", "cdpchat"]
 RECORDING = "perplexity/search-complete-2026-08-04.sse"
 
 
@@ -22,3 +24,15 @@ async def read_until(stream, wanted=None):
             data += chunk
     assert not wanted or wanted in data, data
     return data
+
+
+def open_client(**options):
+    import mcp  # Slow to import, and most tests do without.
+
+    settings = {key: value for key, value in os.environ.items() if key.startswith("CDPCHAT_")}
+    server = mcp.StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=settings)
+    return mcp.Client(server, **options)
+
+
+async def call(client, tool, **arguments):
+    return (await client.call_tool(tool, arguments)).structured_content

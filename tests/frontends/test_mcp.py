@@ -1,27 +1,21 @@
 """The MCP server as a real process, mostly through the official client."""
 
 import json
-import os
 import signal
 
-import mcp
 import pytest
 import trio
 
 from tests.standins import Gate, Painted, Reply
 
-from .conftest import COMMAND
-from .support import RECORDING, assert_is_the_recorded_answer, posix_only, read_until
-
-
-def open_client(**options):
-    settings = {key: value for key, value in os.environ.items() if key.startswith("CDPCHAT_")}
-    server = mcp.StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=settings)
-    return mcp.Client(server, **options)
-
-
-async def call(client, tool, **arguments):
-    return (await client.call_tool(tool, arguments)).structured_content
+from .support import (
+    RECORDING,
+    assert_is_the_recorded_answer,
+    call,
+    open_client,
+    posix_only,
+    read_until,
+)
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])

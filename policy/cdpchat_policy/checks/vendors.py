@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
     r"|(?i:your[_-]?(?:api|key|token|secret|access|bot|real)|(?:key|token|goes)[_-]?here)"
     r"|[_-](?:your|YOUR)[_-]"
 )
-_FILLER = re.compile(r"(.)\1{15}$")
+_FILLER = re.compile(r"([xX0*#._-])\1{15}$")
 _PIECE = re.compile(r"[A-Za-z0-9]+")
 _WORD = re.compile(
     r".{1,4}|\d{1,8}|[A-Z]{1,15}\d{0,4}|\d?[a-z]{1,19}\d{0,4}"

@@ -1,11 +1,12 @@
+"""Running cdpchat as a process."""
+
 import os
 import subprocess
-import sys
 
 import pytest
 import trio
 
-COMMAND = [sys.executable, "-m", "cdpchat"]
+from .support import COMMAND
 
 
 @pytest.fixture

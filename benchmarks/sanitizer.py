@@ -1,0 +1,104 @@
+"""The sanitizer's throughput beside detect-secrets, and how its time grows with its input.
+
+Run it with the Python of an environment that has the `bench` extra.
+"""
+
+import argparse
+import json
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+from detect_secrets import SecretsCollection
+from detect_secrets.settings import default_settings
+
+import cdpchat
+
+SMALL = 200_000
+COMPARED_BYTES = 1_000_000
+REPEATS = 5
+
+REPETITIVE = {
+    "one letter": "a",
+    "digits": "1234567890",
+    "spaced digits": "4 1 ",
+    "half addresses": "a.b@",
+    "names of secrets": "password=",
+    "URL starts": "a://a:",
+    "key prefixes": "sk-",
+    "key headers": "-----BEGIN PRIVATE KEY-----\n",
+    "base64": "aGVsbG8g",
+    "escapes": "%5C\\u0025",
+    "zero-width": "a\u200b",
+    "findings": "ghp_" + "a1B2c3D4e5F6" * 3 + " ",
+}
+
+
+def seconds(work, repeats=REPEATS):
+    """The least CPU time of several runs: other load can only add to it."""
+    times = []
+    for _ in range(repeats):
+        began = time.process_time()
+        work()
+        times.append(time.process_time() - began)
+    return min(times)
+
+
+def source_code(size):
+    """The standard library's top-level modules, in order of name."""
+    paths = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    return "".join(path.read_text("utf-8") for path in paths)[:size]
+
+
+def with_detect_secrets(path):
+    with default_settings() as settings:
+        # It would otherwise try each finding on its vendor's servers.
+        settings.disable_filters(
+            "detect_secrets.filters.common.is_ignored_due_to_verification_policies"
+        )
+        SecretsCollection().scan_file(str(path))
+
+
+def throughput():
+    text = source_code(COMPARED_BYTES)
+    megabytes = len(text.encode()) / 1e6
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "source.py")
+        path.write_text(text, "utf-8")
+        theirs = megabytes / seconds(lambda: with_detect_secrets(path), repeats=1)
+        ours = megabytes / seconds(lambda: cdpchat.scan(path.read_text("utf-8")))
+    return {"cdpchat_mb_s": ours, "detect_secrets_mb_s": theirs, "ratio": ours / theirs}
+
+
+def growth(name, sample):
+    print(f"growth: {name}", file=sys.stderr)
+    small = (sample * (SMALL // len(sample) + 1))[:SMALL]
+    large = small * 10
+    once = seconds(lambda: [cdpchat.scan(small) for _ in range(10)], repeats=3) / 10
+    tenfold = seconds(lambda: cdpchat.scan(large), repeats=3)
+    return {"mb_s": len(large) / 1e6 / tenfold, "time_for_10x": tenfold / once}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    speed = throughput()
+    inputs = {"source code": source_code(SMALL), **REPETITIVE}
+    grown = {name: growth(name, sample) for name, sample in inputs.items()}
+    if options.json:
+        print(json.dumps({"throughput": speed, "growth": grown}, indent=2))
+        return
+    print(f"cdpchat         {speed['cdpchat_mb_s']:8.2f} MB/s")
+    print(
+        f"detect-secrets  {speed['detect_secrets_mb_s']:8.2f} MB/s ({speed['ratio']:.0f} times less)"
+    )
+    print(f"\n{'input':<20}{'MB/s':>8}{'time for 10x':>14}")
+    for name, row in grown.items():
+        print(f"{name:<20}{row['mb_s']:>8.1f}{row['time_for_10x']:>14.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""The one gate that a prompt and its files pass before any backend sees them. All of it blocks."""
+
+import re
+from collections.abc import Sequence
+
+from cdpchat.errors import BlockedByPolicy, InvalidRequest
+from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths
+from cdpchat.gate.inspection import Payload, Report
+from cdpchat_policy import Finding, Policy
+from cdpchat_policy.redaction import Vault
+
+LISTED_FINDINGS = 10
+_UNTYPEABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def scan(
+    text: str, *, context_files: Paths = (), attachments: Paths = (), policy: Policy | None = None
+) -> Report:
+    """Find what may not leave the machine, by the default policy unless one is given.
+
+    The result is a list of findings that also has `allowed`, `redacted`, `characters`, `bytes` and
+    `warnings`. Nothing is sent.
+    """
+    return Report(text, context_files, attachments, FileAccess(policy or Policy()))
+
+
+def preview(prompt: str, context_files: Paths, attachments: Paths, access: FileAccess) -> Report:
+    """A dry run of `admit`. Files may be checked with no prompt."""
+    _check_form(prompt, may_be_empty=bool(context_files or attachments))
+    return Report(prompt, context_files, attachments, access)
+
+
+def admit(
+    prompt: str, context_files: Paths, attachments: Paths, access: FileAccess, vault: Vault
+) -> Payload:
+    """What to send, if the policy lets it go."""
+    _check_form(prompt, may_be_empty=False)
+    report = Report(prompt, context_files, attachments, access, vault)
+    if blocking := report._blocking:
+        raise BlockedByPolicy(_explain(blocking), findings=blocking)
+    return report._payload
+
+
+def describe(finding: Finding) -> str:
+    place = finding.file or "prompt"
+    if finding.end > finding.start:
+        place += f":{finding.line}:{finding.column}"
+    return f"{place}: {finding.rule} ({finding.category})"
+
+
+def _explain(findings: Sequence[Finding]) -> str:
+    listed = "; ".join(map(describe, findings[:LISTED_FINDINGS]))
+    if len(findings) > LISTED_FINDINGS:
+        listed += f"; and {len(findings) - LISTED_FINDINGS} more"
+    settings = "; ".join(dict.fromkeys(finding.setting for finding in findings if finding.setting))
+    remedy = f" Or the user may set, in config.toml: {settings}." if settings else ""
+    return f"The policy does not let this go: {listed}. Leave it out and ask again.{remedy}"
+
+
+def _check_form(prompt: str, *, may_be_empty: bool) -> None:
+    if not isinstance(prompt, str) or len(prompt) > MAX_TEXT_CHARS:
+        return  # The report refuses these.
+    if not (may_be_empty or prompt.strip()):
+        raise InvalidRequest("The prompt is empty. Give the text to ask.")
+    if bad := _UNTYPEABLE.search(prompt):
+        raise InvalidRequest(
+            f"Character {bad.start() + 1} of the prompt (U+{ord(bad[0]):04X}) is not text. "
+            "Check the encoding of what you pasted."
+        )

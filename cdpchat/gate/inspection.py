@@ -1,0 +1,198 @@
+"""Scanning a prompt with its files, and making of them what may be sent."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from attrs import asdict, evolve, field, frozen
+
+from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
+from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths
+from cdpchat.gate.parts import Attachment, Part, Parts
+from cdpchat_drivers.events import Notice
+from cdpchat_policy import Finding, masked, scan
+from cdpchat_policy.decoding import printable_runs, unify_line_ends
+from cdpchat_policy.denylist import denied_in_diff
+from cdpchat_policy.redaction import Vault
+from cdpchat_policy.scanner import locate
+
+MAX_REDACTION_PASSES = 8
+LISTED_SKIPS = 50
+
+
+@frozen
+class Payload:
+    """What has passed the policy. `context` is the context files, each under its name."""
+
+    prompt: str = field(repr=False)
+    context: str = field(repr=False)
+    attachments: list[Attachment]
+    warnings: list[Notice]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [self.prompt, self.context]))
+
+
+class Report(list[Finding]):
+    """All the findings in a prompt and its files, and what would become of them."""
+
+    def __init__(
+        self,
+        prompt: str,
+        context_files: Paths,
+        attachments: Paths,
+        access: FileAccess,
+        vault: Vault | None = None,
+    ) -> None:
+        _check_size(prompt)
+        self._policy = access.policy
+        self._vault = Vault() if vault is None else vault
+        self._prompt = prompt
+        self._blocking: list[Finding] = []
+        self._found: dict[str, list[Finding]] = {}
+        with _failing_closed():
+            self._parts = parts = Parts(access, len(prompt))
+            parts.add_context(context_files)
+            parts.add_attachments(attachments)
+            self._inspect_text(prompt, None)
+            for name, refusal in parts.refused:
+                self._refuse(name, refusal.rule, refusal.setting)
+            for part in parts.read:
+                self._inspect_part(part)
+
+    @property
+    def allowed(self) -> bool:
+        return not self._blocking
+
+    @property
+    def redacted(self) -> str:
+        """The text, context files included, with a placeholder for all that may not go as it is."""
+        return self._payload.text
+
+    @property
+    def characters(self) -> int:
+        return len(self.redacted)
+
+    @property
+    def bytes(self) -> int:
+        """The text as UTF-8, and the attachments."""
+        attached = sum(len(attachment.data) for attachment in self._payload.attachments)
+        return len(self.redacted.encode(errors="replace")) + attached
+
+    @property
+    def warnings(self) -> list[Notice]:
+        warnings = []
+        if redacted := sum(self._policy.action(f.category) == "redact" for f in self):
+            warnings.append(Notice("REDACTED", f"Values replaced by placeholders: {redacted}."))
+        if opaque := [masked(part.name) for part in self._parts.read if part.text is None]:
+            message = f"What these show could not be scanned: {', '.join(opaque)}."
+            warnings.append(Notice("FILE_NOT_SCANNED", message))
+        if skipped := self._parts.skipped:
+            listed = ", ".join(f"{masked(name)} ({rule})" for name, rule in skipped[:LISTED_SKIPS])
+            more = f", and {len(skipped) - LISTED_SKIPS} more" * (len(skipped) > LISTED_SKIPS)
+            warnings.append(Notice("FILES_SKIPPED", f"Left out: {listed}{more}."))
+        return warnings
+
+    def to_json(self) -> dict[str, Any]:
+        """The form that `check --json` and `preview_payload` give."""
+        return {
+            "allowed": self.allowed,
+            "characters": self.characters,
+            "bytes": self.bytes,
+            "redacted": self.redacted,
+            "findings": [asdict(finding) for finding in self],
+            "warnings": [asdict(warning) for warning in self.warnings],
+        }
+
+    def _inspect_part(self, part: Part) -> None:
+        self._inspect_text(part.name, part.name)
+        if part.text is not None:
+            self._inspect_text(part.text, part.name)
+        elif self._policy.unscannable == "block":
+            self._refuse(part.name, "unscannable-file", 'policy.unscannable = "warn"')
+        elif part.upload and self._policy.secret != "allow":
+            # Metadata and unpacked text can be read, but nothing can be cut out of such a file.
+            found = scan(printable_runs(part.upload.data), self._policy)
+            for rule in dict.fromkeys(f.rule for f in found if f.category == "secret"):
+                self._refuse(part.name, rule, "policy.allow_values", category="secret")
+
+    def _inspect_text(self, text: str, file: str | None) -> None:
+        findings = self._found[text] = scan(text, self._policy)
+        if headers := denied_in_diff(text, self._policy):
+            denied = locate(text, ((rule, "file", start, end) for rule, start, end in headers))
+            findings = sorted(findings + denied, key=lambda finding: finding.start)
+        if file and findings:
+            name = masked(file, self._policy)
+            findings = [evolve(finding, file=name) for finding in findings]
+        self.extend(findings)
+        self._blocking += [f for f in findings if self._policy.action(f.category) == "block"]
+
+    def _refuse(self, name: str, rule: str, setting: str, category: str = "file") -> None:
+        self.append(Finding(rule, category, 0, 0, file=masked(name, self._policy), setting=setting))
+        self._blocking.append(self[-1])
+
+    @cached_property
+    def _payload(self) -> Payload:
+        with _failing_closed():
+            parts = self._parts.read
+            context = [
+                _fenced(self._clean(part.name), self._clean(part.text or ""))
+                for part in parts
+                if not part.upload
+            ]
+            return Payload(
+                unify_line_ends(self._clean(self._prompt)),  # No message box can hold a CR.
+                "\n\n".join(context),
+                [self._clean_upload(part, part.upload) for part in parts if part.upload],
+                self.warnings,
+            )
+
+    def _clean_upload(self, part: Part, upload: Attachment) -> Attachment:
+        text = None if part.text is None else self._clean(part.text)
+        data = upload.data if text is None or text == part.text else text.encode()
+        return Attachment(self._clean(part.name), upload.media_type, data)
+
+    def _clean(self, text: str) -> str:
+        """Taking one value out can lay another bare, so this goes on until nothing is found."""
+        findings = self._found[text]
+        for _ in range(MAX_REDACTION_PASSES):
+            findings = [f for f in findings if self._policy.action(f.category) != "allow"]
+            if not findings:
+                return text
+            text = self._vault.redact(text, findings)
+            findings = scan(text, self._policy)
+        raise BlockedByPolicy(
+            f"Rule {findings[0].rule} still matches after redaction. If it is your own, make sure "
+            "that it does not match a placeholder."
+        )
+
+
+def _fenced(name: str, text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
+    body = text.removesuffix("\n")
+    return f"File: {name}\n{fence}\n{body}\n{fence}"
+
+
+def _check_size(prompt: str) -> None:
+    if not isinstance(prompt, str):
+        raise InvalidRequest(f"The prompt must be a string, not {type(prompt).__name__}.")
+    if len(prompt) > MAX_TEXT_CHARS:
+        raise InvalidRequest(
+            f"The prompt has {len(prompt):,} characters; the limit is {MAX_TEXT_CHARS:,}."
+        )
+
+
+@contextmanager
+def _failing_closed() -> Iterator[None]:
+    try:
+        yield
+    except ChatError:
+        raise
+    except Exception as error:
+        # With no cause, whose message could quote the text.
+        raise BlockedByPolicy(
+            f"The scanner failed with {type(error).__name__}, so nothing can go. Please report it."
+        ) from None

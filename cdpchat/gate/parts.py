@@ -1,0 +1,136 @@
+"""From the paths that a caller names to their contents."""
+
+import mimetypes
+import os
+from pathlib import Path
+
+from attrs import Factory, define, field, frozen
+
+from cdpchat.errors import InvalidRequest
+from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths, Refusal, TooLarge
+from cdpchat.gate.folders import split_glob, walk
+from cdpchat_policy import quoted
+from cdpchat_policy.decoding import decode_text, media_type
+
+MAX_FILES = 2000
+MAX_ATTACHMENTS = 20
+MAX_ATTACHED_BYTES = 100 * 2**20
+
+
+@frozen
+class Attachment:
+    """A file for the site's own upload."""
+
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+@frozen
+class Part:
+    """A file's text, or None if it has none that we can read; and its bytes, if it is uploaded."""
+
+    name: str
+    text: str | None = field(repr=False)
+    upload: Attachment | None = None
+
+
+@define
+class Parts:
+    access: FileAccess
+    characters: int
+    read: list[Part] = Factory(list)
+    refused: list[tuple[str, Refusal]] = Factory(list)
+    skipped: list[tuple[str, str]] = Factory(list)
+    _seen: set[tuple[str, bool]] = Factory(set)
+
+    def add_context(self, paths: Paths) -> None:
+        for given in _as_paths(paths, "context_files"):
+            try:
+                self.access.check_root(given)
+                top, pattern = split_glob(given)
+                self.access.check_root(top)
+                if pattern is None and not top.is_dir():
+                    self._add(given, _name(given, given.parent), attach=False)
+                else:
+                    self._add_folder(given, top, pattern)
+            except Refusal as refusal:
+                self.refused.append((str(given), refusal))
+            except OSError as error:
+                raise InvalidRequest(f"{quoted(given)} cannot be read: {error.strerror}.") from None
+
+    def add_attachments(self, paths: Paths) -> None:
+        for given in _as_paths(paths, "attachments"):
+            try:
+                self._add(given, given.name, attach=True)
+            except Refusal as refusal:
+                self.refused.append((str(given), refusal))
+
+    def _add_folder(self, given: Path, top: Path, pattern: str | None) -> None:
+        """What was not named one by one is skipped, and listed, where it cannot go."""
+        found = False
+        for path in walk(top, pattern):
+            name = _name(path, top if pattern else top.parent)
+            try:
+                self._add(path, name, attach=False, text_only=True)
+                found = True
+            except Refusal as refusal:
+                self.skipped.append((name, refusal.rule))
+            except TooLarge:
+                self.skipped.append((name, "too-large"))
+        if not found:
+            raise InvalidRequest(f"{quoted(given)} holds no text file that may be sent.")
+
+    def _add(self, path: Path, name: str, *, attach: bool, text_only: bool = False) -> None:
+        if text_only and not path.exists():
+            raise Refusal("broken-link")
+        key = (str(self.access.check(path)), attach)
+        if key in self._seen:
+            return
+        data = self.access.read(path)
+        text, media = decode_text(data), media_type(data)
+        if media == "application/pdf":  # Even one that looks like text may hold packed streams.
+            text = None
+        if text is None and (text_only or media is None):
+            raise Refusal("binary-file")
+        upload = None
+        if attach or text is None:
+            kind = media or mimetypes.guess_type(path.name)[0] or "text/plain"
+            upload = Attachment(path.name, kind, data)
+        self._seen.add(key)
+        self.read.append(Part(path.name if upload else name, text, upload))
+        self.characters += len(text or "")
+        self._check_totals()
+
+    def _check_totals(self) -> None:
+        uploads = [part.upload for part in self.read if part.upload]
+        if len(self.read) > MAX_FILES or len(uploads) > MAX_ATTACHMENTS:
+            raise InvalidRequest(
+                f"The limit is {MAX_FILES:,} files, {MAX_ATTACHMENTS} of them attached. Name fewer."
+            )
+        if sum(len(upload.data) for upload in uploads) > MAX_ATTACHED_BYTES:
+            raise InvalidRequest(f"The limit is {MAX_ATTACHED_BYTES // 2**20} MB of attachments.")
+        if self.characters > MAX_TEXT_CHARS:
+            raise InvalidRequest(
+                f"The limit is {MAX_TEXT_CHARS:,} characters in all. Name fewer files."
+            )
+
+
+def _as_paths(paths: Paths, option: str) -> list[Path]:
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths or []
+    try:
+        names = [os.fspath(path) for path in given]
+        if all(name and "\0" not in name and os.fsencode(name) for name in names):
+            return [Path(os.path.expanduser(name)) for name in names]  # noqa: PTH111
+    except (TypeError, UnicodeError):
+        pass
+    raise InvalidRequest(f"{option} must be a list of paths.")
+
+
+def _name(path: Path, base: Path) -> str:
+    """What the site is told. The folders above the project, and so the user's name, stay here."""
+    path, base = (Path(os.path.abspath(p)) for p in (path, base))  # noqa: PTH100
+    here = Path.cwd()
+    inside = path.is_relative_to(here) and not Path.home().is_relative_to(here)
+    name = path.relative_to(here if inside else base).as_posix()
+    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in name)
