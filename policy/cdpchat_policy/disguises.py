@@ -12,6 +12,7 @@ from cdpchat_policy.rulebook import Span, as_bytes, compile_latin1
 from cdpchat_policy.views import Excerpts, Original, Rewritten, View
 
 MAX_LAYERS = 3
+_BLOCK = 2048
 
 _INVISIBLE = (
     "\xad\u034f\u061c\u115f\u1160\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
@@ -22,13 +23,16 @@ _PLAINER = {
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
     **dict.fromkeys("\u2018\u2019", "'"),
     **dict.fromkeys("\u201c\u201d\u201e", '"'),
-    # Rules see only Latin letters.
+}
+# Rules see only Latin letters.
+_TRANSLATED = {
     **dict.fromkeys(["密码是", "密碼是", "パスワードは"], " password is "),
     **dict.fromkeys(["密码", "密碼", "パスワード", "비밀번호", "пароль", "Пароль"], " password"),
     **dict.fromkeys(["密钥", "密鑰"], " secret"),
 }
 _INVISIBLES = re.compile(f"[{_INVISIBLE}]")
-_UNUSUAL = re.compile("|".join([f"[{_INVISIBLE}{_LOOK_ALIKE}]", *_PLAINER]))
+_UNUSUAL = re.compile(f"[{_INVISIBLE}{_LOOK_ALIKE}{''.join(_PLAINER)}]")
+_FOREIGN_NAMES = re.compile("|".join(_TRANSLATED))
 
 _BACKSLASHED = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([nrt\"'/\\@._+-]))")
 _PERCENTED = re.compile(r"%[0-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f]){1,3}|\+", re.I)
@@ -63,9 +67,31 @@ def _plainly(view: View) -> Iterator[View]:
     if view.text.isascii():
         yield view
         return
+    view = Rewritten(view, _FOREIGN_NAMES, lambda m: _TRANSLATED[m[0]], _beyond_ascii(view.text))
+    spans = _beyond_ascii(view.text)
+    yield Rewritten(view, _UNUSUAL, _plain_form(""), spans)
     # An invisible character may split a value, or be all that parts it from its neighbour.
-    for gap in ("", " ") if _INVISIBLES.search(view.text) else ("",):
-        yield Rewritten(view, _UNUSUAL, _plain_form(gap))
+    if lines := list(_lines_with_invisibles(view.text, spans)):
+        yield Rewritten(Excerpts(view, lines, decoded=False), _UNUSUAL, _plain_form(" "))
+
+
+def _beyond_ascii(text: str) -> list[Span]:
+    """Source code has few such stretches, and Python's own patterns are slow over the rest."""
+    spans: list[Span] = []
+    for start in range(0, len(text), _BLOCK):
+        if not text[start : start + _BLOCK].isascii():
+            joined = spans.pop()[0] if spans and spans[-1][1] == start else start
+            spans.append((joined, start + _BLOCK))
+    return spans
+
+
+def _lines_with_invisibles(text: str, spans: list[Span]) -> Iterator[tuple[Span, str]]:
+    end = 0
+    for first, last in spans:
+        while match := _INVISIBLES.search(text, max(first, end), last):
+            start = text.rfind("\n", 0, match.start()) + 1
+            end = text.find("\n", match.end()) % (len(text) + 1)
+            yield (start, end), text[start:end]
 
 
 def _plain_form(gap: str) -> Callable[[re.Match[str]], str]:

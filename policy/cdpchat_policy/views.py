@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -27,13 +27,22 @@ class Original:
 
 
 class Rewritten:
-    """The parent with each match of a pattern replaced."""
+    """The parent with each match of a pattern replaced, everywhere or only `within` some spans."""
 
     def __init__(
-        self, parent: View, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]
+        self,
+        parent: View,
+        pattern: re.Pattern[str],
+        replace: Callable[[re.Match[str]], str],
+        within: Sequence[Span] | None = None,
     ) -> None:
-        self.text = pattern.sub(replace, parent.text)
         self._parent, self._pattern, self._replace = parent, pattern, replace
+        self._within = [(0, len(parent.text))] if within is None else within
+        pieces, position = [], 0
+        for start, end in self._within:
+            pieces += [parent.text[position:start], pattern.sub(replace, parent.text[start:end])]
+            position = end
+        self.text = "".join([*pieces, parent.text[position:]])
 
     def origin(self, start: int, end: int) -> Span:
         return self._parent.origin(self._source(start)[0], self._source(end - 1)[1])
@@ -51,7 +60,8 @@ class Rewritten:
     def _edits(self) -> tuple[list[int], list[tuple[int, int, int]]]:
         """Worked out only when something is found, which is rare."""
         starts, edits, growth = [], [], 0
-        for match in self._pattern.finditer(self._parent.text):
+        text = self._parent.text
+        for match in (m for span in self._within for m in self._pattern.finditer(text, *span)):
             starts.append(match.start() + growth)
             growth += len(self._replace(match)) - len(match[0])
             edits.append((match.end() + growth, *match.span()))
