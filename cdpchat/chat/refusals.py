@@ -1,6 +1,14 @@
 """Walls, limits and site failures, each put to the user in one way."""
 
-from cdpchat.errors import AuthRequired, ChatError, ModelUnavailable, RateLimited, SiteError
+from cdpchat.errors import (
+    AuthRequired,
+    ChatError,
+    InputRequired,
+    InvalidRequest,
+    ModelUnavailable,
+    RateLimited,
+    SiteError,
+)
 from cdpchat_drivers.events import Refused
 
 
@@ -18,6 +26,10 @@ def explain(provider: str, refusal: Refused) -> ChatError:
             return RateLimited(f"{reason} Try again {when}.", retry_after_s=wait)
         case "MODEL_UNAVAILABLE":
             return ModelUnavailable(f"{reason} Choose another model on the site.")
+        case "INPUT_REQUIRED":
+            return InputRequired(f"{reason} Answer it in the browser.")
+        case "INVALID_REQUEST":
+            return InvalidRequest(f"{reason} Shorten the prompt, or start a new chat.")
         case "SITE_ERROR":
             return SiteError(f"{reason} Look at the conversation before you ask again.")
 

@@ -11,7 +11,7 @@ from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.events import Finished, Refused, WireEvent
 from cdpchat_drivers.markdown import read_saved_page
 from cdpchat_drivers.site import Site
-from cdpchat_drivers.wire import Request, WireError
+from cdpchat_drivers.wire import WireError
 from cdpchat_policy.decoding import decode_text
 
 MAX_RECORDING_BYTES = 256 * 2**20
@@ -68,7 +68,7 @@ def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
                 end = end or event
             transcript.apply(event)
 
-    reader = new_decoder(site.wire.format).open(Request(site.url))
+    reader = new_decoder(site.wire.format).open_recording()
     failure: ChatError | None = None
     try:
         for start in range(0, len(data), _PIECE_BYTES):

@@ -3,7 +3,7 @@
 import difflib
 import math
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -65,7 +65,7 @@ def _problems(error: BaseException, path: str) -> Iterator[str]:
             yield from _problems(inner, path)
     elif isinstance(error, cattrs.IterableValidationError):
         for inner, index_note in error.group_exceptions()[0]:
-            yield from _problems(inner, f"{path}[{index_note.index}]")
+            yield from _problems(inner, f"{path}[{index_note.index!r}]")
     elif isinstance(error, cattrs.ForbiddenExtraKeysError):
         known = list(attrs.fields_dict(error.cl))
         for key in sorted(error.extra_fields):
@@ -97,6 +97,15 @@ def _seconds(value: object, _: type) -> float:
     return value
 
 
+def _exactly(kind: type, advice: str) -> Callable[[object, type], object]:
+    def hook(value: object, _: type) -> object:
+        if type(value) is not kind or (isinstance(value, int) and value < 0):
+            raise ValueError(advice)
+        return value
+
+    return hook
+
+
 def _is_literal(kind: object) -> bool:
     origin: object = get_origin(kind)
     return origin is Literal
@@ -123,6 +132,8 @@ def _record_hook(kind: type, converter: cattrs.Converter) -> Any:
 _converter = cattrs.Converter(forbid_extra_keys=True)
 _converter.register_structure_hook(str, _text)
 _converter.register_structure_hook(float, _seconds)
+_converter.register_structure_hook(bool, _exactly(bool, "must be true or false"))
+_converter.register_structure_hook(int, _exactly(int, "must be a whole number, zero or more"))
 _converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _texts)
 _converter.register_structure_hook_func(_is_literal, _choice)
 _converter.register_structure_hook_factory(attrs.has, _record_hook)

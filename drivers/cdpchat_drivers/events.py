@@ -61,15 +61,19 @@ Event = TextDelta | TextReplace | ReasoningDelta | ReasoningReplace | SourcesUpd
 
 @frozen
 class Served:
-    """The model that is answering, and the one the page asked for if the site says."""
+    """The model that is answering, by its name and, if that differs, by the site's `id` for it.
+
+    `requested` is the id that the page asked for, unless the site was left to choose.
+    """
 
     model: str
     requested: str | None = None
+    id: str | None = None
 
 
 @frozen
 class Located:
-    """The conversation's path on the site, and the site's id for this answer."""
+    """The conversation's path (absolute, or relative to the site's), and this answer's id."""
 
     path: str
     message_id: str | None = None
@@ -87,9 +91,21 @@ class Notice:
 class Refused:
     """The site ended the turn without answering it."""
 
-    code: Literal["AUTH_REQUIRED", "RATE_LIMITED", "MODEL_UNAVAILABLE", "SITE_ERROR"]
+    code: Literal[
+        "AUTH_REQUIRED",
+        "RATE_LIMITED",
+        "MODEL_UNAVAILABLE",
+        "INPUT_REQUIRED",
+        "INVALID_REQUEST",
+        "SITE_ERROR",
+    ]
     reason: str
     retry_after_s: float | None = None
+
+
+@frozen
+class Continues:
+    """The answer comes, or goes on, outside this response, whose end therefore means nothing."""
 
 
 @frozen
@@ -98,10 +114,12 @@ class Finished:
 
     `truncated` means that the site says it cut the answer short. `doubtful` means that the stream
     held prose in a place unknown to the decoder, so the page may be about to show more.
+    `images` is how many generated images the page is about to show.
     """
 
     truncated: bool = False
     doubtful: bool = False
+    images: int = 0
 
 
-WireEvent = Event | Served | Located | Notice | Refused | Finished
+WireEvent = Event | Served | Located | Notice | Refused | Continues | Finished

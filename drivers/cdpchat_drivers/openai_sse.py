@@ -1,5 +1,6 @@
 """Chat completions in OpenAI's format, streamed in chunks or whole."""
 
+from cdpchat_drivers import wire
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.events import (
     Finished,
@@ -16,20 +17,20 @@ from cdpchat_drivers.events import (
 from cdpchat_drivers.live_text import LiveText
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, raw_string, string
 from cdpchat_drivers.sse import SseEvent
-from cdpchat_drivers.wire import BodyReader, Request, WireError
+from cdpchat_drivers.wire import Asked, BodyReader, Request, WireError
 
 _LONGEST_QUOTE = 300
 
 
-class Decoder:
-    """A `wire.Decoder`. One response holds the whole answer."""
+class Decoder(wire.Decoder):
+    """One response holds the whole answer."""
 
-    def prompt_in(self, request: Request) -> str | None:
+    def asked(self, request: Request) -> Asked:
         for message in reversed(array(parse_or_none(request.body), "messages")):
             if at(message, "role") == "user":
                 parts = [string(part, "text") for part in array(message, "content")]
-                return string(message, "content") or "\n".join(filter(None, parts)) or None
-        return None
+                return Asked(string(message, "content") or "\n".join(filter(None, parts)) or None)
+        return Asked()
 
     def open(self, request: Request) -> BodyReader:
         return SseOrJsonReader(_Completion())

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 FORMAT_VERSION = 1
 
@@ -22,11 +22,26 @@ class PageHooks:
     done: Selectors = ()
     error: Selectors = ()
     question: Selectors = ()
+    notice: Selectors = ()  # A remark on a turn that may or may not be a failure.
+    image: Selectors = ()  # A generated <img>.
+    report: Selectors = ()  # A long answer that is shown outside its turn.
+    report_source: Selectors = ()  # A link to one of its sources.
+    elsewhere: Selectors = ()  # A card in a turn for content that we cannot read.
+
     reasoning: Selectors = ()
     ignore: Selectors = ()
     citation: Selectors = ()
     code_language: Selectors = ()
+    # For markup that has no tag of the usual name.
+    code_block: Selectors = ()
+    inline_code: Selectors = ()
+    strong: Selectors = ()
+    emphasis: Selectors = ()
+    rule: Selectors = ()
+    display_math: Selectors = ()
+
     insert: Literal["auto", "type", "value", "paste", "paste-html"] = "auto"
+    literal_attribute: str = ""  # Marks a <span> whose text the editor does not take for Markdown.
 
     def roles(self) -> dict[str, Selectors]:
         """The parts of an answer that are not plain prose. An element takes the first that fits."""
@@ -35,6 +50,12 @@ class PageHooks:
             "citation": self.citation,
             "code-language": self.code_language,
             "ignore": self.ignore,
+            "code-block": self.code_block,
+            "inline-code": self.inline_code,
+            "strong": self.strong,
+            "emphasis": self.emphasis,
+            "rule": self.rule,
+            "display-math": self.display_math,
         }
 
 
@@ -45,6 +66,51 @@ class WireHooks:
     format: str
     send: tuple[str, ...]
     resume: tuple[str, ...] = ()
+    standing: tuple[str, ...] = ()  # Streams that open with the page, and carry every turn.
+    guest: tuple[str, ...] = ()  # Sends of a signed-out page, which are never let through.
+    sockets: bool = False
+
+
+@frozen(kw_only=True)
+class Menu:
+    """Items to choose from: in a menu, or always on the page if there is nothing to `open`."""
+
+    open: Selectors = ()
+    expand: Selectors = ()  # Rows that show more items, by hover or click. Each is tried in turn.
+    item: Selectors = ()
+    label: Selectors = ()  # Inside an item. Default: its first line of text.
+    id_attribute: str = ""  # Holds the site's id for an item, which a caller may give instead.
+    # These two match an item, or something inside it.
+    selected: Selectors = ('[aria-checked="true"]', '[aria-pressed="true"]')
+    locked: Selectors = ()
+
+
+@frozen(kw_only=True)
+class Switch(Menu):
+    """One setting of a chat. It is made by its `query`, its `slider` or its `item`."""
+
+    query: str = ""  # Added to the address of a new chat.
+    names: tuple[str, ...] = ()  # Picks among several items by whole label, ignoring case.
+    position: int | None = None  # Or by place, from 0. For a slider, steps above its minimum.
+    slider: Selectors = ()
+    off: bool = False  # The item is to be not selected.
+    shows: Selectors = ()  # On the page while the setting holds, where no item is marked selected.
+
+
+@frozen(kw_only=True)
+class UploadHooks:
+    """A file is accepted once all the declared signs agree."""
+
+    input: Selectors
+    open: Selectors = ()  # Makes the input appear.
+    chip: Selectors = ()  # One for each file in the message box.
+    # These three match a chip, or something inside it; `pending` may also lie around the chips.
+    pending: Selectors = ()
+    failed: Selectors = ()
+    remove: Selectors = ()
+    transfers: tuple[str, ...] = ()  # Globs on "host/path" for the requests that carry a file.
+    reports: tuple[str, ...] = ()  # The same, for responses that the decoder's `uploads_in` reads.
+    pending_within_s: float = 0.5  # How late after its chip the `pending` mark may appear.
 
 
 @frozen(kw_only=True)
@@ -69,10 +135,16 @@ class Site:
     version: int = FORMAT_VERSION
     min_interval_s: float = 0
     settle_s: float = 0.5
+    quiet_s: float = 0  # The least that an answer must stand still, by the page alone.
     provisional_paths: tuple[str, ...] = ()
+    inline_chars: int = 100_000  # Past this, context files are attached as one file.
     capture: Literal["wire", "page"] = "wire"
     wire: WireHooks | None = None
     walls: Walls = Walls()
+    models: Menu | None = None
+    modes: dict[str, Switch] = Factory(dict)
+    temporary: Switch | None = None
+    upload: UploadHooks | None = None
 
     @property
     def tapped(self) -> WireHooks | None:

@@ -1,5 +1,6 @@
 """The shape of a wire decoder."""
 
+from abc import ABC, abstractmethod
 from typing import Protocol
 
 from attrs import field, frozen
@@ -19,6 +20,23 @@ class Request:
     body: bytes | None = field(default=None, repr=False)
 
 
+@frozen
+class Asked:
+    """What a send request asks for. None means that the request does not say."""
+
+    prompt: str | None = field(default=None, repr=False)
+    temporary: bool | None = None
+    files: int | None = None
+
+
+@frozen
+class Upload:
+    """The site's last word on one file. A file that is still being processed is not reported."""
+
+    id: str
+    accepted: bool
+
+
 class BodyReader(Protocol):
     """Reads one response body. After a `WireError` it is fed no more."""
 
@@ -29,11 +47,31 @@ class BodyReader(Protocol):
         """The body ended, cleanly or not."""
 
 
-class Decoder(Protocol):
-    """Follows one turn, which may span several responses."""
+class Decoder(ABC):
+    """Follows one turn, which may span several responses and a socket.
 
-    def prompt_in(self, request: Request) -> str | None:
-        """The prompt that a send request carries, if it can be found."""
+    It is made before the page loads, and so may be shown traffic of earlier turns and other chats.
+    """
 
+    @abstractmethod
+    def asked(self, request: Request) -> Asked | None:
+        """Read a request to a `send` path, changing nothing. None if it is surely no send."""
+
+    @abstractmethod
     def open(self, request: Request) -> BodyReader:
-        """Start on the response to `request`."""
+        """Start on the response to a send, a `resume` or a `standing` request, whatever its status.
+
+        Our send is opened before it leaves the browser.
+        """
+
+    def open_recording(self) -> BodyReader:
+        """Start on a body with no request to go by. If it holds several turns, the last counts."""
+        return self.open(Request(""))
+
+    def socket_frame(self, data: bytes) -> list[WireEvent]:
+        """Take a message that any WebSocket of the page received. It never raises."""
+        return []
+
+    def uploads_in(self, body: bytes) -> list[Upload]:
+        """Read what has come so far of the response to an upload's `reports` request."""
+        return []

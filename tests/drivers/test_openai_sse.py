@@ -75,4 +75,4 @@ def test_another_format_is_an_error():
 def test_the_prompt_is_the_last_user_message(content):
     said = [("user", "Old"), ("user", content), ("assistant", "")]
     body = json.dumps({"messages": [{"role": role, "content": c} for role, c in said]}).encode()
-    assert new_decoder("openai-sse").prompt_in(Request("/", body)) == "Hi"
+    assert new_decoder("openai-sse").asked(Request("/", body)).prompt == "Hi"

@@ -300,7 +300,7 @@ def test_text_before_a_fault_is_not_lost():
 
 def test_the_prompt_is_found():
     bodies = [b'{"query_str": "a\\nb"}', b"\xff", b"[]", None]
-    prompts = [Decoder().prompt_in(Request(ASK.url, body)) for body in bodies]
+    prompts = [Decoder().asked(Request(ASK.url, body)).prompt for body in bodies]
     assert prompts == ["a\nb", None, None, None]
 
 

@@ -65,7 +65,8 @@ class WireWitness:
                 self._transcript.apply(event)
 
     def _compare_prompt(self, response: Response) -> None:
-        went = self._decoder.prompt_in(response.request) if response.role == "send" else None
+        asked = self._decoder.asked(response.request) if response.role == "send" else None
+        went = asked.prompt if asked else None
         if went is not None and went.strip() != self._prompt.strip():
             self._transcript.warn(
                 "PROMPT_ALTERED",

@@ -7,7 +7,7 @@ from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, string
 from cdpchat_drivers.perplexity.turn import Turn
 from cdpchat_drivers.sse import SseEvent
-from cdpchat_drivers.wire import BodyReader, Request, WireError
+from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
 
 _RECONNECT = re.compile(r"/reconnect/([^/?#]*)")
 _ENVELOPE = frozenset(
@@ -17,15 +17,13 @@ _ENVELOPE = frozenset(
 _STRANGERS_BEFORE_GIVING_UP = 3
 
 
-class PerplexityDecoder:
-    """A `wire.Decoder`."""
-
+class PerplexityDecoder(Decoder):
     def __init__(self) -> None:
         self._shared = _Shared()
 
-    def prompt_in(self, request: Request) -> str | None:
+    def asked(self, request: Request) -> Asked:
         body = parse_or_none(request.body)
-        return string(body, "query_str") or string(body, "params", "query_str") or None
+        return Asked(string(body, "query_str") or string(body, "params", "query_str") or None)
 
     def open(self, request: Request) -> BodyReader:
         reconnect = _RECONNECT.search(request.url)
