@@ -71,8 +71,8 @@ def _split(text: str, start: int, end: int) -> list[Span]:
 
 def _named(text: str, start: int, end: int) -> Named:
     if quoted := _QUOTED.match(text, start, end):
-        path = _ESCAPE.sub(_unescape, quoted[1].encode(errors="replace"))
-        return Named(path.decode(errors="replace"), *quoted.span(1))
+        raw = _ESCAPE.sub(_unescape, quoted[1].encode(errors="replace"))
+        return Named(raw.decode(errors="replace"), *quoted.span(1))
     stamp = _STAMP.search(text, start, end)
     written = text[start : stamp.start() if stamp else end].rstrip()
     path = written.lstrip()

@@ -17,6 +17,9 @@ PLACES = [
     "Here it is: {value}.",
     "Could you check {value}? Thanks",
     "({value})",
+    "She gave us {value} today",
+    "Order 1234: {value}",
+    "Thanks for your time. {value}",
     "**{value}**",
     "`{value}`",
     "17,Ana,{value},2026-01-15",
@@ -42,6 +45,7 @@ DISTINCTIVE = [
     *("{ssn}", "{ssn_spaced}", "{cpf}", "{cpf_bare}", "{cnpj}", "{cnpj_bare}", "{cnpj_alnum}"),
 ]
 LOOK_ALIKES = [
+    "\n+{digits:4} {digits:4} {digits:4}",
     *("17{digits:8}", "17{digits:11}", "17{digits:14}", "17{digits:17}", "1{digits:17}"),
     *("2026011510{digits:4}", "2026-01-15 10:30:00.{digits:6}", "15.01.2026", "10.0.{digits:5}.1"),
     *("192.168.1{digits:2}.1{digits:2}", "{uuid}", "{hex:14}", "{hex:40}", "ORD-{digits:16}"),

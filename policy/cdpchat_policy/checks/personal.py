@@ -17,7 +17,7 @@ from cdpchat_policy.rulebook import Candidate, Span
 _ISSUERS = {
     13: re.compile("4"),
     14: re.compile("30[0-5]|3[689]"),
-    15: re.compile("3[47]"),
+    15: re.compile("3[47]|1800|2131"),
     16: re.compile(
         "4|5[1-5]|222[1-9]|22[3-9]|2[3-6]|27[01]|2720|220[0-4]|35|6011|6[25]|64[4-9]"
         "|50(?:18|20|38|4|6|9)|5893|606282|63(?:04|6|7)|67(?:59|6)"
@@ -86,8 +86,7 @@ def _is_card(text: str, start: int, end: int, *, in_table: bool) -> bool:
     issuer = _ISSUERS.get(len(digits))
     if issuer is None or not issuer.match(digits):
         # Times since 1970 begin with 1, and a tenth of them pass the checksum.
-        rare_issuer = digits[0] in "3456" or (len(digits) == 15 and digits[:4] in ("1800", "2131"))
-        return label is Label.CARD and rare_issuer
+        return label is Label.CARD and digits[0] in "3456"
     if label is Label.CARD:
         return True
     if label is Label.OTHER or in_table:

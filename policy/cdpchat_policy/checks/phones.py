@@ -77,6 +77,11 @@ def _is_international(text: str, start: int, end: int, fit: _Fit) -> bool:
             return fit is _Fit.PLAN and not compact and len(digits) > 10
         if compact:
             return fit is _Fit.PLAN and len(digits) > 10
+        # An added row of a table does not set a country's code apart, or goes on past the phone.
+        if re.match(r"\+\d{4,} \d+ ", value):
+            return False
+        if fit is _Fit.LENGTH and re.match(r"(?: +\d+)+\r?(?:\n|\Z)", text[end : end + 80]):
+            return False
     return fit is _Fit.PLAN or (len(digits) > 10 and not value.startswith(("+10", "+11")))
 
 
@@ -131,7 +136,8 @@ def labelled(found: Candidate) -> bool:
         return True
     if label is Label.CONTACT:
         return bool(_NATIONAL.fullmatch(digits) or re.fullmatch(r"9\d{4}-\d{4}", found.value))
-    return label is None and bool(_BRAZILIAN_MOBILE.fullmatch(found.value))
+    is_bracketed = found.value[0] == "(" and 10 <= len(digits) <= 11
+    return label is None and (is_bracketed or bool(_BRAZILIAN_MOBILE.fullmatch(found.value)))
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:

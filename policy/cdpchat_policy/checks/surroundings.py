@@ -29,7 +29,7 @@ _VOCABULARY = {
     Label.DOCUMENT: "tax taxid taxpayer tin national document documento doc pix contribuinte",
     Label.OTHER: "id uid uuid guid pid pk snowflake order invoice ticket tracking serial sku part"
     " ref reference txn transaction trace span request job build run batch seq sequence version v"
-    " timestamp ts time epoch date at ms ns us millis nanos created updated expires mtime exp iat"
+    " timestamp ts time epoch date at ms ns millis nanos created updated expires mtime exp iat"
     " size byte length count total sum amount balance offset delta seed nonce hash checksum crc"
     " isbn issn ean gtin upc barcode imei iccid inode max min limit lat lon lng duration elapsed"
     " model item product lot shipment error port commit pedido protocolo nota fatura rastreio lote"
@@ -38,6 +38,8 @@ _VOCABULARY = {
 _LABELS = {word: label for label, words in _VOCABULARY.items() for word in words.split()}
 _FILLER = re.compile("number|num|no|nr|n|is|was|numero|e|es|de|do|del|code|codigo")
 _WORD = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# A word that has had its own number, or that ended a sentence, names nothing further on.
+_SPENT = re.compile(r"[A-Za-rt-z][ :=#]{1,3}[0-9]+[,:]?\Z|[a-z]{4}[.!?]\Z")
 _REACH = 64
 _LABEL_WORDS = 7
 _AFTERWORD = re.compile(r" ?\((\w{2,12})\)| (?:is|é|es) (?:my|o meu|meu|mi) (\w{2,12})")
@@ -103,7 +105,7 @@ def _nearest(phrase: str) -> Label | None:
     labels = [_word(word) for word in words]
     if words[0] == "at" and not phrase.rstrip(" :=\"'").endswith(("_at", "At")):
         labels[0] = None  # "Reach me at", unlike `created_at`.
-    if labels[0] is Label.OTHER:
+    if labels[0] is Label.OTHER and not _SPENT.search(phrase):
         is_document = words[0] == "id" and labels[1:2] == [Label.DOCUMENT]
         return Label.DOCUMENT if is_document else Label.OTHER
     # Further off, a word such as "order" says nothing of this value.
