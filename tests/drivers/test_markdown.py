@@ -248,3 +248,40 @@ soup = st.lists(st.sampled_from([*TAGS, " ", "\n", "*", "\u200b", "x", "<", "&#"
 @given(soup)
 def test_tag_soup_keeps_what_came_first(pieces):
     assert convert("<p>first</p>" + "".join(pieces)).startswith("first")
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<p><span @strong>a</span> <span @emphasis>b</span></p>", "**a** *b*"),
+        (
+            "<p @strong>a</p><div @rule></div><p><span @inline-code>*</span></p>",
+            "**a**\n\n---\n\n`*`",
+        ),
+        ("<p>a<span @display-math><math alttext='x^2'></math></span></p>", "a\n\n$$x^2$$"),
+        (
+            '<p><span data-math="a_1">a1</span></p><div data-math="b">b</div>',
+            "$a_1$\n\n$$b$$",
+        ),
+        (
+            "<div @code-block><div @ignore>Rust<button>Kopieren</button></div><code>a</code></div>",
+            "```rust\na\n```",
+        ),
+        ("<div @code-block><div @ignore>Texte brut</div><code>a</code></div>", "```\na\n```"),
+        ('<div @code-block data-x-copy-code="a\n b"><code>a</code></div>', "```\na\n b\n```"),
+        (
+            "<div @code-block><div><span @code-language>c</span><span>Run</span></div>"
+            "<pre><span>a</span>\n<span> b</span></pre></div>",
+            "```c\na\n b\n```",
+        ),
+        ('a<a href="https://a.test/"><span @citation><i>-</i><i>7</i></span></a>', "a[1]"),
+        (
+            'a<span @citation><a href="https://a.test/"></a><a href="https://b.test/"></a>',
+            "a[1][2]",
+        ),
+        ('a<span @citation data-urls="https://a.test/,https://b.test/">2</span>', "a[1][2]"),
+    ],
+)
+def test_roles_stand_in_for_tags(html, expected):
+    marked = re.sub(r"@([a-z-]+)", r'data-cdpchat="\1"', html)
+    assert to_markdown(marked, Citations()).text == expected

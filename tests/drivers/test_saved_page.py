@@ -58,3 +58,31 @@ def test_a_stop_control_means_generating(control, generating):
 )
 def test_no_answer(page):
     assert read(page) is None
+
+
+@pytest.mark.parametrize("hiding", ["hidden", 'style="display: none"', "inert"])
+def test_copies_of_earlier_pages_are_passed_over(hiding):
+    copy = f"<main {hiding}>{EARLIER}{STOP}</main>"
+    answer = read(f'{copy}<div class="q">Two?</div><div class="a">New</div>{copy}')
+    assert answer == SavedAnswer("New", "", [], generating=False)
+
+
+def test_a_new_chat_over_a_hidden_one_has_no_answer():
+    assert read(f"<main hidden>{EARLIER}</main>") is None
+
+
+def test_a_page_behind_a_dialog_is_read():
+    assert read(f'<main inert aria-hidden="true">{EARLIER}</main>').text == "Old[1]"
+
+
+def test_a_report_follows_its_turn_and_cites_its_list_by_place():
+    panel = """<aside><div class="a report"><h1>Tea</h1>
+    <p>Green<sup class="chip">3</sup>, black<sup class="chip" data-source-index="1"></sup></p></div>
+    <a href="https://a.test/"><i>a.test</i><i class="title">Leaves</i></a>
+    <a href="https://a.test/">Again</a><a href="https://b.test/">Pots</a></aside>"""
+    answer = read(EARLIER + panel, evolve(HOOKS, report=(".report",), report_source=("aside > a",)))
+    assert answer.text == "Old[1]\n\n# Tea\n\nGreen[3], black[2]"
+    assert answer.sources[1:] == [
+        Source(2, "Leaves", "https://a.test/"),
+        Source(3, "Pots", "https://b.test/"),
+    ]

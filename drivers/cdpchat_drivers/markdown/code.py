@@ -75,6 +75,8 @@ def is_gutter(element: Tag) -> bool:
 
 
 def _is_code_block(element: Tag) -> bool:
+    if dom.role(element) in ("code-block", "inline-code"):
+        return dom.role(element) == "code-block"
     if element.name == "pre":
         # Some sites wrap header and all in an outer `pre`.
         return not any(inner.name == "pre" for inner in islice(dom.elements(element), 1, None))
@@ -92,6 +94,7 @@ def _is_code_block(element: Tag) -> bool:
 def _read(block: Tag, root: Tag) -> CodeBlock:
     body = _body(block)
     label, header = _header(body, root)
+    label = label or _label_in_bar(block, body)
     if body is block and (first := dom.children(block)[:1]) and _is_inner_header(first[0]):
         label, header = _label_in(first[0]) or "", [first[0]]
     marked = [name for part in (block, *header) for name in _marked_languages(part)]
@@ -99,14 +102,33 @@ def _read(block: Tag, root: Tag) -> CodeBlock:
     language = next(
         (n for n in candidates if _LANGUAGE.fullmatch(n) and n not in _NOT_LANGUAGES), ""
     )
-    return CodeBlock(_Lines(body, header).text(), language, header)
+    text = _stated_source(block) or _Lines(body, header).text()
+    return CodeBlock(text, language, header)
+
+
+def _stated_source(block: Tag) -> str:
+    """What the copy button would give. An editor in the block may draw only the lines in view."""
+    stated = (dom.attribute(block, name) for name in block.attrs if name.endswith("-copy-code"))
+    return next((text for text in stated if text not in ("", "true")), "").removesuffix("\n")
 
 
 def _body(block: Tag) -> Tag:
-    """The one `code` in a `pre`, if all else there is decoration."""
-    inside = dom.elements(block, lambda element: dom.is_chrome(element) or is_gutter(element))
-    codes = [element for element in inside if element.name == "code"]
+    """The one element in the block that holds code, if all else there is decoration."""
+    inside = list(dom.elements(block, lambda e: dom.is_chrome(e) or is_gutter(e)))[1:]
+    codes = (
+        [element for element in inside if element.name == "code"]
+        or [element for element in inside if "cm-content" in dom.classes(element)]
+        or [element for element in inside if element.name == "pre"]
+    )
     return codes[0] if len(codes) == 1 and not any(map(_is_words, block.contents)) else block
+
+
+def _label_in_bar(block: Tag, body: Tag) -> str:
+    """A language named in a bar that is otherwise ignored. Its other words may be translated."""
+    if dom.role(block) != "code-block" or body is block:
+        return ""
+    label = dom.text(block, lambda element: element is body or dom.is_control(element)).strip()
+    return label if label.isascii() else ""
 
 
 def _marked_languages(part: Tag) -> list[str]:

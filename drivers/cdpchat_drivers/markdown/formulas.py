@@ -52,6 +52,7 @@ def formula_in(element: Tag) -> Formula | None:
         or element.name in ("math", "mjx-container")
         or not _CLASSES.isdisjoint(classes)
         or _stated_tex(element)
+        or dom.role(element) == "display-math"
     ):
         return None
     inside = list(dom.elements(element))
@@ -74,9 +75,14 @@ def _stated_tex(element: Tag) -> str:
 
 def _is_display(element: Tag) -> bool:
     return (
-        dom.attribute(element, "display") in ("block", "true")
+        dom.role(element) == "display-math"
+        or dom.attribute(element, "display") in ("block", "true")
         or not _DISPLAY_CLASSES.isdisjoint(dom.classes(element))
-        or (element.name == "div" and bool(_stated_tex(element)))
+        or (
+            element.name == "div"
+            and "math-inline" not in dom.classes(element)
+            and bool(_stated_tex(element))
+        )
     )
 
 

@@ -23,6 +23,7 @@ _MARKS = {
     "sub": inline.SUBSCRIPT,
     "sup": inline.SUPERSCRIPT,
 }
+_TAG_OF_ROLE = {"inline-code": "code", "strong": "strong", "emphasis": "em", "rule": "hr"}
 _INLINE_CODE = re.compile(r"inline-?_?code", re.IGNORECASE)
 _ALIGNMENT = re.compile(r"(?:text-align\s*:\s*|(?<!\S)text-)(left|center|right)\b")
 _NOT_AN_ADDRESS = re.compile(r"\s*(javascript:|data:|blob:|#?$)", re.IGNORECASE)
@@ -93,7 +94,7 @@ class Outliner:
             self._visit_prose(node, place)
 
     def _visit_prose(self, element: Tag, place: _Place) -> None:
-        name = element.name
+        name = _TAG_OF_ROLE.get(dom.role(element), element.name)
         if name == "br":
             self._add(Kind.BREAK, "\n", place)
         elif name == "img":
@@ -104,10 +105,10 @@ class Outliner:
             self._add_code_span(element, place)
         elif _starts_block(element, place):
             self._end_paragraph()
+            place = evolve(place, marks=_with(place.marks, _MARKS.get(name)))
             self._enter_block(element, self._nest(element, place))
         else:
-            mark = _MARKS.get(name) or _link(element, place)
-            marks = (*place.marks, mark) if mark and mark not in place.marks else place.marks
+            marks = _with(_with(place.marks, _MARKS.get(name)), _link(element, place))
             keeps = place.keeps_newlines or dom.keeps_newlines(element)
             if (marks, keeps, True) != (place.marks, place.keeps_newlines, place.in_span):
                 place = evolve(place, marks=marks, keeps_newlines=keeps, in_span=True)
@@ -220,6 +221,10 @@ def _append(parent: Tag, name: str, attributes: dict[str, str] | None = None) ->
     child = Tag(name=name, attrs=attributes)
     parent.append(child)
     return child
+
+
+def _with(marks: Marks, mark: inline.Mark | None) -> Marks:
+    return (*marks, mark) if mark and mark not in marks else marks
 
 
 def _unclosed(container: Tag, name: str) -> Tag:

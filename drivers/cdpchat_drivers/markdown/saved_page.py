@@ -29,21 +29,59 @@ class SavedAnswer:
 def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | None:
     """Read the page as the live watcher would. None if it holds no answer."""
     document = dom.parse(html)
-    position = {id(element): index for index, element in enumerate(dom.elements(document))}
     _resolve_addresses(document, base_url)
     for role, selectors in page.roles().items():
         for element in _all(document, selectors):
             element.attrs.setdefault(dom.ROLE, role)
+    _drop_earlier_pages(document, page)
 
-    questions = next(filter(None, (_all(document, (s,)) for s in page.question)), [])
-    answers = _answers(document, page.answer, questions)
-    if not answers:
+    reports = _outermost(document, _first(document, page.report))[-1:]
+    generating = any(map(_shows, _all(document, page.stop + page.busy)))
+    parts = _last_turn(document, page, reports, generating=generating)
+    if parts is None:
         return None
+    citations = Citations()
+    turn = render(parts, citations)
+    if reports:
+        citations.add_list(_first(document, page.report_source))
+    text = "\n\n".join(filter(None, (turn.text, render(reports, citations).text)))
+    if not (text or turn.reasoning):
+        return None
+    return SavedAnswer(text, turn.reasoning, citations.sources, generating)
+
+
+def _drop_earlier_pages(document: Tag, page: PageHooks) -> None:
+    """An app may keep the pages that it showed before, conversation and controls included."""
+    messages = _all(document, page.answer + page.question + page.report)
+    shown = [message for message in messages if _shows(message)]
+    # A dialog makes the present page inert too, so that tells only if another page is not.
+    awake = [m for m in shown if not any(map(_is_dormant, m.parents))]
+    kept = {id(element) for message in awake or shown for element in (message, *message.parents)}
+    for message in messages:
+        for element in (message, *message.parents):
+            gone = dom.is_hidden(element) or (element is not message and _is_dormant(element))
+            if gone and id(element) not in kept and dom.role(element) != "reasoning":
+                element.extract()
+
+
+def _is_dormant(element: Tag) -> bool:
+    return element.has_attr("inert") or dom.attribute(element, "aria-hidden") == "true"
+
+
+def _last_turn(
+    document: Tag, page: PageHooks, reports: list[Tag], *, generating: bool
+) -> list[Tag] | None:
+    """The parts of the last answer. None if a newer one is under way and has no text yet."""
+    position = {id(element): index for index, element in enumerate(dom.elements(document))}
+    questions = _first(document, page.question)
+    answers = _answers(document, page.answer, questions + reports)
+    if not answers:
+        return []
     last = position[id(answers[-1])]
     asked = [position[id(question)] for question in questions]
-    generating = any(_shows(control) for control in _all(document, page.stop + page.busy))
-    if generating and any(at > _end(answers[-1], position) for at in asked):
-        return None  # The answer under way has no text yet, and the one before is not it.
+    end = _end(answers[-1], position)
+    if generating and any(at > end for at in asked):
+        return None
 
     # Without a question to mark the start of the turn, it starts after the previous answer.
     start = max(
@@ -52,25 +90,25 @@ def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | 
     )
     thoughts = [element for element in dom.elements(document) if dom.role(element) == "reasoning"]
     parts = [part for part in answers + thoughts if start < position[id(part)] <= last]
-    citations = Citations()
-    rendered = render(_outermost(document, parts), citations)
-    if not (rendered.text or rendered.reasoning):
-        return None
-    return SavedAnswer(rendered.text, rendered.reasoning, citations.sources, generating)
+    return _outermost(document, parts)
 
 
-def _answers(document: Tag, selectors: Selectors, questions: list[Tag]) -> list[Tag]:
-    """The outermost matches of the first selector that has any outside questions and thoughts."""
-    asked = {id(question) for question in questions}
+def _answers(document: Tag, selectors: Selectors, others: list[Tag]) -> list[Tag]:
+    """The outermost matches of the first selector that has any outside `others` and thoughts."""
+    taken = {id(other) for other in others}
 
     def elsewhere(element: Tag) -> bool:
-        return id(element) in asked or dom.role(element) in ("reasoning", "ignore")
+        return id(element) in taken or dom.role(element) in ("reasoning", "ignore")
 
     eligible = {id(element) for element in dom.elements(document, skip=elsewhere)}
     for selector in selectors:
         if found := [element for element in _all(document, (selector,)) if id(element) in eligible]:
             return _outermost(document, found)
     return []
+
+
+def _first(document: Tag, selectors: Selectors) -> list[Tag]:
+    return next(filter(None, (_all(document, (selector,)) for selector in selectors)), [])
 
 
 def _all(document: Tag, selectors: Selectors) -> list[Tag]:
