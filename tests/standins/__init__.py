@@ -3,6 +3,7 @@
 Nothing here imports cdpchat or its drivers: a stand-in that shared their code would prove nothing.
 """
 
+from .account import Features, File, Message, Model
 from .chromium import Chromium, launch_chromium
 from .desktop import Desktop, open_desktop
 from .faults import Faults
@@ -15,6 +16,7 @@ from .script import (
     Garble,
     Gate,
     Handoff,
+    Image,
     Painted,
     Pause,
     Raw,
@@ -37,10 +39,15 @@ __all__ = [
     "Drop",
     "Fail",
     "Faults",
+    "Features",
+    "File",
     "Flicker",
     "Garble",
     "Gate",
     "Handoff",
+    "Image",
+    "Message",
+    "Model",
     "Painted",
     "Pause",
     "Perplexity",

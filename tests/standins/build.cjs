@@ -1,19 +1,16 @@
-// Bundles each NAME/page.js into the working directory. The argument is where `npm ci` ran.
-const fs = require("node:fs");
+// Bundles NAME/page.js into the working directory. The arguments: where `npm ci` ran, and NAME.
 const path = require("node:path");
 
-const modules = path.join(process.argv[2], "node_modules");
-const pages = fs
-  .readdirSync(__dirname)
-  .map((name) => ({ in: path.join(__dirname, name, "page.js"), out: name }))
-  .filter((page) => fs.existsSync(page.in));
+const [packages, name] = process.argv.slice(2);
+const modules = path.join(packages, "node_modules");
 
 require(path.join(modules, "esbuild")).buildSync({
-  entryPoints: pages,
+  entryPoints: [{ in: path.join(__dirname, name, "page.js"), out: name }],
   outdir: process.cwd(),
   nodePaths: [modules],
   bundle: true,
   minify: true,
+  jsx: "automatic",
   conditions: ["production"],
   define: { "process.env.NODE_ENV": '"production"' },
   loader: { ".woff": "empty", ".woff2": "empty", ".ttf": "empty" },

@@ -1,4 +1,4 @@
-"""Installs the npm packages and bundles every stand-in's page, once per change of the sources."""
+"""Installs the npm packages and bundles a stand-in's page, once per change of its sources."""
 
 import hashlib
 import shutil
@@ -14,15 +14,16 @@ MANIFESTS = [KIT / "package.json", KIT / "package-lock.json"]
 
 
 @cache
-def bundles():
-    """The folder that holds NAME.js and NAME.css for each NAME/page.js of the kit."""
-    sources = sorted([KIT / "build.cjs", *KIT.glob("*/*.js"), *KIT.glob("*/*.css")])
+def bundle(name):
+    """The folder that holds NAME.js and NAME.css, built from NAME/page.js."""
+    files = sorted([*(KIT / "web").iterdir(), *(KIT / name).rglob("*")])
+    sources = [KIT / "build.cjs", *(f for f in files if f.suffix in {".js", ".jsx", ".css"})]
     packages = CACHE / f"npm-{_digest(MANIFESTS)}"
-    output = CACHE / f"pages-{_digest(MANIFESTS + sources)}"
+    output = CACHE / f"{name}-{_digest(MANIFESTS + sources)}"
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "lock"):
         _make(packages, _install)
-        _make(output, lambda folder: _run("node", KIT / "build.cjs", packages, cwd=folder))
+        _make(output, lambda folder: _run("node", KIT / "build.cjs", packages, name, cwd=folder))
     return output
 
 

@@ -18,6 +18,14 @@ class Faults:
     # The editor silently keeps only this many characters.
     editor_limit: int | None = None
 
+    # The page sends only the first half of what its editor shows.
+    alters_prompt: bool = False
+    # The page goes back to the default model, once, this long after it loads.
+    resets_model_after_s: float | None = None
+    shortens_file_names: bool = False
+    # Of every label: `en`, `pt`, `ja` or `ar`.
+    language: str = "en"
+
     # Unsent text is stored on the server, and put into each new chat shortly after it loads.
     saves_drafts: bool = False
     draft_delay_s: float = 0.4
@@ -32,5 +40,7 @@ class Faults:
     wall: str | None = None
     # A healthy page that loads a human check's scripts and has sidebar titles about signing in.
     talks_of_walls: bool = False
-    # The composer works, but the account request names no user.
+    # A dialog covers the page, and gives this as the time when the usage limit resets.
+    limit_dialog: str | None = None
+    # A site with guests then shows its guest page. Any other sends the visitor to sign in.
     signed_out: bool = False

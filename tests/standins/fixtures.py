@@ -5,9 +5,9 @@ from functools import partial
 import pytest
 import trio
 
+from .catalog import NAMES, standin_class
 from .chromium import launch_chromium
 from .desktop import missing_programs, open_desktop
-from .perplexity import Perplexity
 from .plain import Plain
 from .server import serve
 from .sitefile import write_site_file
@@ -62,12 +62,18 @@ def site_file(home):
     return partial(write_site_file, home)
 
 
-@pytest.fixture
-def perplexity(standin_server, site_file):
-    """The stand-in, with the shipped driver's pauses switched off."""
-    site_file("perplexity", min_interval_s=0, settle_s=0)
-    with standin_server.mount(Perplexity()) as site:
-        yield site
+def _shipped_site(name):
+    @pytest.fixture(name=name)
+    def fixture(standin_server, site_file):
+        """The stand-in, with the shipped driver's pauses switched off."""
+        site_file(name, min_interval_s=0, settle_s=0)
+        with standin_server.mount(standin_class(name)()) as site:
+            yield site
+
+    return fixture
+
+
+globals().update({name: _shipped_site(name) for name in NAMES if name != Plain.name})
 
 
 @pytest.fixture

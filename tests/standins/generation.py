@@ -5,7 +5,7 @@ import uuid
 import trio
 from attrs import Factory, define
 
-from .script import Fail, Gate, Painted, Pause, Rewrite, Sources, Text, Thinking, Unlisted
+from .script import Fail, Gate, Image, Painted, Pause, Rewrite, Sources, Text, Thinking, Unlisted
 from .waiting import Signal
 
 
@@ -17,6 +17,7 @@ class Content:
     unlisted: str = ""
     reasoning: str = ""
     sources: tuple = ()
+    images: tuple = ()
     failure: str | None = None
 
     @property
@@ -35,15 +36,20 @@ class Content:
                 self.reasoning += text
             case Sources(sources):
                 self.sources = sources
+            case Image():
+                self.images += (step,)
             case Fail(kind):
                 self.failure = kind
 
 
 class Generation:
-    def __init__(self, prompt, reply, conversation, on_end):
-        self.id = str(uuid.uuid4())
+    def __init__(self, message, reply, served, conversation, on_end, generation_id=None):
+        self.id = generation_id or str(uuid.uuid4())
         self.conversation = conversation or self.id
-        self.prompt = prompt
+        self.message = message
+        self.prompt = message.prompt
+        # The model that answers, which need not be `message.model`.
+        self.served = served
         self.reply = reply
         self.running = True
         self.stopped = False

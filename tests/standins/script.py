@@ -1,5 +1,7 @@
 """What a test tells a stand-in to answer: replies, made of steps that every site can play."""
 
+import hashlib
+
 from attrs import define, field, frozen
 
 from .waiting import Signal, patiently
@@ -44,6 +46,18 @@ class Sources:
     """Replaces the list that `[n]` in the text refers to."""
 
     sources: tuple[Source, ...] = field(converter=tuple)
+
+
+@frozen
+class Image:
+    """Adds a generated image, which the stand-in serves at `path` on each of its hosts."""
+
+    data: bytes = field(repr=False)
+    media_type: str = "image/png"
+
+    @property
+    def path(self):
+        return f"/generated/{hashlib.sha256(self.data).hexdigest()[:16]}"
 
 
 @frozen
@@ -120,6 +134,8 @@ class Reply:
     steps: tuple
     # Text that comes inside the stream's first record.
     opening: str = ""
+    # The name of a model that answers in place of the one asked for.
+    served_by: str | None = None
     # Write the response this many bytes at a time, cutting through lines and characters.
     chunk_bytes: int | None = None
     # Write headers and body together, once the generation has ended.

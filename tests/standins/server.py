@@ -33,14 +33,16 @@ class Server:
 
     @contextmanager
     def mount(self, site):
-        """Serve a stand-in under its host name. Leaving ends its generations."""
+        """Serve a stand-in under its host names. Leaving ends its generations."""
         site.attach(self._nursery)
-        self._sites[site.host] = site
+        hosts = (site.host, *site.extra_hosts)
+        self._sites |= dict.fromkeys(hosts, site)
         self.origins.add(f"https://{site.host}")
         try:
             yield site
         finally:
-            del self._sites[site.host]
+            for host in hosts:
+                del self._sites[host]
             self._token.run_sync_soon(site.detach)
 
     async def _route(self, scope, receive, send):

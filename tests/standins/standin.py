@@ -6,15 +6,19 @@ from collections import deque
 import attrs
 import trio
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from . import walls
-from .bundle import bundles
+from .account import MODELS, Features, Message
+from .bundle import bundle
 from .faults import Faults
 from .generation import Generation
-from .script import Refusal, Reply
+from .script import Image, Refusal, Reply
+from .uploads import Uploads
 from .waiting import Signal, patiently
 
 
@@ -27,6 +31,14 @@ class StandIn:
 
     name: str
     host: str
+    # Other names that reach the same routes, such as an upload or socket host.
+    extra_hosts = ()
+    new_chat_path = "/"
+    sign_in_url = "/login"
+    features = Features()
+    # The account's. The first is its default.
+    models = MODELS
+    content_security_policy = None
 
     def __init__(self):
         self.faults = Faults()
@@ -34,7 +46,11 @@ class StandIn:
         self.options = {}
         self.replies = deque()
         self.draft = ""
+        # What a page starts with.
+        self.model = self.models[0]
+        self.uploads = Uploads(lambda *task: self._nursery.start_soon(*task))
 
+        self.messages = []
         self.prompts = []
         # On the server's own clock: compare them only with one another.
         self.prompt_times = []
@@ -50,10 +66,20 @@ class StandIn:
         self._nursery = None
         self.app = Starlette(
             routes=[
-                Mount("/assets", StaticFiles(directory=bundles())),
-                Route("/login", self._login),
+                Mount("/assets", StaticFiles(directory=bundle(self.name))),
+                Route("/generated/{id}", self.image),
                 Route("/standin/{kind}", self._report, methods=["POST"]),
                 *self.routes(),
+                Route("/login", self.sign_in),
+            ],
+            middleware=[
+                Middleware(
+                    CORSMiddleware,
+                    allow_origins=[f"https://{self.host}"],
+                    allow_methods=["*"],
+                    allow_headers=["*"],
+                    allow_credentials=True,
+                )
             ],
             exception_handlers={Refused: self._refuse},
         )
@@ -62,7 +88,7 @@ class StandIn:
 
     @property
     def url(self):
-        return f"https://{self.host}/"
+        return f"https://{self.host}{self.new_chat_path}"
 
     @property
     def running(self):
@@ -77,7 +103,8 @@ class StandIn:
 
     def seed(self, conversation, prompt, text):
         """Add a finished turn to a conversation, as if made on another device."""
-        generation = Generation(prompt, Reply(opening=text), conversation, on_end=None)
+        message = Message(prompt, self.model)
+        generation = Generation(message, Reply(opening=text), self.model, conversation, None)
         generation.running = False
         self._conversations.setdefault(conversation, []).append(generation)
 
@@ -103,15 +130,23 @@ class StandIn:
         for generation in self.running:
             generation.stop()
 
-    def accept(self, prompt, conversation):
-        """Record a prompt and start its reply."""
+    def find_model(self, name_or_id):
+        return next(model for model in self.models if name_or_id in (model.name, model.id))
+
+    def accept(self, prompt, conversation, *, model=None, generation_id=None, **asked):
+        """Record a prompt and start its reply. `asked` holds the other fields of a `Message`."""
+        message = Message(prompt, self.find_model(model) if model else self.model, **asked)
+        self.messages.append(message)
         reply = self.replies.popleft() if self.replies else Reply("Echo: ", prompt)
         self.prompt_times.append(trio.current_time())
         if isinstance(reply, Refusal):
             self.prompts.append(prompt)
             self._signal.notify()
             raise Refused(reply)
-        generation = Generation(prompt, reply, conversation, self._signal.notify)
+        served = self.find_model(reply.served_by) if reply.served_by else message.model
+        generation = Generation(
+            message, reply, served, conversation, self._signal.notify, generation_id
+        )
         self.generations.append(generation)
         self._conversations.setdefault(generation.conversation, []).append(generation)
         self.prompts.append(prompt)
@@ -142,40 +177,64 @@ class StandIn:
     async def page(self, request):
         self.page_loads.append(request.url.path)
         self._signal.notify()
-        if self.faults.wall == "sign_in":
-            return RedirectResponse("/login")
+        if self.faults.wall == "sign_in" or (self.faults.signed_out and not self.features.guests):
+            return RedirectResponse(self.sign_in_url)
         if self.faults.wall == "challenge":
             return HTMLResponse(walls.CHALLENGE, 403, {"cf-mitigated": "challenge"})
-        settings = {"faults": attrs.asdict(self.faults), "draft": self.draft, **self.options}
+        settings = {
+            "faults": attrs.asdict(self.faults),
+            "draft": self.draft,
+            "models": [attrs.asdict(model) for model in self.models],
+            "model": self.model.id,
+            **self.options,
+        }
+        headers = {"cache-control": "no-store"}
+        if self.content_security_policy:
+            headers["content-security-policy"] = self.content_security_policy
+        language = self.faults.language
         embedded = json.dumps(settings).replace("<", "\\u003c")
         return HTMLResponse(
-            f"""<!doctype html><html lang="en"><meta charset="utf-8">
+            f"""<!doctype html><html lang="{language}" dir="{"rtl" if language == "ar" else "ltr"}">
+            <meta charset="utf-8">
             <title>{self.name.title()}</title>
             <link rel="stylesheet" href="/assets/{self.name}.css">
             <script id="settings" type="application/json">{embedded}</script>
             <script defer src="/assets/{self.name}.js"></script>
             <body>{walls.TALK if self.faults.talks_of_walls else ""}<main></main>""",
-            headers={"cache-control": "no-store"},
+            headers=headers,
         )
 
-    async def _login(self, request):
-        return HTMLResponse(walls.SIGN_IN)
+    async def sign_in(self, request):
+        return HTMLResponse(walls.sign_in(self.faults.language))
 
-    async def _refuse(self, request, refused):
-        (refusal,) = refused.args
+    async def image(self, request):
+        for generation in self.generations:
+            for step in generation.played:
+                if isinstance(step, Image) and step.path == request.url.path:
+                    return Response(step.data, media_type=step.media_type)
+        return Response(status_code=404)
+
+    def refusal_response(self, refusal):
+        """A site that refuses a send in a form of its own overrides this."""
         headers = {}
         if refusal.retry_after_s is not None:
             headers["retry-after"] = str(refusal.retry_after_s)
         if refusal.wall == "challenge":
             headers["cf-mitigated"] = "challenge"
-        self.faults.wall = refusal.wall
         return JSONResponse({"reload": bool(refusal.wall)}, refusal.status, headers)
+
+    async def _refuse(self, request, refused):
+        (refusal,) = refused.args
+        self.faults.wall = refusal.wall
+        return self.refusal_response(refusal)
 
     async def _report(self, request):
         report = await request.json()
         match request.path_params["kind"]:
             case "press":
                 self.stray_presses.append(report["label"])
+            case "model" if self.features.saves_model:
+                self.model = self.find_model(report["id"])
             case "painted":
                 self.find(report["id"]).painted()
             # Saves travel on separate connections, and can overtake one another.

@@ -14,12 +14,17 @@ CHALLENGE = f"""<!doctype html><meta charset="utf-8"><title>Just a moment...</ti
     src="https://challenges.cloudflare.com/cdn-cgi/challenge-platform/turnstile"></iframe>
 </div>{_REPORT_TOUCHES}"""
 
-SIGN_IN = f"""<!doctype html><meta charset="utf-8"><title>Sign in</title>
+_SIGN_IN = {"en": "Sign in", "pt": "Entrar", "ja": "ログイン", "ar": "تسجيل الدخول"}
+
+
+def sign_in(language):
+    return f"""<!doctype html><meta charset="utf-8"><title>{_SIGN_IN[language]}</title>
 <form method="post">
   <input type="email" name="email" autofocus>
   <input type="password" name="password">
-  <button>Sign in</button>
+  <button>{_SIGN_IN[language]}</button>
 </form>{_REPORT_TOUCHES}"""
+
 
 TALK = """<script async src="https://challenges.cloudflare.com/turnstile/v0/api.js"></script>
 <script async src="/cdn-cgi/challenge-platform/scripts/main.js"></script>

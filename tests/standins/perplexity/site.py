@@ -3,6 +3,7 @@
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from ..account import Features
 from ..standin import StandIn
 from ..streaming import Stream
 from .wire import Encoder
@@ -13,6 +14,7 @@ EVENT_STREAM = "text/event-stream; charset=utf-8"
 class Perplexity(StandIn):
     name = "perplexity"
     host = "www.perplexity.ai"
+    features = Features(guests=True)
 
     def routes(self):
         return [

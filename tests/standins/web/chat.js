@@ -6,6 +6,9 @@
 //   drawControls({stoppable, filled})
 //   send(turn), resume(turn)   resolve once the reply is over, for better or worse
 //   stop(turn)
+//   attachments       optional: an `Attachments`, whose accepted items become turn.files
+import { t } from "./labels.js";
+import { showLimitDialog } from "./limit.js";
 import { faults, report, settings, sleep } from "./settings.js";
 
 const STOP_LINGERS_S = 0.1;
@@ -19,13 +22,14 @@ export class Chat {
 
   constructor(site) {
     this.site = site;
+    if (faults.limit_dialog) showLimitDialog(faults.limit_dialog);
     if (faults.asks_before_unload) {
       addEventListener("beforeunload", (event) => event.preventDefault());
     }
     addEventListener("click", ({ target }) => {
-      // Only send and stop have handlers; a client has no business with any other button.
+      // A client has no business with a button that has no handler.
       const button = target.closest("button");
-      if (button && !button.onclick) {
+      if (button && !button.onclick && !button.matches("[data-pick], [data-more]")) {
         report("press", { label: button.ariaLabel ?? button.textContent });
       }
     });
@@ -61,7 +65,10 @@ export class Chat {
   async submit() {
     const prompt = this.site.editor.read();
     if (!prompt.trim() || this.current || this.#deadPresses-- > 0) return;
-    const turn = newTurn({ prompt });
+    const turn = newTurn({
+      prompt: faults.alters_prompt ? prompt.slice(0, prompt.length / 2) : prompt,
+      files: this.site.attachments?.take() ?? [],
+    });
     const reply = this.site.send(turn);
     // The page is not busy yet, so a second press in this time sends a second message.
     if (faults.accept_delay_s) await sleep(faults.accept_delay_s);
@@ -81,7 +88,7 @@ export class Chat {
   async accepted(turn, response) {
     if (response.ok) return true;
     if ((await response.json()).reload) location.reload();
-    else turn.error = response.status === 429 ? "Too many requests." : "Something went wrong.";
+    else turn.error = t(response.status === 429 ? "Too many requests." : "Something went wrong.");
     return false;
   }
 
@@ -149,7 +156,8 @@ export class Chat {
 
 // A site calls turn.identify(id) once the server has named the turn.
 function newTurn(fields) {
-  const turn = { text: "", reasoning: "", sources: [], finished: false, error: null, ...fields };
+  const content = { text: "", reasoning: "", sources: [], images: [], files: [] };
+  const turn = { ...content, finished: false, error: null, ...fields };
   turn.identified = new Promise((resolve) => {
     turn.identify = (id) => resolve((turn.id = id));
   });
