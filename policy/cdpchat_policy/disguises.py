@@ -36,6 +36,8 @@ _FOREIGN_NAMES = re.compile("|".join(_TRANSLATED))
 
 _BACKSLASHED = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([nrt\"'/\\@._+-]))")
 _PERCENTED = re.compile(r"%[0-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f]){1,3}|\+", re.I)
+# A form writes spaces as `+`, so a card's number may come with no percent sign at all.
+_PERCENT_SIGN = r"(?:%(?:[2-7][0-9a-fA-F]|0[9aAdD]|[c-fC-F][0-9a-fA-F]%)|\+\d{4,6}\+\d{4})"
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#x[0-9a-f]{1,6}|amp|quot|apos|lt|gt|commat|nbsp);", re.I)
 
 # Three bytes of ASCII text leave only these choices for each of four base64 characters. That keeps
@@ -106,7 +108,7 @@ def _plain_form(gap: str) -> Callable[[re.Match[str]], str]:
 def _decodings(view: View, data: bytes) -> Iterator[View]:
     escapes = (
         (r"""\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt"'/@._+-])""", _BACKSLASHED, _unescape),
-        (r"%(?:[2-7][0-9a-fA-F]|0[9aAdD]|[c-fC-F][0-9a-fA-F]%)", _PERCENTED, _unquote),
+        (_PERCENT_SIGN, _PERCENTED, _unquote),
         (r"&(?:#[0-9x]|quot;|commat;|amp;|nbsp;)", _ENTITY, _unentity),
     )
     for sign, pattern, replace in escapes:

@@ -21,7 +21,8 @@ _BEGUN = re.compile(
 _ADDRESSES = (
     r"(?:[a-z][a-z0-9+.-]*:[/\\]{2}|//[^\s/]|\bwww\.|\b(?:https?|mailto|tel|sms|data):)\S*",
     r"[\w@.\\-]+\.(?-i:[a-z]{2,})\b(?:[:/?#]\S*)?",
-    r"\]\(\s*(?:<[^>\n]*|\S*)",
+    r"(?:\b\d+\.\d+\.\d+\.\d+|\blocalhost|\w\.[a-z]{2,})(?::\d+)?[/?#]\S*",
+    r"\]\(\s*(?:<[^>\n]*|[^\s)]*[/?][^)\n]*\S*|\S*)",
     r"\]:\s*(?:<[^>\n]*|\S*[&/:]\S*)",
     r"""\b(?:href|src|srcset|action|poster|ping)\s*=\s*(?:"[^"]*|'[^']*|\S*)""",
     r"\burl\([^)]*",

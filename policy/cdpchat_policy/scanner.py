@@ -1,5 +1,6 @@
 """Finding secrets and personal data in a text."""
 
+import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from cdpchat_policy.policy import Policy
 from cdpchat_policy.views import View
 
 DEFAULT = Policy()
+_LONE_CR = re.compile(r"\r(?!\n)")
 
 
 class _Hit(NamedTuple):
@@ -24,7 +26,8 @@ class _Hit(NamedTuple):
 def scan(text: str, policy: Policy = DEFAULT) -> list[Finding]:
     """Everything that the rules find and `allow_values` does not excuse, in order of position."""
     hits = []
-    for view, data in readings(text):
+    # A lone CR is sent as a line break, so it is read as one.
+    for view, data in readings(_LONE_CR.sub("\n", text) if "\r" in text else text):
         # Within one reading, the `pass@host` of a URL is a secret and not also an address.
         for hit in _outermost(_hits(view, data, policy), secrets_absorb=True):
             if not _is_allowed(view.text[hit.start : hit.end], policy):

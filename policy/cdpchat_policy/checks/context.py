@@ -14,10 +14,12 @@ _LINE_OPENING = re.compile(r"[-+>#\s]*(?:(?:export|set|ENV|ARG) +)?")
 _LINE_ENDING = re.compile(r"[ \t]*(?:[\r\n]|$)|[ \t]+#")
 _PHRASE = re.compile(r"[a-z]{2,16}(?: [a-z]{2,16}){3,23}(?=[ \t]*(?:[\r\n]|$))")
 _BLOCK = re.compile(r"[|>][-+]?\r?\n[ \t]{1,40}(?=\S+[ \t]*(?:[\r\n]|$))")
+_YAML_PROPERTY = re.compile(r"(?<=: )(?:!!str|&[\w-]{1,40}) (?=[\w\"'])")
 _TECHNICAL_TERM = re.compile(
     r"\d+-?[a-z-]+|(?i:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|oauth|[hre]s|ed|x)[-#.]?\d+[\w-]*"
     r"|\d{4}-\d\d-\d\d[\dTZ:.+-]*|[A-Z]{2,10}-\d{1,5}"
 )
+_KEYWORD_ARGUMENT = re.compile(r"[a-z_][a-z_0-9]+=\w")
 _SCHEME = re.compile(r"(?i)[\"']?(?:bearer|basic|token) ")
 
 
@@ -39,7 +41,8 @@ def assigned(found: Candidate) -> Span | bool:
     if _is_test_result(name, operator, text[found.start : found.start + 5]):
         return False
     in_environment = operator in ("=", ":-") and name.isupper()
-    position = block.end() if (block := _BLOCK.match(text, found.start)) else found.start
+    skipped = _BLOCK.match(text, found.start) or _YAML_PROPERTY.match(text, found.start)
+    position = skipped.end() if skipped else found.start
     value = values.read(text, position, whole_word=opens_line and in_environment)
     if value.quote and _closes_a_string(value, before + name + operator):
         return False
@@ -47,7 +50,7 @@ def assigned(found: Candidate) -> Span | bool:
         if kind is Kind.PASSWORD and (phrase := _PHRASE.match(text, position)):
             return not shapes.is_label(phrase[0]) and phrase.span()
         whole = values.read(text, position, whole_word=True)
-        if _ends_line(text, whole) and not re.search(r"[;&,]\w{3,}=|[,;]$", whole.text):
+        if _ends_line(text, whole) and not re.search(r"[;&,|]\w{3,}=|[,;]$", whole.text):
             return _judged(text, whole, kind, _is_setting(whole, name, operator, before))
     return _judged(text, value, kind, in_environment and _is_plain(value))
 
@@ -78,8 +81,12 @@ def argument(found: Candidate) -> Span | bool:
 
 def mentioned(found: Candidate) -> Span | bool:
     """A value in a sentence or after an option, where most words are only words."""
-    kind = _name_at(found.text, found.match_start)[2]
+    start, end, kind = _name_at(found.text, found.match_start)
     value = values.read(found.text, found.start)
+    if found.text[start:end].lower() == "pass" and not _is_a_noun(found, start, end):
+        return False
+    if found.text.startswith(",", end) and _KEYWORD_ARGUMENT.match(value.text):
+        return False
     if not value.quote and _is_confided(found, value):
         return _judged(found.text, value, kind, True)
     plausible = bool(value.quote) or _is_unlike_a_word(value.text)
@@ -106,6 +113,26 @@ def password(found: Candidate) -> Span | bool:
     return _judged(found.text, value, Kind.PASSWORD, _is_plain(value))
 
 
+def unnamed(found: Candidate) -> Span | bool:
+    """A place where a password is likely, so an ordinary word is not taken for one."""
+    value = values.read(found.text, found.start)
+    return _is_unlike_a_word(value.text) and _judged(found.text, value, Kind.PASSWORD, False)
+
+
+def named_after(found: Candidate) -> Span | bool:
+    """The word before "is the password", and the like."""
+    text, end = found.text, found.start
+    start = max(0, end - values.WINDOW)
+    before = text[start:end].rstrip("\"'`")
+    word = re.split(r"[\s\"'`]", before)[-1]
+    if text.startswith(" |", end):  # chpasswd reads `user:password`.
+        word = word.partition(":")[2]
+    elif text[end] == '"' and not before.removesuffix(word).endswith(('"value": "', '"value":"')):
+        return False
+    value = values.Value(word, start + len(before) - len(word), "")
+    return _is_unlike_a_word(word) and _judged(text, value, Kind.PASSWORD, False)
+
+
 def _judged(text: str, value: values.Value, kind: Kind, literal: bool) -> Span | bool:
     return values.is_secret(value, kind, literal=literal) and value.span(text)
 
@@ -121,6 +148,14 @@ def _name_at(text: str, position: int) -> tuple[int, int, Kind]:
         wider = kind_of(text[position - head.end() : end])
         kind = kind if wider is Kind.TOKEN else wider
     return start, end, kind
+
+
+def _is_a_noun(found: Candidate, start: int, end: int) -> bool:
+    """Whether "pass" stands for a password, which in code and its comments it seldom does."""
+    before = found.text[max(0, start - 40) : start]
+    if re.search(r"(?i)\b(?:user(?:name)?|login)\b[ :=]+\S+ (?:and |/ )?\Z", before):
+        return True
+    return found.text[end : found.start] == " is "
 
 
 def _is_confided(found: Candidate, value: values.Value) -> bool:

@@ -26,7 +26,7 @@ PASSWORD_WORDS = (
 # Endings, since names such as PGPASSWORD and apikey have no word breaks.
 _PASSWORD = re.compile(
     rf".*(?:{PASSWORD_WORDS}|passwords|pwd|pswd)|pw|passe|clave"
-    r"|(?:db|ssh|my|user|admin|root|smtp|ftp|mail|store|key|src|dest|bind|redis)*(?:pass|pw)"
+    r"|(?:db|ssh|my|user|admin|root|smtp|ftp|mail|store|key|src|dest|bind|redis|require)*(?:pass|pw)"
 )
 _SECRET = re.compile(r".*(?:secret|segredo|secreto|apikey)|psk|credentials?|creds?")
 _TOKEN = re.compile(r".*token|salt|auth|bearer|pat|chave|pepper|(?:php|j)?sess(?:ion)?id")

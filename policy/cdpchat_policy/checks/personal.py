@@ -89,7 +89,8 @@ def _is_card(text: str, start: int, end: int, *, in_table: bool) -> bool:
         return label is Label.CARD and digits[0] in "3456"
     if label is Label.CARD:
         return True
-    if label is Label.OTHER or in_table:
+    # Ids are seldom typed in groups with spaces, so such a card outweighs a word like "order".
+    if in_table or (label is Label.OTHER and " " not in text[start:end]):
         return False
     if len(digits) < end - start:
         return len(digits) > 13

@@ -25,7 +25,7 @@ _REFERENCE = re.compile(
     | pbkdf2[_:] | scram- | sha\d+[-:] | \{S?SHA\d*\} | ssh-(?:rsa|ed25519)
     | pk_(?:live|test)_ | -----
     | (?:~|\.\.?)[/\\] | [A-Z]:\\ | /(?:[a-z_.-]+|Users|Volumes)(?:/[\w.-]*)*$
-    | [a-z_.-]{3,}(?:/[a-z_.-]{2,}\d?)+$
+    | [a-z_.-]{3,}(?:/[a-z_.-]{2,}\d?)+$ | projects/[\w-]+/(?:secrets|locations)/
     | [\w./-]+\.(?:[co]|pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html|conf|env|gpg)$
     | [\w.+-]+@[a-z0-9.-]+\.(?:com|org|net|io)$ | [~^>=<v]*\d+\.\d+(?:\.[\dx]+)?(?:-[\w.]+)?$
     """,
@@ -44,6 +44,11 @@ _GENERIC = re.compile(
     "|secure|random|long|string|value|default|wrong|bad|invalid|valid|current|private|proxy"
     "|bearer|basic|oauth|x|id|app|dev|local|jwt|refresh|session|credentials?|blah|abc|xyz|sk"
     "|sekrit|thing|repo|site|anonymous|salasana|contrasenya|palavra|passe)+"
+)
+# `test-api-key-123`. People do choose `secret123` and `Test1234`, so it takes a key's name.
+_COUNTED_STAND_IN = re.compile(
+    r"(?:test|my|some|demo)[_-](?:[a-z]{2,10}[_-])?(?:key|token)[_-]?(?:1|12|123|1234|12345|456)"
+    r"|sk-(?:test-)?0?123456789?0?(?:abcdef)?"
 )
 _SELF_NAMING = re.compile(rf"{PASSWORD_WORDS}|secret|token|cred|(?:^|_)(?:pass|pwd?|keys?)(?:_|$)")
 _COUNTING = re.compile(r"(?i)abcdefg|0123456|1234567|(.)\1{7}")
@@ -75,7 +80,7 @@ _SYNTAX = re.compile(
 )
 _EXPRESSION = re.compile(
     r"[-*&!@$~(\[{<:]*[A-Za-z_][\w$]*(?:[(\[<{]|(?:[?!]?\.|::|->)[A-Za-z_#$]|[,;=|+?:].*[=(.:\[])"
-    r"|[(\[{]|[*&!@:-]+[A-Za-z_][\w-]*$|\w+\?$"
+    r"|[(\[{]|[*&!@:-]+[A-Za-z_][\w-]*$|\w*[^\W\d]\d?\?$"
 )
 
 
@@ -88,7 +93,7 @@ def is_placeholder(value: str) -> bool:
     if marker and (len(marker[0].strip("_")) > 4 or is_wordy(value)):
         return True
     if has_digit(value):
-        return False
+        return bool(_COUNTED_STAND_IN.fullmatch(value))
     return STATES.issuperset(parts) or bool(_GENERIC.fullmatch("".join(parts)[:40]))
 
 
@@ -99,7 +104,7 @@ def has_digit(value: str) -> bool:
 def names_a_secret(value: str) -> bool:
     """As `db-password`, `API_TOKEN` and `password2` do, but not `Password2024!`."""
     return bool(
-        re.fullmatch(r"[A-Za-z_ ./:-]+(?:(?<=[a-z])[12]|[_-]v\d)?", value)
+        re.fullmatch(r"(?:s3)?[A-Za-z_ ./:-]+(?:(?<=[a-z])[12]|[_-]v\d)?", value)
         and _SELF_NAMING.search("_".join(words(value)))
     )
 

@@ -28,12 +28,12 @@ _VOCABULARY = {
     Label.CNPJ: "cnpj",
     Label.DOCUMENT: "tax taxid taxpayer tin national document documento doc pix contribuinte",
     Label.OTHER: "id uid uuid guid pid pk snowflake order invoice ticket tracking serial sku part"
-    " ref reference txn transaction trace span request job build run batch seq sequence version v"
+    " ref reference txn transaction trace span job build run batch seq sequence version"
     " timestamp ts time epoch date at ms ns millis nanos created updated expires mtime exp iat"
     " size byte length count total sum amount balance offset delta seed nonce hash checksum crc"
     " isbn issn ean gtin upc barcode imei iccid inode max min limit lat lon lng duration elapsed"
-    " model item product lot shipment error port commit pedido protocolo nota fatura rastreio lote"
-    " versao orden factura",
+    " model item product lot shipment port commit pedido protocolo nota fatura rastreio lote"
+    " versao orden factura po",
 }
 _LABELS = {word: label for label, words in _VOCABULARY.items() for word in words.split()}
 _FILLER = re.compile("number|num|no|nr|n|is|was|numero|e|es|de|do|del|code|codigo")
@@ -105,6 +105,8 @@ def _nearest(phrase: str) -> Label | None:
     labels = [_word(word) for word in words]
     if words[0] == "at" and not phrase.rstrip(" :=\"'").endswith(("_at", "At")):
         labels[0] = None  # "Reach me at", unlike `created_at`.
+    if words[:2] == ["reference", "for"]:
+        labels[0] = None
     if labels[0] is Label.OTHER and not _SPENT.search(phrase):
         is_document = words[0] == "id" and labels[1:2] == [Label.DOCUMENT]
         return Label.DOCUMENT if is_document else Label.OTHER

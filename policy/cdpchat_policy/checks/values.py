@@ -21,7 +21,7 @@ _QUOTED = {
 # An unquoted value stops at white space, or where the next field or enclosing syntax begins.
 _BARE = re.compile(r"\S*")
 _INLINE = re.compile(
-    r"""(?:(?![&;,](?:amp;)?
+    r"""(?:(?![&;,|](?:amp;)?
     (?:[A-Za-z][a-z_.\[\]-]{1,24}(?:\ ?[A-Z][A-Za-z]{1,12}){0,2}|[A-Z_]{3,24})=
     |["'`](?:[\s,;)\]}>]|\.\s|\.?$)|</\w|\\[nr"])\S)*+""",
     re.X,
@@ -73,6 +73,8 @@ def _read(source: str, value: Value, limit: int) -> str:
 
 
 def _without_punctuation(text: str) -> str:
+    if len(text) > 24:  # A shorter value was cut off to hide it.
+        text = text.removesuffix("…")
     bare = text.rstrip(".,;:\"'`)]}>\\")
     symbols = len(_SYMBOL.findall(bare)) + len(_PUNCTUATION.findall(bare))
     if symbols >= 2 and _PUNCTUATION.search(bare) and not shapes.is_expression(bare):

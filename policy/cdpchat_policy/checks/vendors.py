@@ -23,7 +23,7 @@ _WORD = re.compile(
 )
 _LONG_PIECE = re.compile(r"[A-Za-z0-9]{20}")
 _BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]*")
-_WORD_IN_SK = re.compile(r"(?:ta|di|ri|ma|de|fla|kio|(?<![a-z])a)$", re.I)
+_WORD_IN_SK = re.compile(r"(?:ta|di|ri|ma|de|fla|kio|(?<![a-z])a)\Z", re.I)
 _PUBLIC_PREFIXES = frozenset({"pk", "pub", "public", "publishable", "cs", "evt", "client"})
 
 

@@ -1,0 +1,62 @@
+"""Secrets in a table, where the name stands atop the column and not beside the value."""
+
+import re
+
+from cdpchat_policy.checks import values
+from cdpchat_policy.checks.names import Kind, kind_of
+from cdpchat_policy.rulebook import Candidate, Span
+
+_LONGEST_HEADING = 400
+_HEADING_CELL = re.compile(r""" *["`]?[\w -]{0,40}["`]? *\r?""")
+_HEADING = re.compile(r'(?i)[,;|\t] ?["`]?(?:password|passwd|senha|api_?key)["`]? *[,;|\t)\r\n]')
+_ROW = re.compile(r"\n([^\n]{1,2000})(?![^\n])")
+_INSERT = re.compile(r"([\w\"`, ]{0,400})\)\s{0,9}VALUES\s{0,9}", re.I)
+_TUPLE = re.compile(r",?\s{0,9}\(((?:'[^'\n]{0,400}'|\(\)|[^'()\n]){1,400}+)\)")
+_CELLS = {
+    delimiter: re.compile(rf"""(?:^|(?<=[{delimiter}])) *("[^"]*"|'[^']*'|[^{delimiter}]*)""")
+    for delimiter in ",;|\t"
+}
+
+
+def column(found: Candidate) -> list[Span]:
+    text, delimiter = found.text, found.value[0]
+    kind = kind_of(found.value)
+    reach = max(0, found.start - _LONGEST_HEADING)
+    left = text[reach : found.start + 1].rpartition("\n")[2]
+    if "(" in left:
+        index = left.rpartition("(")[2].count(",")
+        return _inserted(text, found.start, index, kind)
+    right, newline, _ = text[found.start + 1 : found.end + _LONGEST_HEADING].partition("\n")
+    heading = (left + right).split(delimiter)
+    # A list of arguments ends its lines with a comma.
+    is_code = delimiter == "," and not heading[-1].strip()
+    if not newline or is_code or not all(map(_HEADING_CELL.fullmatch, heading)):
+        return []
+    index, position = left.count(delimiter), found.start + 1 + len(right)
+    spans: list[Span] = []
+    while row := _ROW.match(text, position):
+        cells = list(_CELLS[delimiter].finditer(row[1]))
+        # The rule matches again at another heading, and would read the rest twice.
+        if len(cells) != len(heading) or _HEADING.search(row[1] + "\n"):
+            break
+        spans += _secret(cells[index], row.start(1), kind)
+        position = row.end()
+    return spans
+
+
+def _inserted(text: str, start: int, index: int, kind: Kind) -> list[Span]:
+    spans: list[Span] = []
+    row = _INSERT.match(text, start)
+    while row and (row := _TUPLE.match(text, row.end())):
+        cells = list(_CELLS[","].finditer(row[1]))
+        if index < len(cells) and cells[index][1].startswith(("'", '"')):
+            spans += _secret(cells[index], row.start(1), kind)
+    return spans
+
+
+def _secret(cell: re.Match[str], offset: int, kind: Kind) -> list[Span]:
+    written = cell[1].rstrip()
+    quote = written[0] if written.startswith(("'", '"', "`")) else ""
+    bare, start = written.strip(quote), offset + cell.start(1) + len(quote)
+    value = values.Value(bare[: values.WINDOW], start, quote)
+    return [(start, start + len(bare))] if " " not in bare and values.is_secret(value, kind) else []
