@@ -1,0 +1,70 @@
+"""What the page's requests say, and which responses belong to the turn."""
+
+import re
+from urllib.parse import urlsplit
+
+from cdpchat_drivers.body import SseOrJsonReader
+from cdpchat_drivers.deepseek import refusals
+from cdpchat_drivers.deepseek.recording import Recording
+from cdpchat_drivers.deepseek.stream import Stream, Turn
+from cdpchat_drivers.events import WireEvent
+from cdpchat_drivers.loose_json import array, at, parse_or_none, string
+from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Upload
+
+_RESUMES = ("/resume_stream", "/continue")
+_CONVERSATION = re.compile(r"[\w-]{1,64}", re.ASCII)
+_ACCEPTED = {"SUCCESS": True, "FAILED": False}
+
+
+class DeepSeekDecoder(Decoder):
+    def __init__(self) -> None:
+        self._turn: Turn | None = None
+
+    def asked(self, request: Request) -> Asked:
+        body = parse_or_none(request.body)
+        files = at(body, "ref_file_ids")
+        return Asked(
+            prompt=string(body, "prompt") or None,
+            temporary=False,
+            files=len(files) if isinstance(files, list) else None,
+        )
+
+    def open(self, request: Request) -> BodyReader:
+        body = parse_or_none(request.body)
+        # The stream never names its conversation.
+        conversation = string(body, "chat_session_id")
+        if not _CONVERSATION.fullmatch(conversation):
+            conversation = ""
+        if not urlsplit(request.url).path.endswith(_RESUMES):
+            self._turn = Turn(conversation, string(body, "model_type"))
+        elif self._turn is None or not _resumes(self._turn, conversation, at(body, "message_id")):
+            return _Unread()
+        return SseOrJsonReader(Stream(self._turn))
+
+    def open_recording(self) -> BodyReader:
+        return SseOrJsonReader(Recording())
+
+    def uploads_in(self, body: bytes) -> list[Upload]:
+        reply = parse_or_none(body)
+        if refusals.in_reply(reply):
+            return [Upload("", accepted=False)]
+        details = at(reply, "data", "biz_data")
+        return [
+            Upload(string(file, "id"), _ACCEPTED[status])
+            for file in array(details, "files") or [details]
+            if (status := string(file, "status")) in _ACCEPTED
+        ]
+
+
+def _resumes(turn: Turn, conversation: str, message_id: object) -> bool:
+    """The page also resumes earlier answers that it finds unfinished."""
+    same_message = None in (message_id, turn.message_id) or message_id == turn.message_id
+    return same_message and conversation in ("", turn.conversation)
+
+
+class _Unread:
+    def feed(self, data: bytes) -> list[WireEvent]:
+        return []
+
+    def close(self) -> list[WireEvent]:
+        return []
