@@ -1,0 +1,146 @@
+"""The request that sends a prompt, and the records that answer it."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qs
+
+from cdpchat_drivers.events import Finished, Refused, WireEvent
+from cdpchat_drivers.gemini import slots
+from cdpchat_drivers.gemini.framing import Record, RecordParser, records_among
+from cdpchat_drivers.gemini.turn import Turn
+from cdpchat_drivers.loose_json import parse, parse_or_none
+from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
+
+MAX_RECORDING_BYTES = 256 * 2**20
+
+_ACCOUNT = re.compile(r"https?://[^/]+(/u/\d+)/")
+_HISTORY_CALL = "hNvQHb"
+
+
+class GeminiDecoder(Decoder):
+    def asked(self, request: Request) -> Asked:
+        form = parse_qs((request.body or b"").decode(errors="replace"))
+        envelope = parse_or_none(form.get("f.req", [""])[0])
+        fields = parse_or_none(slots.raw_text(envelope, 1))
+        if not isinstance(slots.slot(fields, 0, 0), str):
+            return Asked()
+        files = slots.items(fields, 0, 3)
+        return Asked(
+            prompt=slots.text(fields, 0, 0),
+            temporary=slots.slot(fields, 45) == 1,
+            files=len(files) if files or len(slots.items(fields, 0)) > 3 else None,
+        )
+
+    def open(self, request: Request) -> BodyReader:
+        asked = self.asked(request)
+        account = _ACCOUNT.match(request.url)
+        folder = f"{account[1]}/app" if account else "app"
+        return _Response(Turn(None if asked.temporary else folder, asked.prompt or ""))
+
+    def open_recording(self) -> BodyReader:
+        return _Recording()
+
+
+class _Response:
+    """Reports the same wherever the bytes are split: a fault is raised after what preceded it."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._parser = RecordParser()
+        self._over = False
+        self._fault: WireError | None = None
+
+    def feed(self, data: bytes) -> list[WireEvent]:
+        return self._collect(self._read(self._parser.feed(data)))
+
+    def close(self) -> list[WireEvent]:
+        return self._collect(self._read_end())
+
+    def _collect(self, source: Iterator[WireEvent]) -> list[WireEvent]:
+        events: list[WireEvent] = []
+        if not self._over and self._fault is None:
+            try:
+                events += _up_to_verdict(source)
+            except WireError as fault:
+                self._fault = fault
+            self._over |= bool(events) and isinstance(events[-1], Finished | Refused)
+        if self._fault is not None and not events:
+            raise self._fault
+        return events
+
+    def _read(self, records: Iterator[Record]) -> Iterator[WireEvent]:
+        for record in records:
+            if slots.slot(record, 0) == "e":
+                self._over = True
+                yield from self._turn.end(orderly=True)
+                return
+            yield from _read_record(self._turn, record, _payload(record))
+
+    def _read_end(self) -> Iterator[WireEvent]:
+        yield from self._read(self._parser.close())
+        if not self._over:
+            yield from self._turn.end(orderly=False)
+
+
+class _Recording:
+    """Bodies of sends, or of the call that loads an old chat. Only the last turn is reported."""
+
+    def __init__(self) -> None:
+        self._data = bytearray()
+
+    def feed(self, data: bytes) -> list[WireEvent]:
+        if len(self._data) + len(data) > MAX_RECORDING_BYTES:
+            raise WireError(f"a recording is longer than {MAX_RECORDING_BYTES} bytes")
+        self._data += data
+        return []
+
+    def close(self) -> list[WireEvent]:
+        return list(_up_to_verdict(self._read(self._last_turn())))
+
+    def _last_turn(self) -> list[Record]:
+        last: list[Record] = []
+        ended = False
+        for record in records_among(self._data.decode(errors="replace")):
+            if record[0] == "e":
+                ended = True
+            elif slots.text(record, 1) in ("", _HISTORY_CALL) or not last:
+                if ended:
+                    last, ended = [], False
+                last.append(record)
+        if not last:
+            raise WireError("expected Gemini's records")
+        return last
+
+    def _read(self, records: list[Record]) -> Iterator[WireEvent]:
+        turn = Turn("app")
+        for record in records:
+            payload = _payload(record)
+            if slots.slot(record, 1) == _HISTORY_CALL and (newest := slots.items(payload, 0, 0)):
+                yield from turn.locate(slots.slot(newest, 0))
+                yield from turn.name_model(slots.text(newest, 3, 21))
+                yield from turn.read_candidate(slots.slot(newest, 3, 0, 0), saved=True)
+            else:
+                yield from _read_record(turn, record, payload)
+        yield from turn.end(orderly=False)
+
+
+def _payload(record: Record) -> object:
+    inner = slots.raw_text(record, 2) if slots.slot(record, 0) == "wrb.fr" else ""
+    return parse(inner) if inner else None
+
+
+def _read_record(turn: Turn, record: Record, payload: object) -> Iterator[WireEvent]:
+    kind = slots.slot(record, 0)
+    if payload is not None:
+        yield from turn.read(payload)
+    if kind == "er":
+        yield from turn.fail(slots.number(record, 5))
+    elif kind == "wrb.fr" and slots.number(record, 5, 0):
+        yield from turn.fail(slots.number(record, 5, 2, 0, 1, 0))
+
+
+def _up_to_verdict(events: Iterator[WireEvent]) -> Iterator[WireEvent]:
+    for event in events:
+        yield event
+        if isinstance(event, Finished | Refused):
+            return
