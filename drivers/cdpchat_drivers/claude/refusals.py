@@ -1,0 +1,109 @@
+"""Limits and failures, as either transport words them."""
+
+import time
+from datetime import UTC, datetime
+
+from cdpchat_drivers.claude.protobuf import Message
+from cdpchat_drivers.events import Notice, Refused
+from cdpchat_drivers.loose_json import at, parse_or_none, string
+
+_LONGEST_QUOTE = 300
+_LATEST_SECOND = 1e11  # A larger time is in milliseconds.
+
+SIGN_IN = Refused("AUTH_REQUIRED", "Claude wants you to sign in")
+LIMITED = Refused("RATE_LIMITED", "the usage limit is reached")
+OVERLOADED = Refused("SITE_ERROR", "Claude is overloaded")
+TOO_LONG = Refused("INVALID_REQUEST", "the message or the chat is too long for this model")
+GATED = Refused("MODEL_UNAVAILABLE", "this account cannot use the model")
+DECLINED = Refused("SITE_ERROR", "Claude declined to answer")
+FAILED = Refused("SITE_ERROR", "Claude failed to answer")
+WAITING = Refused("INPUT_REQUIRED", "Claude waits for a permission or a reply in the page")
+
+BY_ERROR_CLASS = {
+    **dict.fromkeys((1, 12, 13, 20), LIMITED),
+    **dict.fromkeys((3, 23), SIGN_IN),
+    **dict.fromkeys((7, 8), TOO_LONG),
+    2: OVERLOADED,
+    9: GATED,
+    11: DECLINED,
+}
+# Parts of the API's error types, and of Connect's codes.
+_BY_NAME = {
+    **dict.fromkeys(("rate_limit", "exceeded_limit", "resource_exhausted"), LIMITED),
+    **dict.fromkeys(("authentication", "unauthenticated", "session_invalid"), SIGN_IN),
+    **dict.fromkeys(("too_large", "too_long"), TOO_LONG),
+    "model_not": GATED,
+    "overloaded": OVERLOADED,
+}
+
+
+def worded(kind: Refused, words: str = "", retry_after_s: float | None = None) -> Refused:
+    """That kind of refusal, in the site's own words if it gave any."""
+    return Refused(kind.code, _quote(words) or kind.reason, retry_after_s)
+
+
+def near_limit(words: str = "") -> Notice:
+    return Notice("QUOTA_LOW", _quote(words) or "The account is at or near its usage limit.")
+
+
+def from_json(document: object) -> Refused | None:
+    """An error of the legacy API or of Connect, if `document` is one."""
+    error = at(document, "error") or (document if string(document, "code") else None)
+    if not error:
+        return None
+    words = error if isinstance(error, str) else string(error, "message")
+    names = (string(error, "details", "error_code"), string(error, "type"), string(error, "code"))
+    limit = parse_or_none(words)
+    if not isinstance(limit, dict):
+        return worded(_named(*names), words)
+    kind = _named(string(limit, "type"), *names)
+    return worded(kind, "", reset_in_json(limit) if kind is LIMITED else None)
+
+
+def reset_in_json(limit: object) -> float | None:
+    return seconds_until(at(limit, "resetsAt") or at(limit, "resets_at"))
+
+
+def from_event(error: Message) -> Refused:
+    """The timeline's error record."""
+    kind = _named(error.text(1))
+    if 5 in error or 2 in error.child(7):
+        kind = LIMITED
+    elif 8 in error:
+        kind = SIGN_IN
+    elif 6 in error:
+        kind = OVERLOADED
+    elif 3 in error.child(7) or 4 in error.child(7):
+        kind = TOO_LONG
+    wait = error.number(5, 1) or reset_in(error.child(7, 2), 2)
+    words = error.text(3) or error.text(2)
+    if isinstance(limit := parse_or_none(words), dict):
+        words, wait = "", wait or reset_in_json(limit)
+    return worded(kind, words, wait)
+
+
+def reset_in(holder: Message, field: int) -> float | None:
+    """The field may be a number, a Timestamp or a date."""
+    return seconds_until(holder.number(field) or holder.number(field, 1) or holder.text(field))
+
+
+def seconds_until(moment: object) -> float | None:
+    if isinstance(moment, str):
+        try:
+            date = datetime.fromisoformat(moment)
+        except ValueError:
+            return None
+        moment = date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    if not isinstance(moment, int | float) or not 0 < moment < _LATEST_SECOND * 1000:
+        return None
+    seconds = moment / 1000 if moment > _LATEST_SECOND else moment
+    return max(0, round(seconds - time.time()))
+
+
+def _named(*names: str) -> Refused:
+    kinds = (kind for name in names for part, kind in _BY_NAME.items() if part in name.lower())
+    return next(kinds, FAILED)
+
+
+def _quote(words: str) -> str:
+    return " ".join(words.split())[:_LONGEST_QUOTE]

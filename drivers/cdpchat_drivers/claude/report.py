@@ -1,0 +1,121 @@
+"""What the caller is told of one answer, whichever transport brings it."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from cdpchat_drivers.claude.passage import Passage
+from cdpchat_drivers.claude.writer import Writer
+from cdpchat_drivers.events import (
+    Finished,
+    Located,
+    Notice,
+    ReasoningDelta,
+    ReasoningReplace,
+    Refused,
+    SourcesUpdate,
+    Status,
+    TextDelta,
+    TextReplace,
+    WireEvent,
+)
+from cdpchat_drivers.live_text import LiveText
+
+_WRITES_ELSEWHERE = ("artifact", "create_file", "present_files", "extended_search", "research")
+_ELSEWHERE = Notice(
+    "REPORT_NOT_CAPTURED",
+    "Claude put part of its work in an artifact, a file or a report. Open the chat to read it.",
+)
+
+
+class Track:
+    """The answer or the reasoning: a row of passages, of which the last usually grows."""
+
+    def __init__(self, live: LiveText) -> None:
+        self.live = live
+        self.writer = Writer()
+        self._passages: Sequence[Passage] = ()
+        self._members: set[Passage] = set()
+
+    def show(self, passages: Sequence[Passage]) -> list[WireEvent]:
+        self._passages, self._members = passages, set(passages)
+        self.writer = Writer(passages)
+        return self._update()
+
+    def grew(self, passage: Passage, text: str) -> list[WireEvent]:
+        if not self._ends_with(passage):
+            return self._show_again(passage)
+        self.writer.write(text)
+        return self._update()
+
+    def end_citation(self, passage: Passage, key: str) -> list[WireEvent]:
+        if not (citation := passage.end_citation(key)):
+            return []
+        if not self._ends_with(passage) or citation.end != passage.length:
+            return self._show_again(passage)
+        self.writer.cite(citation)
+        return self._update()
+
+    def settle(self) -> list[WireEvent]:
+        self.writer = Writer(self._passages, final=True)
+        return self.live.settle([self.writer.chunks])
+
+    def _ends_with(self, passage: Passage) -> bool:
+        return bool(self._passages) and self._passages[-1] is passage
+
+    def _show_again(self, passage: Passage) -> list[WireEvent]:
+        return self.show(self._passages) if passage in self._members else []
+
+    def _update(self) -> list[WireEvent]:
+        return self.live.update([self.writer.chunks])
+
+
+class Report:
+    """Tells each fact when it changes. Those who use it say nothing once it is `over`."""
+
+    def __init__(self) -> None:
+        self.text = Track(LiveText(TextDelta, TextReplace))
+        self.reasoning = Track(LiveText(ReasoningDelta, ReasoningReplace))
+        self.over = False
+        self._teller: object = None
+        self._told: dict[object, WireEvent] = {SourcesUpdate: SourcesUpdate([])}
+        self._sources_told: tuple[Writer, int] | None = None
+
+    def claim(self, teller: object) -> bool:
+        """Should both transports bring the answer, the first to begin it tells all of it."""
+        self._teller = self._teller or teller
+        return self.heeds(teller)
+
+    def heeds(self, teller: object) -> bool:
+        return not self.over and self._teller in (None, teller)
+
+    def tell(self, event: WireEvent) -> list[WireEvent]:
+        subject = event.code if isinstance(event, Notice) else type(event)
+        if self._told.get(subject) == event:
+            return []
+        self._told[subject] = event
+        return [event]
+
+    def locate(self, conversation: str, message: str) -> list[WireEvent]:
+        if not conversation.strip("."):
+            return []
+        return self.tell(Located(f"/chat/{quote(conversation, safe='')}", message or None))
+
+    def note_tools(self, names: Iterable[str]) -> list[WireEvent]:
+        elsewhere = any(word in name for name in names for word in _WRITES_ELSEWHERE)
+        return self.tell(_ELSEWHERE) if elsewhere else []
+
+    def step(self, tool: str) -> list[WireEvent]:
+        searches = "search" in tool or "fetch" in tool
+        return self.tell(Status("searching" if searches else "thinking"))
+
+    def with_sources(self, text: list[WireEvent]) -> list[WireEvent]:
+        """Changes to the text, after the sources that they may refer to."""
+        writer = self.text.writer
+        if self._sources_told == (writer, len(writer.sources)):
+            return text
+        self._sources_told = writer, len(writer.sources)
+        return self.tell(SourcesUpdate(list(writer.sources.values()))) + text
+
+    def end(self, verdict: Finished | Refused) -> list[WireEvent]:
+        self.over = True
+        return [*self.reasoning.settle(), *self.with_sources(self.text.settle()), verdict]
