@@ -2,12 +2,16 @@
 
 import json
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cdpchat_drivers import live_text
+from cdpchat_drivers.catalog import builtin_site_tables
 from cdpchat_drivers.events import (
     Finished,
     Located,
@@ -19,7 +23,7 @@ from cdpchat_drivers.events import (
     TextReplace,
 )
 from cdpchat_drivers.perplexity import Decoder
-from cdpchat_drivers.wire import Request, WireError
+from cdpchat_drivers.wire import Asked, Request, Upload, WireError
 from tests.drivers.decoding import ASK, Seen, decode, fractions, split, sse
 
 TOKEN = "tok-5ecre7"
@@ -302,6 +306,81 @@ def test_the_prompt_is_found():
     bodies = [b'{"query_str": "a\\nb"}', b"\xff", b"[]", None]
     prompts = [Decoder().asked(Request(ASK.url, body)).prompt for body in bodies]
     assert prompts == ["a\nb", None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("params", "temporary", "files"),
+    [
+        ({"is_incognito": True, "attachments": ["https://a.test/1", "https://a.test/2"]}, True, 2),
+        ({"is_incognito": False, "attachments": []}, False, 0),
+        ({"is_incognito": "yes", "attachments": "two"}, None, None),
+        ({}, None, None),
+    ],
+)
+def test_a_request_says_whether_it_is_incognito_and_counts_its_files(params, temporary, files):
+    body = json.dumps({"query_str": "Hi", "params": params}).encode()
+    assert Decoder().asked(Request(ASK.url, body)) == Asked("Hi", temporary, files)
+
+
+def test_only_a_whole_verdict_on_a_file_counts():
+    body = b"data: ?\n\n" + sse(
+        {"file_uuid": "waiting"},
+        {"success": True},
+        {"file_uuid": "good", "success": True},
+        {"file_uuid": "bad", "success": False},
+    )
+    assert Decoder().uploads_in(body) == [Upload("good", True), Upload("bad", False)]
+    assert Decoder().uploads_in(body[:-8]) == [Upload("good", True)]
+
+
+@pytest.mark.parametrize("automatic", ["turbo", "pplx_pro"])
+def test_an_automatic_choice_requests_no_model(automatic):
+    seen = decode(sse(frame(display_model="big", user_selected_model=automatic)))
+    assert seen.all(Served) == [Served("big")]
+
+
+REPORT = {
+    "intended_usage": "unified_assets",
+    "unified_assets_block": {"assets": [{"research_report": {"source_content": "# Tea"}}]},
+}
+
+
+@pytest.mark.parametrize(
+    ("mode", "blocks", "codes"),
+    [
+        ("RESEARCH", [ask_text("The report is ready.")], ["REPORT_NOT_CAPTURED"]),
+        ("RESEARCH", [ask_text("The report is ready."), REPORT], []),
+        ("RESEARCH", [ask_text("The report itself. " * 200)], []),
+        ("SEARCH", [ask_text("Yes.")], []),
+    ],
+)
+def test_research_that_ends_with_no_report_says_so(mode, blocks, codes):
+    seen = decode(sse(frame(search_mode=mode), last(*blocks)))
+    assert ([notice.code for notice in seen.all(Notice)], seen.verdict) == (codes, Finished())
+
+
+@pytest.mark.parametrize(
+    ("hook", "found"),
+    [
+        ("page.composer", "What is the capital of France?"),
+        ("page.send", "Submit"),
+        ("page.stop", None),
+        ("models.open", "Model"),
+        ("modes.search.open", "Search"),
+        ("modes.research.open", "Search"),
+        ("upload.input", "input"),
+    ],
+)
+@pytest.mark.parametrize("in_bar", [False, True], ids=["as captured", "in its container"])
+def test_the_captured_controls_are_found(captures, in_bar, hook, found):
+    html = (captures / "perplexity" / "composer-typed-2026-09-26.html").read_text(encoding="utf-8")
+    page = BeautifulSoup(f"<div {'data-ask-input-container' * in_bar}>{html}</div>", "html.parser")
+    selectors = reduce(getitem, hook.split("."), builtin_site_tables()["perplexity"])
+
+    matches = next(filter(None, map(page.select, selectors)), [])
+
+    names = [tag.get("aria-label") or tag.get_text(strip=True) or tag.name for tag in matches]
+    assert names == ([found] if found else [])
 
 
 def test_a_long_answer_is_not_joined_again_for_each_frame(monkeypatch):

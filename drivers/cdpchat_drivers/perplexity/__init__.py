@@ -1,4 +1,4 @@
-"""Perplexity. `docs/perplexity.md` describes its page and its wire format."""
+"""Perplexity. `docs/sites/perplexity.md` describes its page and its wire format."""
 
 from cdpchat_drivers.perplexity.decoder import PerplexityDecoder as Decoder
 

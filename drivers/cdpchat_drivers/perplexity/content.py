@@ -32,6 +32,7 @@ class Content:
     reasoning: list[Part]
     thinking: bool = False
     """The latest item is reasoning."""
+    has_report: bool = False
 
 
 def content_of(blocks: Blocks) -> Content:
@@ -47,6 +48,7 @@ def content_of(blocks: Blocks) -> Content:
         answer=answer,
         reasoning=_joined("\n\n", (text for role, text in texts if role == "thinking")),
         thinking=bool(texts) and texts[-1][0] == "thinking",
+        has_report=bool(reports),
     )
 
 

@@ -6,8 +6,8 @@ from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, string
 from cdpchat_drivers.perplexity.turn import Turn
-from cdpchat_drivers.sse import SseEvent
-from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
+from cdpchat_drivers.sse import SseEvent, SseParser
+from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Upload, WireError
 
 _RECONNECT = re.compile(r"/reconnect/([^/?#]*)")
 _ENVELOPE = frozenset(
@@ -23,11 +23,25 @@ class PerplexityDecoder(Decoder):
 
     def asked(self, request: Request) -> Asked:
         body = parse_or_none(request.body)
-        return Asked(string(body, "query_str") or string(body, "params", "query_str") or None)
+        incognito, files = at(body, "params", "is_incognito"), at(body, "params", "attachments")
+        return Asked(
+            prompt=string(body, "query_str") or string(body, "params", "query_str") or None,
+            temporary=incognito if isinstance(incognito, bool) else None,
+            files=len(files) if isinstance(files, list) else None,
+        )
 
     def open(self, request: Request) -> BodyReader:
         reconnect = _RECONNECT.search(request.url)
         return SseOrJsonReader(_Response(self._shared, reconnect[1] if reconnect else None))
+
+    def uploads_in(self, body: bytes) -> list[Upload]:
+        reports = [parse_or_none(event.data) for event in SseParser().feed(body)]
+        return [
+            Upload(file_id, accepted=success)
+            for report in reports
+            if (file_id := string(report, "file_uuid"))
+            and isinstance(success := at(report, "success"), bool)
+        ]
 
 
 class _Shared:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from cdpchat_drivers.events import (
     Finished,
     Located,
+    Notice,
     ReasoningDelta,
     ReasoningReplace,
     Refused,
@@ -25,6 +26,14 @@ from cdpchat_drivers.perplexity.refusals import WALL_TEXT, Refusals
 
 # `/search/new` is where the page waits for a slug, and dots alone would climb out of the path.
 _NOT_A_SLUG = re.compile(r"new|\.*")
+# With these the site chooses, so whatever answers is no substitute.
+_AUTOMATIC_MODELS = frozenset({"turbo", "pplx_pro"})
+# Research once gave its report as the answer itself. An answer this short is only a note about one.
+_LONGEST_COVER_NOTE = 2000
+_NO_REPORT = Notice(
+    "REPORT_NOT_CAPTURED",
+    "The research ended with a short answer and no report. Look for one in the conversation.",
+)
 
 
 class Turn:
@@ -39,6 +48,7 @@ class Turn:
         self._answer = LiveText(TextDelta, TextReplace, unfinished=HALF_MARKER, suspect=WALL_TEXT)
         self._reasoning = LiveText(ReasoningDelta, ReasoningReplace, unfinished=HALF_MARKER)
         self._requested: str | None = None
+        self._researching = False
         self._reported: dict[type, WireEvent] = {SourcesUpdate: SourcesUpdate([])}
 
     def read(self, frame: object, *, last: bool) -> list[WireEvent]:
@@ -78,8 +88,10 @@ class Turn:
         if not _NOT_A_SLUG.fullmatch(slug):
             events += self._if_new(Located(f"/search/{quote(slug, safe='%')}", self.id or None))
         self._requested = string(frame, "user_selected_model") or self._requested
+        self._researching |= string(frame, "search_mode").upper() == "RESEARCH"
         if model := string(frame, "display_model"):
-            events += self._if_new(Served(model, self._requested))
+            requested = None if self._requested in _AUTOMATIC_MODELS else self._requested
+            events += self._if_new(Served(model, requested))
         return events
 
     def _phase(self) -> str | None:
@@ -103,9 +115,11 @@ class Turn:
             or bool(self._blocks.damaged & TEXT_BLOCKS)
             or content.unread_prose(self._blocks) >= SIZEABLE
         )
+        reported = self._content.has_report or len(answer) > _LONGEST_COVER_NOTE
         return [
             *self._reasoning.settle(self._content.reasoning),
             *self._answer.settle([answer]),
+            *([_NO_REPORT] if self._researching and not reported else []),
             Finished(truncated=at(frame, "text_completed") is False, doubtful=doubtful),
         ]
 

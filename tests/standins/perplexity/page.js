@@ -1,11 +1,14 @@
 // The Perplexity page: addresses, requests and controls.
 import { Chat } from "../web/chat.js";
 import { element } from "../web/dom.js";
+import { t } from "../web/labels.js";
 import { faults, post, sleep } from "../web/settings.js";
 import { eventBatches } from "../web/streams.js";
 import { Blocks } from "./blocks.js";
 import { lexicalEditor } from "./editor.js";
+import { attachments } from "./files.js";
 import "./page.css";
+import { pickers } from "./pickers.js";
 import { button, drawTurn, LAYOUT } from "./view.js";
 
 const ASK = "/rest/sse/perplexity_ask";
@@ -13,6 +16,7 @@ const RECONNECT_DELAY_S = 0.2;
 
 document.querySelector("main").innerHTML = LAYOUT;
 let slug = location.pathname.match(/^\/search\/([^/]+)$/)?.[1];
+const chosen = pickers({ onThread: Boolean(slug) });
 
 const controls = {
   voice: document.querySelector("#controls > button"),
@@ -25,6 +29,7 @@ const chat = new Chat({
     onChange: () => chat.edited(),
     onEnter: () => chat.submit(),
   }),
+  attachments: attachments(document.querySelector("[type=file]"), document.getElementById("tray")),
   thread: document.getElementById("thread"),
   mounted: 5,
   drawTurn,
@@ -47,7 +52,7 @@ controls.stop.onclick = () => chat.stop();
 addEventListener("keydown", ({ key }) => key === "Escape" && chat.stop());
 
 async function send(turn) {
-  const params = { model_preference: "turbo", mode: "copilot", attachments: [] };
+  const params = { ...chosen(), mode: "copilot", attachments: turn.files.map(({ value }) => value) };
   // The slug is the first turn's id, and has to do until the history has loaded.
   if (slug) params.last_backend_uuid = chat.turns.findLast(({ id }) => id)?.id ?? slug;
   else history.pushState(null, "", `/search/new/${crypto.randomUUID()}`);
@@ -102,7 +107,7 @@ function take(turn, blocks, { name, data }) {
     history.replaceState(null, "", `/search/${slug}`);
   }
   Object.assign(turn, blocks.update(frame.blocks).content());
-  if (frame.status === "FAILED") turn.error = frame.text ?? "You have reached your limit.";
+  if (frame.status === "FAILED") turn.error = frame.text ?? t("You have reached your usage limit.");
   return frame.settled;
 }
 

@@ -1,20 +1,29 @@
 """The routes of www.perplexity.ai that its page uses during a chat."""
 
-from starlette.responses import JSONResponse
+import json
+import uuid
+
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from ..account import Features
+from ..account import MODELS, Features, Model
 from ..standin import StandIn
 from ..streaming import Stream
+from ..uploads import read_form
 from .wire import Encoder
 
 EVENT_STREAM = "text/event-stream; charset=utf-8"
+BUCKET = "ppl-ai-file-upload.s3.amazonaws.com"
+# A mode other than search takes the model's place in a request.
+_MODES = {"pplx_alpha": "research", "pplx_study": "study"}
 
 
 class Perplexity(StandIn):
     name = "perplexity"
     host = "www.perplexity.ai"
-    features = Features(guests=True)
+    extra_hosts = (BUCKET,)
+    features = Features(modes=("search", "research"), temporary=True, saves_model=True, guests=True)
+    models = (Model("Best", "turbo"), *MODELS)
 
     def routes(self):
         return [
@@ -25,6 +34,9 @@ class Perplexity(StandIn):
             Route("/rest/sse/perplexity_ask", self._ask, methods=["POST"]),
             Route("/rest/sse/perplexity_ask/reconnect/{id}", self._resume, methods=["GET", "POST"]),
             Route("/rest/sse/perplexity_terminate", self._terminate, methods=["POST"]),
+            Route("/rest/uploads/batch_create_upload_urls", self._places, methods=["POST"]),
+            Route("/", self._store, methods=["POST"]),
+            Route("/rest/sse/attachment_processing/subscribe", self._processing, methods=["POST"]),
         ]
 
     async def _account(self, request):
@@ -37,8 +49,17 @@ class Perplexity(StandIn):
 
     async def _ask(self, request):
         body = await request.json()
-        previous = self.find(body["params"].get("last_backend_uuid"))
-        generation = self.accept(body["query_str"], previous and previous.conversation)
+        params = body["params"]
+        previous = self.find(params.get("last_backend_uuid"))
+        mode = _MODES.get(params["model_preference"])
+        generation = self.accept(
+            body["query_str"],
+            previous and previous.conversation,
+            model=None if mode else params["model_preference"],
+            modes=[mode or "search"],
+            temporary=params["is_incognito"],
+            files=self.uploads.files(url.rpartition("/")[2] for url in params["attachments"]),
+        )
         encoder = Encoder(generation, generation.content(0))
         return Stream(generation, encoder, EVENT_STREAM, linger_s=1)
 
@@ -52,3 +73,24 @@ class Perplexity(StandIn):
     async def _terminate(self, request):
         self.stop((await request.json())["entry_uuid"])
         return JSONResponse({})
+
+    async def _places(self, request):
+        place = {"file_uuid": str(uuid.uuid4()), "s3_bucket_url": f"https://{BUCKET}/"}
+        return JSONResponse({"results": [place]})
+
+    async def _store(self, request):
+        form = await read_form(request)
+        self.uploads.receive(form["file"], form["key"])
+        return Response(status_code=204)
+
+    async def _processing(self, request):
+        uploads = [self.uploads.find(each) for each in (await request.json())["file_uuids"]]
+
+        async def reports():
+            yield ": hello\n\n"
+            for upload in uploads:
+                report = {"file_uuid": upload.id, "success": await upload.settled()}
+                yield f"event: message\ndata: {json.dumps(report)}\n\n"
+            yield "event: end_of_stream\ndata: {}\n\n"
+
+        return StreamingResponse(reports(), media_type=EVENT_STREAM)

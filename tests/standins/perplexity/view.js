@@ -1,27 +1,33 @@
 // Perplexity's markup.
 import { element, escape, fill } from "../web/dom.js";
+import { t } from "../web/labels.js";
 import { markdownRenderer } from "../web/markdown.js";
 
 const icon = (name) => `<svg aria-hidden="true"><use xlink:href="#pplx-icon-${name}"></use></svg>`;
 
 export const button = (label, name) =>
-  `<button aria-label="${label}" type="button"><div><div>${icon(name)}</div></div></button>`;
+  `<button aria-label="${t(label)}" type="button"><div><div>${icon(name)}</div></div></button>`;
 
-const mode = (name) => `<span data-testid="ask-input-mode-toggle-width-wrapper">
-  <button type="button" data-state="closed"><span>${name}</span></button></span>`;
+const mode = (name, state = "") => `<span data-testid="ask-input-mode-toggle-width-wrapper">
+  <button type="button" ${state}><span>${t(name)}</span></button></span>`;
 
 // Dictation and read-aloud are always on, so that their stop buttons are always there to mislead.
 export const LAYOUT = `
+  <header>${button("Use incognito", "spy")}</header>
   <div id="thread"></div>
   <div class="bar" data-ask-input-container="true">
-    <div id="ask-input" role="textbox" contenteditable="true" aria-placeholder="Ask anything"></div>
+    <div id="tray" class="row"></div>
+    <div id="ask-input" role="textbox" contenteditable="true"
+      aria-placeholder="${t("Ask anything")}"></div>
     <div class="row">
       <div class="row">
-        <input type="file" multiple hidden>${button("Add files or tools", "plus")}
-        ${mode("Search")}${mode("Computer")}
+        <input type="file" multiple hidden>
+        <button aria-label="${t("Add files or tools")}" type="button"
+          aria-expanded="false">${icon("plus")}</button>
+        ${mode("Search", 'data-state="closed"')}${mode("Computer")}
       </div>
       <div class="row" id="controls">
-        <div><button aria-label="Model" type="button"><span>Model</span></button></div>
+        <div><button aria-label="${t("Model")}" type="button"><span>${t("Model")}</span></button></div>
         <div>${button("Stop dictation", "player-stop-filled")}</div>
         ${button("Use voice mode", "waveform")}
       </div>
@@ -35,7 +41,7 @@ const FOOTER = `<div data-workflow-text-footer class="row">
 const render = markdownRenderer({
   code: (language, lines) =>
     `<pre><div class="row"><div data-testid="code-language-indicator">${language}</div>` +
-    `<button type="button">${icon("copy")}Copy code</button></div>` +
+    `<button type="button">${icon("copy")}${t("Copy code")}</button></div>` +
     `<code>${lines.map((line) => `<span class="line">${line}</span>`).join("")}</code></pre>`,
   citation: /(?:\[\d+\])+/y,
   // A run of markers becomes one chip, which holds only the first address.
@@ -70,7 +76,7 @@ export function drawTurn(turn, index) {
   fill(
     slot,
     `<div data-workflow-final-text>
-      <button class="group/step-header" type="button">Researched</button><div></div>
+      <button class="group/step-header" type="button">${t("Researched")}</button><div></div>
       <div class="prose" data-renderer="lm"></div><div></div></div>`,
   );
   const [, thinking, body, footer] = slot.firstChild.children;
