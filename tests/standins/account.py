@@ -14,6 +14,8 @@ class Features:
     reasoning: bool = True
     # The stream names the model that is answering.
     served_model: bool = True
+    # A refusal for a usage limit says when the limit resets.
+    reset_time: bool = True
     # A chosen model is the account's model from then on.
     saves_model: bool = False
     # A signed-out visitor gets a working composer, and is not sent to sign in.

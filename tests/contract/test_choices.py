@@ -1,0 +1,112 @@
+"""Models (F07, F08) and modes are chosen in the site's own picker, and confirmed."""
+
+import pytest
+
+import cdpchat
+from tests.field.support import codes, failure
+
+from .support import NORTH, assert_nothing_sent, by_wire, needs, other_model, slow
+
+
+@by_wire
+async def test_models_lists_what_the_account_has(chat, site):
+    models = await chat.models(site.name)
+
+    assert sorted((model.name, model.selected, model.available) for model in models) == sorted(
+        (model.name, model == site.models[0], not model.locked) for model in site.models
+    )
+    assert (site.model, site.prompts, site.stray_presses) == (site.models[0], [], [])
+
+
+async def test_f07_a_model_is_matched_by_its_whole_name(ask, way, site):
+    wanted = other_model(site)
+
+    answer = await ask("Hello", model=wanted.name)
+
+    assert [message.model for message in site.messages] == [wanted]
+    assert (answer.text, answer.model_requested, codes(answer)) == ("Echo: Hello", wanted.name, [])
+    if site.features.served_model and way.capture == "wire":
+        assert answer.model in (wanted.name, wanted.id)
+
+
+@slow
+@by_wire
+async def test_f07_each_model_can_be_chosen(ask, site):
+    offered = [model for model in reversed(site.models) if not model.locked]
+
+    for model in offered:
+        assert codes(await ask("Hello", model=model.name)) == []
+
+    assert [message.model for message in site.messages] == offered
+    assert site.stray_presses == []
+
+
+@slow
+@by_wire
+async def test_f07_the_page_resets_the_choice(ask, site, on_disk):
+    wanted = other_model(site)
+    site.faults.resets_model_after_s = 2
+    # Keeps the send back until the reset has happened.
+    site.uploads.delay(NORTH.name, 2.5)
+
+    try:
+        await ask("Hello", model=wanted.name, attachments=on_disk(NORTH))
+    except cdpchat.ChatError as error:
+        assert_nothing_sent(site, error, "MODEL_UNAVAILABLE")
+    else:
+        assert [message.model for message in site.messages] == [wanted]
+
+
+@slow
+@by_wire
+@pytest.mark.parametrize("how", ["absent", "part of a name", "locked"])
+async def test_f07_a_model_that_is_not_on_offer_sends_nothing(ask, site, how):
+    locked = [model.name for model in site.models if model.locked]
+    if how == "locked" and not locked:
+        pytest.skip("the site has no locked model")
+    names = {"absent": ["Zebra 9"], "part of a name": [site.models[0].name[:-1]], "locked": locked}
+
+    error = await failure(ask("Hello", model=names[how][0]))
+
+    assert_nothing_sent(site, error, "MODEL_UNAVAILABLE")
+    assert [m.name for m in site.models if not m.locked and m.name not in error.message] == []
+    assert (await ask("Later")).text == "Echo: Later"
+    assert [message.model for message in site.messages] == [site.models[0]]
+
+
+@slow
+async def test_f08_another_model_answers(ask, way, site):
+    wanted, smaller = other_model(site), site.models[0]
+    site.reply("From the smaller one.", served_by=smaller.name)
+
+    answer = await ask("Hello", model=wanted.name)
+
+    assert (answer.text, answer.model_requested) == ("From the smaller one.", wanted.name)
+    if site.features.served_model and way.capture == "wire":
+        assert answer.model in (smaller.name, smaller.id)
+        assert codes(answer) == ["MODEL_SUBSTITUTED"]
+    else:
+        assert answer.model is None
+
+
+@by_wire
+@pytest.mark.parametrize("count", [1, pytest.param(None, marks=slow)], ids=["one", "each"])
+async def test_a_mode_reaches_the_site(ask, site, count):
+    needs(site, "modes")
+
+    # From the last, so that a site's default mode is chosen only after another.
+    for mode in site.features.modes[::-1][:count]:
+        answer = await ask(f"In {mode}", mode=mode)
+
+        assert mode in site.messages[-1].modes
+        assert f"Echo: In {mode}" in answer.text
+    assert site.stray_presses == []
+
+
+@slow
+@by_wire
+async def test_an_unknown_mode_sends_nothing_and_names_the_known_ones(ask, site):
+    error = await failure(ask("Hello", mode="telepathy"))
+
+    assert_nothing_sent(site, error, "INVALID_REQUEST")
+    assert [mode for mode in site.features.modes if mode not in error.message] == []

@@ -1,0 +1,119 @@
+"""Files go through the site's own upload (F10): all of them and once each, or nothing is sent."""
+
+import pytest
+import trio
+
+from tests.field.support import failure, slowly
+from tests.standins import File
+
+from .support import NORTH, NOTES, SOUTH, by_wire, slow
+
+
+def sent_files(site):
+    return [sorted(message.files, key=lambda file: file.name) for message in site.messages]
+
+
+@pytest.mark.parametrize("seconds", [1, slowly(20)])
+@by_wire
+async def test_f10_the_send_waits_for_a_slow_upload(ask, site, on_disk, seconds):
+    site.uploads.delay(SOUTH.name, seconds)
+
+    answer = await ask("Compare these", attachments=on_disk(NORTH, SOUTH))
+
+    assert (answer.text, sent_files(site)) == ("Echo: Compare these", [[NORTH, SOUTH]])
+    assert [upload.file for upload in site.uploads.received] == [NORTH, SOUTH]
+
+
+@slow
+async def test_files_belong_to_their_own_message(ask, site, on_disk):
+    first = await ask("Read these", attachments=on_disk(NOTES, NORTH))
+    await ask("And this", session=first.session, attachments=on_disk(SOUTH))
+    last = await ask("Thanks", session=first.session)
+
+    assert (first.text, last.text) == ("Echo: Read these", "Echo: Thanks")
+    assert sent_files(site) == [[NORTH, NOTES], [SOUTH], []]
+
+
+@slow
+@by_wire
+async def test_f10_chips_that_show_the_same_shortened_name(ask, site, on_disk):
+    site.faults.shortens_file_names = True
+    site.uploads.delay(SOUTH.name, 1)
+
+    await ask("Compare these", attachments=on_disk(NORTH, SOUTH))
+
+    assert sent_files(site) == [[NORTH, SOUTH]]
+
+
+@slow
+@by_wire
+async def test_f10_a_rejected_file_is_named_and_nothing_is_sent(ask, site, on_disk):
+    site.uploads.reject(SOUTH.name)
+
+    error = await failure(ask("Compare these", attachments=on_disk(NORTH, SOUTH)))
+
+    assert (error.sent, site.prompts) == ("no", [])
+    assert (SOUTH.name in error.message, NORTH.name in error.message) == (True, False)
+
+
+@slow
+@by_wire
+@pytest.mark.parametrize("ending", ["rejected", "cancelled", "prompt too long"])
+async def test_a_failed_run_leaves_no_file_behind(ask, site, chromium, on_disk, ending):
+    site.faults.editor_limit = 100
+    # A follow-up, for which a client has no other reason to load the page afresh.
+    await ask("Hello", session="notes")
+
+    async def attach(prompt="Compare these"):
+        await ask(prompt, session="notes", attachments=on_disk(NORTH, SOUTH))
+
+    if ending == "rejected":
+        site.uploads.reject(SOUTH.name)
+        await failure(attach())
+    elif ending == "prompt too long":
+        await failure(attach("Too long. " * 20))
+    else:
+        gate = site.uploads.hold(SOUTH.name)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(attach)
+            await gate.reached()
+            nursery.cancel_scope.cancel()
+        gate.open()
+
+    (tab,) = await chromium.tabs(f"https://{site.host}/")
+    await chromium.until(tab, "!document.body.innerText.includes('diagram')")
+    await ask("Later", session="notes")
+    assert (site.prompts, sent_files(site)) == (["Hello", "Later"], [[], []])
+
+
+CONTEXT = [File(f"part{n}.py", f"print('part {n}')\n".encode() * 100) for n in (1, 2)]
+
+
+def holds_the_context(text):
+    return all(file.name in text and file.data.decode() in text for file in CONTEXT)
+
+
+@slow
+@by_wire
+async def test_context_files_follow_the_prompt(ask, site, on_disk):
+    site.reply("Looks fine.")
+
+    await ask("Review these", context_files=on_disk(*CONTEXT))
+
+    (message,) = site.messages
+    assert (message.prompt.splitlines()[0], message.files) == ("Review these", ())
+    assert holds_the_context(message.prompt)
+
+
+@slow
+async def test_context_files_too_large_for_the_composer_go_as_one_file(ask, way, site, on_disk):
+    way.configure(inline_chars=2000)
+    site.reply("Looks fine.")
+
+    answer = await ask("Review these", context_files=on_disk(*CONTEXT))
+
+    (message,) = site.messages
+    (file,) = message.files
+    assert holds_the_context(file.data.decode())
+    assert (message.prompt.startswith("Review these"), "print" in message.prompt) == (True, False)
+    assert answer.text == "Looks fine."

@@ -1,0 +1,52 @@
+"""F09: nothing depends on a label being in English."""
+
+import pytest
+
+from tests.field.support import Live, codes, failure, slowly
+from tests.standins import Gate
+
+from .support import NORTH, assert_nothing_sent, by_wire, other_model, slow
+
+
+@pytest.fixture(params=["ar", slowly("ja"), slowly("pt")], autouse=True)
+def language(request, site):
+    site.faults.language = request.param
+
+
+async def test_f09_sending_ending_and_stopping(chat, ask, way, site):
+    first = await ask("Hello")
+    site.reply("So far.", Gate())
+    async with chat.stream(site.name, "Go on", session=first.session) as turn:
+        await Live(turn).until("So far.")
+        await turn.stop()
+
+    assert (first.state, first.text, codes(first)) == ("complete", "Echo: Hello", [])
+    assert first.capture == way.capture
+    assert (turn.answer.state, turn.answer.text, codes(turn.answer)) == ("stopped", "So far.", [])
+    assert (site.prompts, len(site.stops), site.stray_presses) == (["Hello", "Go on"], 1, [])
+
+
+@slow
+@by_wire
+async def test_f09_a_model_a_file_and_a_temporary_chat(ask, site, on_disk):
+    wanted, temporary = other_model(site), site.features.temporary
+
+    await ask("Hello", model=wanted.name, attachments=on_disk(NORTH), temporary=temporary)
+
+    (message,) = site.messages
+    assert (message.model, message.files, message.temporary) == (wanted, (NORTH,), temporary)
+    assert site.stray_presses == []
+
+
+@slow
+@by_wire
+@pytest.mark.parametrize(
+    ("fault", "value", "code"),
+    [("signed_out", True, "AUTH_REQUIRED"), ("limit_dialog", "15:45", "RATE_LIMITED")],
+    ids=["signed out", "limit"],
+)
+async def test_f09_walls(ask, way, site, fault, value, code):
+    way.configure(shipped_settle=True)
+    setattr(site.faults, fault, value)
+
+    assert_nothing_sent(site, await failure(ask("Hello")), code)
