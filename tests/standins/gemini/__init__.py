@@ -1,0 +1,3 @@
+from .site import Gemini
+
+__all__ = ["Gemini"]
