@@ -1,0 +1,3 @@
+from .site import DeepSeek
+
+__all__ = ["DeepSeek"]
