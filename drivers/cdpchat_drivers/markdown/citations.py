@@ -53,12 +53,17 @@ class Citations:
         if identity not in self._indexes:
             self._last += 1
             self._indexes[identity] = self._last
-            self._sources.append(Source(self._last, title, url))
+            self._sources.append(Source(self._last, title, without_tracking(url)))
         return self._indexes[identity]
 
 
+def without_tracking(url: str) -> str:
+    """`url` less the parameter by which a chat site tells a page where its visitor came from."""
+    return re.sub(r"(?<=[?&])utm_source=[^&#]*&|[?&]utm_source=[^&#]*", "", url)
+
+
 def _identity(url: str) -> str:
-    return _DECORATION.sub("", url).rstrip("/")
+    return _DECORATION.sub("", without_tracking(url)).rstrip("/")
 
 
 def _numbers(chip: Tag) -> list[int]:
