@@ -1,0 +1,119 @@
+"""What the markers in a text stand for, and the numbers of the pages that they cite."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from attrs import evolve
+
+from cdpchat_drivers.chatgpt.layout import Marker
+from cdpchat_drivers.chatgpt.patches import text
+from cdpchat_drivers.events import Source
+from cdpchat_drivers.loose_json import Object, array, at, parse_or_none, string
+from cdpchat_drivers.markdown.citations import without_tracking
+from cdpchat_drivers.markdown.inline import destination
+
+_PICTURES = ("i", "image_group", "image")
+_PRIVATE = re.compile("[\ue200-\ue206]")
+_REF = re.compile(r"turn\d+[a-z_]+\d+")
+
+
+class References:
+    """All that a turn's messages say about pages. A `Source` here has no number yet."""
+
+    def __init__(self, messages: Iterable[Object]) -> None:
+        self.footnotes: list[Source] = []
+        self._by_ref: dict[str, Source] = {}
+        self._by_marker: dict[str, object] = {}
+        self._guessed: dict[str, Source] = {}
+        for message in messages:
+            for entry in _found(at(message, "metadata")):
+                self._by_ref.update((_ref(at(entry, "ref_id")), page) for page in _pages([entry]))
+            for reference in array(message, "metadata", "content_references"):
+                self._add(reference)
+
+    def cited_by(self, marker: Marker) -> list[Source]:
+        refs = _REF.findall(" ".join(marker.arguments))
+        named = [page for ref in refs if (page := self._by_ref.get(ref) or self._guessed.get(ref))]
+        reference = self._by_marker.get(marker.source)
+        items = array(reference, "items") or array(reference, "fallback_items") or [reference]
+        return named + [page for item in items for page in _group(item)]
+
+    def alternative(self, marker: Marker) -> str:
+        return _PRIVATE.sub("", text(self._by_marker.get(marker.source), "alt"))
+
+    def _add(self, reference: object) -> None:
+        if text(reference, "type") == "sources_footnote":
+            self.footnotes += _pages(array(reference, "sources"))
+        elif matched := text(reference, "matched_text").strip():
+            self._by_marker[matched] = reference
+        for item in [*array(reference, "items"), reference]:
+            # An item lists its own ref first, and then those of the sites that support it.
+            if pages := _group(item):
+                refs = map(_ref, array(item, "refs"))
+                self._guessed.update(zip(refs, pages, strict=False))
+
+
+class Numbering:
+    """Writes markers as Markdown, giving each address a number when it is first cited."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, Source] = {}
+
+    @property
+    def sources(self) -> list[Source]:
+        return list(self._sources.values())
+
+    def number(self, page: Source) -> int:
+        key = page.url.rstrip("/")
+        return self._sources.setdefault(key, evolve(page, index=len(self._sources) + 1)).index
+
+    def write(self, marker: Marker, references: References) -> str | None:
+        """None if the pages that it refers to are not known, or not yet."""
+        pages = references.cited_by(marker)
+        label, *rest = marker.arguments or ("",)
+        if marker.name == "cite":
+            return "".join(f"[{n}]" for n in dict.fromkeys(map(self.number, pages))) or None
+        if marker.name.endswith("entity"):
+            return "".join(string(name) for name in array(parse_or_none(label))[1:2])
+        if marker.name in ("url", "link_title", "video"):
+            urls = [url for url in rest if "://" in url] + [page.url for page in pages]
+            return _link(label, urls[0]) if urls else label
+        if marker.name == "navlist":
+            links = dict.fromkeys(f"- {_link(page.title, page.url)}" for page in pages)
+            return "\n".join(links) or references.alternative(marker) or None
+        return "" if marker.name in _PICTURES else references.alternative(marker)
+
+
+def _found(metadata: object) -> Iterator[object]:
+    for group in array(metadata, "search_result_groups"):
+        yield from array(group, "entries")
+    for holder in (metadata, *array(metadata, "content_references")):
+        results = at(holder, "model_dil_v2", "appData", "opGenui", "componentResults")
+        for result in results.values() if isinstance(results, dict) else ():
+            yield from array(result, "state", "items")
+
+
+def _group(item: object) -> list[Source]:
+    return _pages([item, *array(item, "supporting_websites")])
+
+
+def _pages(entries: Iterable[object]) -> list[Source]:
+    return [
+        Source(0, _title(entry) or url.split("/")[2], url)
+        for entry in entries
+        if (url := without_tracking(text(entry, "url"))).startswith(("http://", "https://"))
+    ]
+
+
+def _title(entry: object) -> str:
+    return text(entry, "title") or text(entry, "attribution") or text(entry, "source_label")
+
+
+def _ref(ref: object) -> str:
+    return text(ref) or f"turn{at(ref, 'turn_index')}{text(ref, 'ref_type')}{at(ref, 'ref_index')}"
+
+
+def _link(label: str, url: str) -> str:
+    target = destination(without_tracking(url), "").replace("|", "%7C")
+    label = re.sub(r"[][|]", r"\\\g<0>", label)
+    return f"[{label}]({target})" if label else f"<{target}>"
