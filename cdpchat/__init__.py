@@ -1,10 +1,11 @@
 """Ask the web chats that you are signed in to, through your own Chrome."""
 
-from cdpchat.answer import Answer
+from cdpchat.answer import Answer, Image, Model
 from cdpchat.chat.client import Client
 from cdpchat.chat.connect import connect
 from cdpchat.chat.turn import Turn
 from cdpchat.errors import (
+    AttachmentFailed,
     AuthRequired,
     BlockedByPolicy,
     CdpUnavailable,
@@ -36,6 +37,7 @@ from cdpchat_policy import CustomRule, Finding, Policy
 
 __all__ = [
     "Answer",
+    "AttachmentFailed",
     "AuthRequired",
     "BlockedByPolicy",
     "CdpUnavailable",
@@ -44,8 +46,10 @@ __all__ = [
     "CustomRule",
     "Event",
     "Finding",
+    "Image",
     "InputRequired",
     "InvalidRequest",
+    "Model",
     "ModelUnavailable",
     "NotFound",
     "Notice",

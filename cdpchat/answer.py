@@ -2,9 +2,27 @@
 
 from typing import Any
 
-from attrs import Factory, asdict, frozen
+from attrs import Factory, asdict, field, frozen
 
 from cdpchat_drivers.events import Notice, Source
+
+
+@frozen
+class Image:
+    """A generated image. `url` is where the page loaded it from, which may need the account."""
+
+    media_type: str
+    data: bytes = field(repr=False)
+    url: str | None = None
+
+
+@frozen
+class Model:
+    """An entry of a site's model picker. One outside the account's plan is not `available`."""
+
+    name: str
+    selected: bool
+    available: bool
 
 
 @frozen(kw_only=True)
@@ -20,7 +38,7 @@ class Answer:
     text: str
     reasoning: str = ""
     sources: list[Source] = Factory(list)
-    images: list[Any] = Factory(list)
+    images: list[Image] = Factory(list)
     provider: str
     session: str | None = None
     turn_id: str | None = None
@@ -32,8 +50,12 @@ class Answer:
     warnings: list[Notice] = Factory(list)
 
     def to_json(self) -> dict[str, Any]:
-        """The form that `--json` and the MCP tools give."""
-        return asdict(self)
+        """The form that `--json` and the MCP tools give. It has the images' sizes, not bytes."""
+        images = [
+            {"media_type": image.media_type, "bytes": len(image.data), "url": image.url}
+            for image in self.images
+        ]
+        return asdict(self) | {"images": images}
 
 
 def list_sources(answer: Answer) -> str:

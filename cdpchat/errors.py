@@ -4,7 +4,7 @@ ChatError
 ├── the request:  InvalidRequest, BlockedByPolicy, NotFound
 ├── the browser:  CdpUnavailable, TabBusy
 ├── the user:     AuthRequired, InputRequired, RateLimited
-├── the site:     ModelUnavailable, SiteError, SiteChanged
+├── the site:     ModelUnavailable, AttachmentFailed, SiteError, SiteChanged
 └── the caller:   PromptTimeout, TurnCancelled
 """
 
@@ -104,9 +104,15 @@ class RateLimited(ChatError):
 
 
 class ModelUnavailable(ChatError):
-    """The account cannot use the chosen model."""
+    """The account cannot use the chosen model or mode."""
 
     code = "MODEL_UNAVAILABLE"
+
+
+class AttachmentFailed(ChatError):
+    """The site did not accept a file."""
+
+    code = "ATTACHMENT_FAILED"
 
 
 class SiteError(ChatError):

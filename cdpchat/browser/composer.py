@@ -8,15 +8,19 @@ import trio
 from cdpchat.browser.link import Link
 from cdpchat.browser.page import Page
 from cdpchat.cdp import input_
-from cdpchat.errors import InputRequired, InvalidRequest, SiteChanged
+from cdpchat.errors import ChatError, InputRequired, InvalidRequest, SiteChanged
 from cdpchat_drivers.site import Site
 
 EDIT_LIMIT_S = 30.0
 READ_BACK_MS = 750
-MAX_DRAFTS = 3
+MAX_TRIES = 4
 COMMON_CHARS = 16  # Two people may well type so many alike.
 
 Shield = Callable[[float], AbstractContextManager[trio.CancelScope]]
+
+
+class PromptDoesNotFit(InvalidRequest):
+    pass
 
 
 class Composer:
@@ -43,39 +47,36 @@ class Composer:
         return held != ""
 
     async def fill(self, prompt: str) -> None:
+        """Try the editor's ways of taking text in turn, until one gives exactly the prompt."""
         earlier: tuple[str, str] | None = None
-        for _ in range(MAX_DRAFTS):
-            if await self.set_draft_aside() and (await self._write("") or "").strip():
+        for attempt in range(MAX_TRIES):
+            if not await self.clear():
                 continue
             self._typed = prompt
-            held = await self._write(prompt)
+            held = await self._write(prompt, attempt)
             if held is None:
                 return
-            if not held.strip():
-                raise SiteChanged(
-                    f"{self._name}: the message box did not take the prompt. "
-                    "Try another page.insert method in the site file."
-                )
             # A draft is restored once. What comes of our typing twice is the editor's doing.
             if earlier and earlier[0] == held:
                 self.draft = earlier[1]
-            elif not _is_cut_from(held, prompt):
+            elif held.strip() and not _is_cut_from(held, prompt):
                 earlier = (held, self.draft)
                 continue
             self._typed = held
-            raise InvalidRequest(
-                f"{self._name}: the message box changed the prompt at character "
-                f"{_agreeing(held, prompt) + 1:,}: it holds {len(held):,} characters for our "
-                f"{len(prompt):,}. Shorten or simplify it."
-            )
+            if attempt + 1 >= await self._page.call("insertionCount", prompt):
+                raise self._misfit(held, prompt)
         raise InputRequired(
             f"{self._name}: other text keeps appearing in the message box. Clear it in the browser."
         )
 
-    async def press(self, prompt: str, *, by_enter: bool) -> str:
+    async def clear(self) -> bool:
+        """Set any draft aside, empty the box, and say whether it stayed empty."""
+        return not (await self.set_draft_aside() and (await self._write("") or "").strip())
+
+    async def press(self, prompt: str, *, by_enter: bool, files: int) -> str:
         """Send, and return `pressed`. Any other outcome is proof that nothing was pressed."""
         with self._shield(EDIT_LIMIT_S):
-            reply = await self._page.call("send", prompt, by_enter)
+            reply = await self._page.call("send", prompt, by_enter, files)
             self._page.turn_memo = reply.get("memo")
             if reply["outcome"] != "keys":
                 return str(reply["outcome"])
@@ -99,9 +100,21 @@ class Composer:
             await self._write("")
         return not self.draft or await self._write(self.draft) is None
 
+    def _misfit(self, held: str, prompt: str) -> ChatError:
+        if not held.strip():
+            return SiteChanged(
+                f"{self._name}: the message box did not take the prompt. "
+                "Try another page.insert method in the site file."
+            )
+        return PromptDoesNotFit(
+            f"{self._name}: the message box changed the prompt at character "
+            f"{_agreeing(held, prompt) + 1:,}: it holds {len(held):,} characters for our "
+            f"{len(prompt):,}. Shorten or simplify it."
+        )
+
     def _without_ours(self, held: str) -> str:
         """A site puts its draft in place of our text, or before or after it."""
-        if self._typed is None:
+        if self._typed is None or not self._typed.strip():
             return held
         ours, plain = (t.strip().replace("\N{NO-BREAK SPACE}", " ") for t in (self._typed, held))
         if plain == ours or _is_cut_from(plain, ours):
@@ -113,10 +126,10 @@ class Composer:
             return held.strip()[len(ours) :].lstrip("\n")
         return held
 
-    async def _write(self, text: str) -> str | None:
+    async def _write(self, text: str, attempt: int = 0) -> str | None:
         """Write into an empty box, or clear it. Returns what it holds if that is not `text`."""
         with self._shield(EDIT_LIMIT_S) as limit:
-            outcome = await self._page.call("write", text)
+            outcome = await self._page.call("write", text, attempt)
             if outcome == "unreachable":
                 raise InputRequired(
                     f"{self._name}: the message box cannot be reached. Look at the browser."
@@ -157,5 +170,5 @@ def _agreeing(a: str, b: str) -> int:
 
 def _is_cut_from(held: str, typed: str) -> bool:
     """Whether `held` is too much of `typed` to be anybody else's words."""
-    held, typed = "".join(held.split()), "".join(typed.split())
+    held, typed = ("".join(filter(str.isalnum, text)) or text.strip() for text in (held, typed))
     return held == typed or (len(held) > 10 * COMMON_CHARS and typed.startswith(held))

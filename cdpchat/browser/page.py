@@ -18,13 +18,20 @@ from cdpchat_drivers.site import Site
 
 LOAD_LIMIT_S = 30.0
 _WORLD = "cdpchat"
-_SCRIPTS = ("dom", "composer", "walls", "thread", "serialize", "watcher")
+_SCRIPTS = ("dom", "composer", "walls", "thread", "serialize", "picker", "files", "watcher")
 
 
 @frozen
 class Wall:
     kind: str
     notice: str
+
+
+@frozen
+class UploadState:
+    chips: int = 0
+    pending: bool = False
+    failed: bool = False
 
 
 @frozen
@@ -42,6 +49,13 @@ class PageState:
     sure: bool = False
     done: bool = False
     stop_pressed: bool = False
+    cover: str = ""  # The text of a dialog over the message box.
+    notice: str = ""
+    upload: UploadState = UploadState()
+    images: tuple[str, ...] = ()
+    images_loaded: bool = True
+    report: bool = False
+    elsewhere: bool = False
 
 
 class Page:

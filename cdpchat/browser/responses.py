@@ -18,6 +18,9 @@ from cdpchat_drivers.wire import Request
 MAX_KEPT_BYTES = 2**20
 STREAM_CHUNKS = 3
 
+# A `carrier` and a `follower` match none of the site's hooks: the first holds the prompt, and the
+# second is a stream that the page opened after the press.
+Role = Literal["send", "resume", "standing", "guest", "transfer", "report", "carrier", "follower"]
 Account = Literal["unknown", "asked", "signed-in", "signed-out"]
 
 _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
@@ -25,10 +28,7 @@ _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
 
 @define(eq=False)
 class Response:
-    """`send` and `resume` match the site's wire hooks. Of other requests, a `carrier` holds the
-    prompt, and a `follower` is a stream that the page opened after the press."""
-
-    role: Literal["send", "resume", "carrier", "follower"]
+    role: Role
     request: Request
     status: int | None = None
     retry_after_s: float | None = None
@@ -55,7 +55,7 @@ class Response:
         headers = {name.lower(): str(value) for name, value in head.headers.items()}
         self.status = head.status
         self.streaming = _STREAMING.search(head.mime_type) is not None
-        self.challenged = headers.get("cf-mitigated") == "challenge"
+        self.challenged = "cf-mitigated" in headers or "x-amzn-waf-action" in headers
         self.retry_after_s = _seconds_from_now(headers.get("retry-after", ""))
 
 
@@ -73,6 +73,13 @@ def read_account(body: bytes, key: str) -> Account:
 def path_matches(url: str, globs: Iterable[str]) -> bool:
     path = urlsplit(url).path
     return any(fnmatchcase(path, glob) for glob in globs)
+
+
+def place_matches(url: str, globs: Iterable[str]) -> bool:
+    """The globs may name the host as well."""
+    parts = urlsplit(url)
+    places = (parts.path, f"{parts.hostname}{parts.path}")
+    return any(fnmatchcase(place, glob) for glob in globs for place in places)
 
 
 def as_request(request: network.Request) -> Request:

@@ -1,6 +1,7 @@
 """The backend that carries out turns in Chrome."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any
 
@@ -8,13 +9,15 @@ import trio
 from attrs import evolve, frozen
 
 from cdpchat import demo, gate
-from cdpchat.browser.tab import create_tab, open_tab, responds
+from cdpchat.answer import Model
+from cdpchat.browser.tab import Tab, create_tab, open_tab, responds
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.browsers import Browsers
-from cdpchat.chat.exchange import exchange
+from cdpchat.chat.exchange import exchange, list_models
 from cdpchat.chat.job import Job, Result
 from cdpchat.chat.lease import Lease, take_lease
-from cdpchat.errors import CdpUnavailable, InvalidRequest
+from cdpchat.chat.wishes import check_wishes
+from cdpchat.errors import CdpUnavailable
 from cdpchat.gate.files import FileAccess, Paths
 from cdpchat.settings.config import Config, load_config
 from cdpchat.settings.home import Home
@@ -78,31 +81,42 @@ class BrowserRoute:
         return self.backend.access(self.config)
 
     async def run(self, job: Job) -> None:
-        if job.attachments:
-            raise InvalidRequest("Only text files can be sent. Leave out the images and PDFs.")
-        browsers = self.backend.browsers
+        check_wishes(self.site, job)
+        async with self._tab(job) as (tab, site, lease):
+            try:
+                await exchange(tab, site, job, partial(lease.pace, site.min_interval_s))
+            finally:
+                if site.min_interval_s and job.sent_at is not None:
+                    await lease.note_send(job.sent_at)
+
+    async def models(self) -> list[Model]:
+        if self.site.models is None:
+            return []
+        job = Job()
+        async with self._tab(job) as (tab, site, _):
+            return await list_models(tab, site, job)
+
+    @asynccontextmanager
+    async def _tab(self, job: Job) -> AsyncIterator[tuple[Tab, Site, Lease]]:
+        browsers, site = self.backend.browsers, self.site
         try:
-            if self.name == demo.NAME:
-                stage = await browsers.demo(self.config)
-                site = evolve(self.site, url=stage.site_url)
-                await _run_in_tab(stage.connection, stage.lease, site, job)
-            else:
-                async with take_lease(self.backend.home.state_dir / "tabs", self.name) as lease:
-                    await _run_in_tab(await browsers.users(self.config), lease, self.site, job)
+            async with AsyncExitStack() as stack:
+                if self.name == demo.NAME:
+                    stage = await browsers.demo(self.config)
+                    connection, lease = stage.connection, stage.lease
+                    site = evolve(site, url=stage.site_url)
+                else:
+                    folder = self.backend.home.state_dir / "tabs"
+                    lease = await stack.enter_async_context(take_lease(folder, self.name))
+                    connection = await browsers.users(self.config)
+                job.enter("opening")
+                async with open_tab(
+                    connection, await _own_tab(connection, lease, job), site
+                ) as tab:
+                    yield tab, site, lease
         except CdpError as error:
             advice = "Ask again." if job.sent == "no" else "Look at the site before you ask again."
             raise CdpUnavailable(f"{self.name}: lost the browser: {error}. {advice}") from error
-
-
-async def _run_in_tab(connection: Connection, lease: Lease, site: Site, job: Job) -> None:
-    job.enter("opening")
-    target_id = await _own_tab(connection, lease, job)
-    try:
-        async with open_tab(connection, target_id, site) as tab:
-            await exchange(tab, site, job, partial(lease.pace, site.min_interval_s))
-    finally:
-        if site.min_interval_s and job.sent_at is not None:
-            await lease.note_send(job.sent_at)
 
 
 async def _own_tab(connection: Connection, lease: Lease, job: Job) -> str:

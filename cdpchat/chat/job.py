@@ -9,10 +9,12 @@ from typing import Protocol, TypeVar
 import trio
 from attrs import Factory, define, field, frozen
 
+from cdpchat.answer import Model
+from cdpchat.chat.options import Wishes
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import Sent
 from cdpchat.gate.files import FileAccess
-from cdpchat.gate.parts import Attachment
+from cdpchat.gate.inspection import Payload
 from cdpchat_drivers.events import Status
 
 Result = TypeVar("Result")
@@ -29,15 +31,17 @@ class Conversation:
     url: str | None = None
     document: float | None = None
     page_url: str | None = None
+    temporary: bool = False
+    model: str | None = None
 
 
 @define
 class Job:
-    """One turn, as a backend sees it. The prompt has passed the policy."""
+    """One turn, as a backend sees it. The payload has passed the policy."""
 
-    prompt: str = field(repr=False)
-    timeout_s: float
-    attachments: list[Attachment] = Factory(list)
+    payload: Payload = Factory(Payload)
+    wishes: Wishes = Factory(Wishes)
+    timeout_s: float = math.inf
     transcript: Transcript = Factory(Transcript)
     conversation: Conversation | None = None
     sent: Sent = "no"
@@ -46,6 +50,10 @@ class Job:
     deadline: trio.CancelScope = Factory(trio.CancelScope)
     _shields: set[trio.CancelScope] = field(factory=set, init=False)
     _hurry_until: float = field(default=math.inf, init=False)
+
+    @property
+    def temporary(self) -> bool:
+        return self.wishes.temporary or bool(self.conversation and self.conversation.temporary)
 
     def enter(self, phase: str) -> None:
         self.transcript.apply(Status(phase))
@@ -92,6 +100,8 @@ class Route(Protocol):
 
         When cancelled, it stops the site and clears up before it lets `Cancelled` through.
         """
+
+    async def models(self) -> list[Model]: ...
 
 
 class Backend(Protocol):

@@ -1,7 +1,8 @@
 """The options of a turn, which are alike in every front end."""
 
 import math
-from typing import TypedDict
+from collections.abc import Mapping
+from typing import Any, TypedDict
 
 from attrs import frozen
 
@@ -9,46 +10,74 @@ from cdpchat.errors import InvalidRequest
 from cdpchat.gate.files import Paths
 
 DEFAULT_TIMEOUT_S = 3600.0
-MAX_SESSION_CHARS = 200
+MAX_NAME_CHARS = 200
 
 
-class TurnOptions(TypedDict, total=False):
+class SharedOptions(TypedDict, total=False):
     session: str | None
     new_chat: bool
+    mode: str | None
+    temporary: bool
     context_files: Paths
+    attachments: Paths
     timeout_s: float | None
+
+
+class TurnOptions(SharedOptions, total=False):
+    model: str | None
+
+
+@frozen
+class Wishes:
+    """How the site is to be set up for the turn."""
+
+    model: str | None = None
+    modes: tuple[str, ...] = ()
+    temporary: bool = False
 
 
 @frozen
 class Options:
     session: str | None
     new_chat: bool
+    wishes: Wishes
     context_files: Paths
+    attachments: Paths
     timeout_s: float
 
 
-def check_options(given: TurnOptions) -> Options:
+def check_options(given: Mapping[str, Any]) -> Options:
     if unknown := sorted(set(given) - set(TurnOptions.__annotations__)):
         known = ", ".join(TurnOptions.__annotations__)
         raise InvalidRequest(f"There is no option {unknown[0]!r}. Known: {known}.")
-    session = given.get("session")
-    if session is not None and not (
-        isinstance(session, str)
-        and session.strip()
-        and session.isprintable()
-        and len(session) <= MAX_SESSION_CHARS
-    ):
-        raise InvalidRequest(
-            f"session must be a name of 1 to {MAX_SESSION_CHARS} printable characters."
-        )
+    session, model, mode = (_name(key, given.get(key)) for key in ("session", "model", "mode"))
+    modes = tuple(filter(None, (part.strip() for part in (mode or "").split(","))))
     timeout_s = given.get("timeout_s")
     timeout_s = DEFAULT_TIMEOUT_S if timeout_s is None else check_seconds("timeout_s", timeout_s)
     if timeout_s == 0:
         raise InvalidRequest("timeout_s must be more than zero.")
-    return Options(session, bool(given.get("new_chat")), given.get("context_files", ()), timeout_s)
+    return Options(
+        session,
+        bool(given.get("new_chat")),
+        Wishes(model, modes, bool(given.get("temporary"))),
+        given.get("context_files", ()),
+        given.get("attachments", ()),
+        timeout_s,
+    )
 
 
 def check_seconds(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
         raise InvalidRequest(f"{name} must be a number of seconds, not negative.")
     return value
+
+
+def _name(option: str, value: object) -> str | None:
+    if value is None:
+        return None
+    fits = isinstance(value, str) and value.strip() and len(value) <= MAX_NAME_CHARS
+    if not (fits and str(value).isprintable()):
+        raise InvalidRequest(
+            f"{option} must be a name of 1 to {MAX_NAME_CHARS} printable characters."
+        )
+    return str(value)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import trio
+from attrs import asdict
 
 from cdpchat import demo
 from cdpchat.browser.tab import show
 from cdpchat.cdp import CdpError, browser
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.turn import Turn, stop_all
 from cdpchat.errors import CdpUnavailable, ChatError, InvalidRequest, NotFound
 from cdpchat.settings.sites import load_site, site_names
 from cdpchat_policy import quoted
@@ -48,6 +49,12 @@ async def login(backend: BrowserBackend, providers: Sequence[str]) -> list[str]:
     return list(sites)
 
 
+async def models(backend: BrowserBackend, client: Client, provider: str) -> dict[str, Any]:
+    site = (await backend.route(provider)).site
+    offered = [asdict(model) for model in await client.models(provider)]
+    return {"provider": site.name, "models": offered, "modes": list(site.modes)}
+
+
 def sessions(client: Client) -> list[dict[str, Any]]:
     """Each session with its latest turn; those that are under way come first."""
     rows = [
@@ -77,10 +84,7 @@ async def stop_turns(client: Client, *, session: str | None, turn_id: str | None
         turns = [turn for turn in client._running.values() if turn.session == session]
         if not turns and all(known.name != session for known in client._sessions):
             raise NotFound(f"There is no session {quoted(session)}. List them to see the names.")
-    for turn in turns:  # All at once, or a queued one would start as the first ends.
-        turn._scope.cancel()
-    for turn in turns:
-        await turn.stop()
+    await stop_all(turns)
     return turns
 
 
@@ -102,8 +106,9 @@ def _providers(backend: BrowserBackend) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
     for name in site_names(backend.home):
         try:
-            url = None if name == demo.NAME else load_site(backend.home, name).url
-            rows.append({"name": name, "url": url})
+            site = load_site(backend.home, name)
+            url = None if name == demo.NAME else site.url
+            rows.append({"name": name, "url": url, "modes": list(site.modes)})
         except ChatError as error:
             rows.append({"name": name, "url": None, "problem": error.message})
     return rows

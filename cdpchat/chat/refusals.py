@@ -1,5 +1,8 @@
 """Walls, limits and site failures, each put to the user in one way."""
 
+from datetime import datetime
+
+from cdpchat.chat.limits import seconds_to_reset, speaks_of_limit
 from cdpchat.errors import (
     AuthRequired,
     ChatError,
@@ -38,6 +41,8 @@ def refusal_for_status(status: int, retry_after_s: float | None) -> Refused:
     """What an HTTP error means, as the response to a send."""
     if status == 429:
         return Refused("RATE_LIMITED", "the site refused for a limit (HTTP 429)", retry_after_s)
+    if status == 413:
+        return Refused("INVALID_REQUEST", "the site found the prompt too large (HTTP 413)")
     if status in (401, 403):
         return Refused("AUTH_REQUIRED", f"the site wants a sign-in or a check (HTTP {status})")
     return Refused("SITE_ERROR", f"the site failed with HTTP {status}")
@@ -49,6 +54,7 @@ def refusal_for_wall(kind: str, notice: str) -> Refused:
         return Refused("AUTH_REQUIRED", "the site wants you to sign in")
     if kind == "challenge":
         return Refused("AUTH_REQUIRED", "the site shows a human check")
-    if kind == "limit":
-        return Refused("RATE_LIMITED", f"the site shows a usage limit: {notice!r}")
+    if kind == "limit" or speaks_of_limit(notice):
+        wait = seconds_to_reset(notice, datetime.now())
+        return Refused("RATE_LIMITED", f"the site shows a usage limit: {notice!r}", wait)
     return Refused("SITE_ERROR", f"the site shows an error: {notice!r}")

@@ -77,9 +77,11 @@ def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
     except WireError as error:
         if end is None:
             failure = SiteChanged(f"{path} is not in {site.name}'s wire format: {error}.")
+    if (served := transcript.served) and served.requested not in (None, served.id, served.model):
+        transcript.warn_of_substitution(served, served.requested)
     if isinstance(end, Refused):
         failure = explain(site.name, end)
-    elif end is not None and not transcript.text:
+    elif end is not None and not (transcript.text or end.images):
         failure = SiteChanged(f"{path} ends with no answer in a place that we know.")
     if failure:
         failure.partial_text = str(transcript.text) or None

@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin
 import trio
 
 from cdpchat._signal import Signal
-from cdpchat.answer import Answer
+from cdpchat.answer import Answer, Image
 from cdpchat.errors import SiteError
 from cdpchat_drivers.events import (
     Event,
@@ -64,7 +64,8 @@ class Transcript:
         self.reasoning = Prose()
         self.sources: list[Source] = []
         self.phase = ""
-        self.model: str | None = None
+        self.images: list[Image] = []
+        self.served: Served | None = None
         self.model_requested: str | None = None
         self.conversation_url: str | None = None
         self.capture = "wire"
@@ -85,10 +86,12 @@ class Transcript:
                 self.sources = list(sources)
             case Status(phase):
                 self.phase = phase
-            case Served(model, requested):
-                self.model, self.model_requested = model, requested
+            case Served():
+                self.served = event
             case Located(path):
-                self.conversation_url = urljoin(self.site_url, "/" + quote(path, "/%:").lstrip("/"))
+                start = "/" if path.startswith("/") else "./"  # Neither can lead to another host.
+                relative = start + quote(path, "/%:").lstrip("/")
+                self.conversation_url = urljoin(self.site_url, relative)
             case Notice(code):
                 self.warnings.setdefault(code, event)
         self.changed.notify()
@@ -101,6 +104,10 @@ class Transcript:
     def warn(self, code: str, message: str) -> None:
         self.apply(Notice(code, message))
 
+    def warn_of_substitution(self, served: Served, requested: str | None) -> None:
+        self.model_requested = requested
+        self.warn("MODEL_SUBSTITUTED", f"{requested} was asked for, but {served.model} answered.")
+
     def to_answer(self, state: str, provider: str, **identity: Any) -> Answer:
         return Answer(
             state=state,
@@ -109,7 +116,8 @@ class Transcript:
             sources=list(self.sources),
             provider=provider,
             conversation_url=self.conversation_url,
-            model=self.model,
+            images=list(self.images),
+            model=self.served.model if self.served else None,
             model_requested=self.model_requested,
             capture=self.capture,
             warnings=list(self.warnings.values()),

@@ -1,7 +1,7 @@
 """One question and its answer, as the caller holds it."""
 
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Self
 
 import trio
@@ -40,10 +40,14 @@ class Turn:
     @property
     def answer(self) -> Answer:
         """The result. Raises the turn's `ChatError`, or `RuntimeError` before the end."""
+        if isinstance(result := self._result, ChatError):
+            raise result
+        return result
+
+    @property
+    def _result(self) -> Answer | ChatError:
         if self._outcome is None:
             raise RuntimeError("The turn has not ended. Read its events to the end, or stop it.")
-        if isinstance(self._outcome, ChatError):
-            raise self._outcome
         return self._outcome
 
     async def stop(self) -> None:
@@ -121,3 +125,12 @@ class Turn:
             duration_ms=round((trio.current_time() - self._started) * 1000),
         )
         return restore_answer(answer, self._vault)
+
+
+async def stop_all(turns: Sequence[Turn]) -> None:
+    """Each turn's clean-up is bounded, and so this wait is too."""
+    for turn in turns:  # All at once, or a queued one would start as another ends.
+        turn._scope.cancel()
+    with trio.CancelScope(shield=True):
+        for turn in turns:
+            await turn._ended.wait()

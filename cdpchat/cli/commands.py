@@ -3,7 +3,7 @@
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import trio
 from cyclopts import App, Parameter
@@ -14,7 +14,10 @@ from cdpchat.chat.connect import open_backend
 from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.replay import replay as decode_recording
 from cdpchat.cli.ask import ask_site
-from cdpchat.cli.output import report_answer, report_preview, say, say_json
+from cdpchat.cli.compare import compare_sites, read_models
+from cdpchat.cli.flags import Contents, Json, Manner, shared_options
+from cdpchat.cli.images import prepare_folder
+from cdpchat.cli.output import exit_status, note, report_answer, report_preview, say, say_json
 from cdpchat.cli.piped import whole_prompt
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
@@ -28,28 +31,6 @@ app = App(
     result_action="return_value",
 )
 
-Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value, for a failure too.")]
-Files = Annotated[
-    list[str] | None,
-    Parameter(
-        name=["--file", "--context-file", "-f"],
-        help="A file, folder or glob whose text follows the prompt. May be repeated.",
-        json_list=False,
-    ),
-]
-Attachments = Annotated[
-    list[str] | None,
-    Parameter(
-        name=["--attach", "--attachment"],
-        help="A file to upload. May be repeated.",
-        json_list=False,
-    ),
-]
-Redact = Annotated[
-    bool, Parameter(help="For this run, put placeholders for what would be blocked.")
-]
-NoStdin = Annotated[bool, Parameter(help="Do not read standard input.")]
-
 
 @app.command
 def ask(
@@ -57,11 +38,10 @@ def ask(
     prompt: str | None = None,
     /,
     *,
-    timeout_s: Annotated[float | None, Parameter(name=["--timeout-s", "--timeout"])] = None,
-    files: Files = None,
-    redact: Redact = False,
+    model: str | None = None,
+    manner: Manner | None = None,
+    contents: Contents | None = None,
     stream: bool = False,
-    no_stdin: NoStdin = False,
     as_json: Json = False,
 ) -> int:
     """Ask a site. Piped input is the prompt, or is appended to it. Ctrl-C stops the site.
@@ -72,36 +52,87 @@ def ask(
         The site, such as perplexity. demo needs no account.
     prompt
         What to ask. Put `--` before one that starts with a dash.
-    timeout_s
-        Seconds to allow from the send. Default: 3600.
+    model
+        Its name in the site's picker, as `cdpchat models` lists it.
     stream
         Write plain text as it comes, even to a pipe.
     """
     if stream and as_json:
         raise InvalidRequest("--json prints one value at the end, so it cannot go with --stream.")
+    manner, contents = manner or Manner(), contents or Contents()
+    prepare_folder(manner.output_dir)
+    text = trio.run(partial(whole_prompt, prompt, use_stdin=not contents.no_stdin))
+    options = TurnOptions(**shared_options(contents, manner), model=model)
     form = "json" if as_json else "stream" if stream else "final"
-    options = TurnOptions(context_files=files or [], timeout_s=timeout_s)
-    text = trio.run(partial(whole_prompt, prompt, use_stdin=not no_stdin))
-    return trio.run(ask_site, provider, text, options, form, redact)
+    run = partial(ask_site, form=form, redact=contents.redact, output_dir=manner.output_dir)
+    return trio.run(run, provider, text, options)
+
+
+@app.command
+def compare(
+    providers: str,
+    prompt: str | None = None,
+    /,
+    *,
+    model: list[str] | None = None,
+    manner: Manner | None = None,
+    contents: Contents | None = None,
+    as_json: Json = False,
+) -> int:
+    """Ask several sites at once. One site's failure leaves the others' answers.
+
+    Parameters
+    ----------
+    providers
+        Joined by commas. Each may be PROVIDER/MODEL.
+    prompt
+        What to ask. Piped input is the prompt, or is appended to it.
+    model
+        PROVIDER=NAME. May be repeated.
+    """
+    manner, contents = manner or Manner(), contents or Contents()
+    prepare_folder(manner.output_dir)
+    text = trio.run(partial(whole_prompt, prompt, use_stdin=not contents.no_stdin))
+    run = partial(
+        compare_sites, as_json=as_json, redact=contents.redact, output_dir=manner.output_dir
+    )
+    return trio.run(
+        run, providers, text, read_models(model or []), shared_options(contents, manner)
+    )
+
+
+@app.command
+def models(provider: str, /, *, as_json: Json = False) -> int:
+    """List the models that the site's picker offers your account, and the site's modes."""
+
+    async def look() -> dict[str, Any]:
+        async with open_backend() as backend, open_client(backend) as client:
+            return await oversight.models(backend, client, provider)
+
+    found = trio.run(look)
+    if as_json:
+        say_json(found)
+        return 0
+    for model in found["models"]:
+        mark = " (selected)" if model["selected"] else "" if model["available"] else " (locked)"
+        say(model["name"] + mark)
+    if not found["models"]:
+        note(f"{found['provider']} offers no choice of model.")
+    note(f"Modes: {', '.join(found['modes']) or 'none'}")
+    return 0
 
 
 @app.command
 def check(
-    prompt: str | None = None,
-    /,
-    *,
-    files: Files = None,
-    attachments: Attachments = None,
-    redact: Redact = False,
-    no_stdin: NoStdin = False,
-    as_json: Json = False,
+    prompt: str | None = None, /, *, contents: Contents | None = None, as_json: Json = False
 ) -> int:
     """Show what the policy finds in a prompt and its files. Sends nothing."""
+    given = contents or Contents()
 
     async def preview() -> dict[str, Any]:
-        text = await whole_prompt(prompt, use_stdin=not no_stdin)
-        async with open_backend(redact=redact) as backend:
-            return await backend.preview(text, files or [], attachments or [])
+        text = await whole_prompt(prompt, use_stdin=not given.no_stdin)
+        async with open_backend(redact=given.redact) as backend:
+            return await backend.preview(text, given.files or [], given.attachments or [])
 
     return report_preview(trio.run(preview), as_json=as_json)
 
@@ -110,7 +141,11 @@ def check(
 def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:
     """Decode a recorded response body, or the last answer of a saved .html page."""
     answer = decode_recording(load_site(Home.locate(), provider), file)
-    return report_answer(answer, as_json=as_json)
+    if as_json:
+        say_json(answer.to_json())
+    else:
+        report_answer(answer)
+    return exit_status(answer)
 
 
 @app.command

@@ -1,43 +1,83 @@
-"""The end of a growing answer, redrawn in place. It is erased when the turn ends."""
+"""The ends of growing answers, side by side, redrawn in place and erased when they end."""
+
+from collections.abc import Mapping
 
 import trio
+from attrs import define
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.segment import SegmentLines
+from rich.table import Table
 from rich.text import Text
 
+from cdpchat._background import open_background_nursery
+from cdpchat._signal import Signal
 from cdpchat.chat.turn import Turn
 from cdpchat.cli.markdown import render
 from cdpchat.cli.output import harmless
+from cdpchat.errors import ChatError
 from cdpchat_drivers.events import Status, TextDelta, TextReplace
 
 FRAME_S = 0.04
+GUTTER = 3
 
 
-async def show_live(turn: Turn) -> None:
-    console = Console()
-    text = phase = ""
-    with Live(console=console, auto_refresh=False, transient=True) as live:
+@define
+class _Column:
+    name: str
+    text: str = ""
+    phase: str = ""
+    ended: bool = False
+
+
+async def show_live(turns: Mapping[str, Turn]) -> None:
+    console, changed = Console(), Signal()
+    columns = [_Column(name) for name in turns]
+    async with open_background_nursery() as nursery:
+        for column, turn in zip(columns, turns.values(), strict=True):
+            nursery.start_soon(_follow, turn, column, changed)
+        with Live(console=console, auto_refresh=False, transient=True) as live:
+            while not all(column.ended for column in columns):
+                live.update(_frame(console, columns), refresh=True)
+                await changed.wait()
+                await trio.sleep(FRAME_S)  # What comes meanwhile is drawn in one frame.
+
+
+async def _follow(turn: Turn, column: _Column, changed: Signal) -> None:
+    try:
         async for event in turn:
             match event:
                 case TextDelta():
-                    text += event.text
+                    column.text += event.text
                 case TextReplace():
-                    text = event.text
+                    column.text = event.text
                 case Status():
-                    phase = event.phase
-                case _:
-                    continue
-            footer = Text(f"{turn.provider}: {harmless(phase)}… (Ctrl-C stops)", style="dim")
-            live.update(Group(_last_screenful(console, text), footer), refresh=True)
-            await trio.sleep(FRAME_S)  # What comes meanwhile arrives as one event.
+                    column.phase = f"{event.phase}… (Ctrl-C stops)"
+            changed.notify()
+        column.phase = turn.answer.state
+    except ChatError as error:
+        column.phase = error.code
+    column.ended = True
+    changed.notify()
 
 
-def _last_screenful(console: Console, text: str) -> RenderableType:
+def _frame(console: Console, columns: list[_Column]) -> RenderableType:
+    width = max(1, (console.width - GUTTER * (len(columns) - 1)) // len(columns))
+    grid = Table.grid(padding=(0, GUTTER))
+    for _ in columns:
+        grid.add_column(width=width)
+    grid.add_row(*(_cell(console, column, width) for column in columns))
+    return grid
+
+
+def _cell(console: Console, column: _Column, width: int) -> RenderableType:
     rows = max(1, console.height - 2)
-    before, tail = (lines := text.split("\n"))[: -2 * rows], lines[-2 * rows :]
+    lines = column.text.split("\n")
+    before, tail = lines[: -2 * rows], lines[-2 * rows :]
     fences = [line for line in before if line.lstrip().startswith("```")]
     if len(fences) % 2:
         tail.insert(0, fences[-1])
-    markdown = render(harmless("\n".join(line[-rows * console.width :] for line in tail)))
-    return SegmentLines(console.render_lines(markdown, pad=False)[-rows:], new_lines=True)
+    markdown = render(harmless("\n".join(line[-rows * width :] for line in tail)))
+    drawn = console.render_lines(markdown, console.options.update_width(width), pad=False)
+    heading = Text(harmless(f"{column.name}: {column.phase}"), style="dim", no_wrap=True)
+    return Group(heading, SegmentLines(drawn[-rows:], new_lines=True))

@@ -38,15 +38,12 @@ def note(text: str) -> None:
     print(harmless(text), file=sys.stderr, flush=True)
 
 
-def report_answer(answer: Answer, *, as_json: bool) -> int:
-    if as_json:
-        say_json(answer.to_json())
-        return _status(answer)
+def report_answer(answer: Answer) -> None:
     _say_markdown(answer.text)
-    return report_ending(answer)
+    report_ending(answer)
 
 
-def report_ending(answer: Answer) -> int:
+def report_ending(answer: Answer) -> None:
     """All that follows the text."""
     if answer.sources:
         say(f"\n{list_sources(answer)}")
@@ -54,7 +51,6 @@ def report_ending(answer: Answer) -> int:
         note(f"The answer is not whole: {answer.state}.")
     for warning in answer.warnings:
         note(f"warning: {warning.message} [{warning.code}]")
-    return _status(answer)
 
 
 def report_preview(preview: dict[str, Any], *, as_json: bool) -> int:
@@ -95,5 +91,5 @@ def _say_markdown(text: str) -> None:
         say(text)
 
 
-def _status(answer: Answer) -> int:
+def exit_status(answer: Answer) -> int:
     return 0 if answer.state == "complete" else FAILED

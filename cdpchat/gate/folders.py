@@ -28,6 +28,8 @@ def split_glob(path: Path) -> tuple[Path, str | None]:
 
 def walk(top: Path, pattern: str | None) -> Iterator[Path]:
     """The files under `top`, in order, that git would not ignore. It enters no linked folder."""
+    if pattern and not _is_pattern(f"/{pattern}"):
+        raise InvalidRequest(f"{quoted(pattern)} is not a valid glob.")
     wanted = GitIgnoreSpec.from_lines([f"/{pattern}"]) if pattern else None
     depth = None if pattern is None or "**" in pattern else pattern.count("/")
     pending = [(top, _ignores_above(top))]

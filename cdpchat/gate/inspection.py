@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from attrs import asdict, evolve, field, frozen
+from attrs import Factory, asdict, evolve, field, frozen
 
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
 from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths
@@ -20,16 +20,17 @@ from cdpchat_policy.scanner import locate
 
 MAX_REDACTION_PASSES = 8
 LISTED_SKIPS = 50
+_DIFF_LINES = re.compile(r".*\n?((?:(?:[-+ \t@\\<>!*=]|index|new|deleted|similar|rename).*\n?)*)")
 
 
 @frozen
 class Payload:
     """What has passed the policy. `context` is the context files, each under its name."""
 
-    prompt: str = field(repr=False)
-    context: str = field(repr=False)
-    attachments: list[Attachment]
-    warnings: list[Notice]
+    prompt: str = field(default="", repr=False)
+    context: str = field(default="", repr=False)
+    attachments: list[Attachment] = Factory(list)
+    warnings: list[Notice] = Factory(list)
 
     @property
     def text(self) -> str:
@@ -55,8 +56,13 @@ class Report(list[Finding]):
         self._found: dict[str, list[Finding]] = {}
         with _failing_closed():
             self._parts = parts = Parts(access, len(prompt))
-            parts.add_context(context_files)
-            parts.add_attachments(attachments)
+            try:
+                parts.add_context(context_files)
+                parts.add_attachments(attachments)
+            except (
+                InvalidRequest
+            ) as error:  # It names a path, which the user's own rules may match.
+                raise InvalidRequest(masked(error.message, self._policy)) from None
             self._inspect_text(prompt, None)
             for name, refusal in parts.refused:
                 self._refuse(name, refusal.rule, refusal.setting)
@@ -123,6 +129,7 @@ class Report(list[Finding]):
         findings = self._found[text] = scan(text, self._policy)
         if headers := denied_in_diff(text, self._policy):
             denied = locate(text, ((rule, "file", start, end) for rule, start, end in headers))
+            self._found[text] = findings + [_hunks(text, header) for header in denied]
             findings = sorted(findings + denied, key=lambda finding: finding.start)
         if file and findings:
             name = masked(file, self._policy)
@@ -159,7 +166,11 @@ class Report(list[Finding]):
         """Taking one value out can lay another bare, so this goes on until nothing is found."""
         findings = self._found[text]
         for _ in range(MAX_REDACTION_PASSES):
-            findings = [f for f in findings if self._policy.action(f.category) != "allow"]
+            findings = [
+                f
+                for f in findings
+                if f.start < f.end and self._policy.action(f.category) != "allow"
+            ]
             if not findings:
                 return text
             text = self._vault.redact(text, findings)
@@ -168,6 +179,13 @@ class Report(list[Finding]):
             f"Rule {findings[0].rule} still matches after redaction. If it is your own, make sure "
             "that it does not match a placeholder."
         )
+
+
+def _hunks(text: str, header: Finding) -> Finding:
+    """A denied file's lines in a diff. A preview must not hand them back as fit to send."""
+    lines = _DIFF_LINES.match(text, header.end)
+    assert lines is not None
+    return evolve(header, start=lines.start(1), end=lines.end(1))
 
 
 def _fenced(name: str, text: str) -> str:

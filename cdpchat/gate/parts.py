@@ -68,7 +68,7 @@ class Parts:
 
     def _add_folder(self, given: Path, top: Path, pattern: str | None) -> None:
         """What was not named one by one is skipped, and listed, where it cannot go."""
-        found = False
+        found, first_refusal = False, None
         for path in walk(top, pattern):
             name = _name(path, top if pattern else top.parent)
             try:
@@ -76,10 +76,13 @@ class Parts:
                 found = True
             except Refusal as refusal:
                 self.skipped.append((name, refusal.rule))
+                first_refusal = first_refusal or refusal
             except TooLarge:
                 self.skipped.append((name, "too-large"))
+        if not found and first_refusal:
+            raise first_refusal
         if not found:
-            raise InvalidRequest(f"{quoted(given)} holds no text file that may be sent.")
+            raise InvalidRequest(f"{quoted(given)} holds no text file to send.")
 
     def _add(self, path: Path, name: str, *, attach: bool, text_only: bool = False) -> None:
         if text_only and not path.exists():
@@ -89,8 +92,10 @@ class Parts:
             return
         data = self.access.read(path)
         text, media = decode_text(data), media_type(data)
-        if media == "application/pdf":  # Even one that looks like text may hold packed streams.
-            text = None
+        if media == "application/pdf" and b"%%EOF" in data[-1024:]:
+            text = None  # Even one that looks like text may hold packed streams.
+        elif text is not None:
+            media = None
         if text is None and (text_only or media is None):
             raise Refusal("binary-file")
         upload = None

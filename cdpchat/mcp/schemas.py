@@ -15,7 +15,7 @@ def _text(description: str) -> dict[str, Any]:
     return {"type": "string", "description": description}
 
 
-def _paths(description: str) -> dict[str, Any]:
+def _texts(description: str) -> dict[str, Any]:
     return {"type": "array", "items": {"type": "string"}, "description": description}
 
 
@@ -43,9 +43,30 @@ def _tool(
 
 
 _PROVIDER = _text("The site, such as perplexity. chat_bridge_status lists them; demo is an echo.")
-_CONTEXT_FILES = _paths(
+_CONTEXT_FILES = _texts(
     "Files, folders or globs whose text follows the prompt. Use this rather than pasting files."
 )
+_ATTACHMENTS = _texts("Files for the site's own upload: images, PDFs or text.")
+_MODEL = "Its name in the site's picker. One that is absent fails, listing those on offer."
+_OPTIONS = {
+    "session": _text(
+        "Continues that session's conversation, or starts one by this name. Without "
+        "it, a new chat opens, and the result names its session."
+    ),
+    "new_chat": {"type": "boolean", "description": "Start the session afresh."},
+    "context_files": _CONTEXT_FILES,
+    "timeout_s": {
+        "type": "number",
+        "exclusiveMinimum": 0,
+        "description": "Seconds to allow from the send. Default: 3600.",
+    },
+    "attachments": _ATTACHMENTS,
+    "mode": _text(
+        "Such as search, research, thinking or high, joined by commas. chat_bridge_status lists "
+        "each site's."
+    ),
+    "temporary": {"type": "boolean", "description": "Use a chat that the site does not keep."},
+}
 
 TOOLS = {
     tool.name: tool
@@ -58,20 +79,29 @@ TOOLS = {
             {
                 "provider": _PROVIDER,
                 "prompt": _text("The whole message."),
-                "session": _text(
-                    "Continues that session's conversation, or starts one by this name. Without "
-                    "it, a new chat opens, and the result names its session."
-                ),
-                "new_chat": {"type": "boolean", "description": "Start the session afresh."},
-                "context_files": _CONTEXT_FILES,
-                "timeout_s": {
-                    "type": "number",
-                    "exclusiveMinimum": 0,
-                    "description": "Seconds to allow from the send. Default: 3600.",
-                },
+                "model": _text(_MODEL),
+                **_OPTIONS,
             },
             "provider",
             "prompt",
+            open_world=True,
+        ),
+        _tool(
+            "compare_web_chats",
+            "Send the same prompt to several web chats at once. Returns each provider's answer or "
+            "its own error; one site's failure leaves the others' answers.",
+            {
+                "prompt": _text("The whole message."),
+                "providers": _texts("The sites. Each may be provider/model, as in claude/Opus 5."),
+                "model": {
+                    "type": ["object", "string"],
+                    "additionalProperties": {"type": "string"},
+                    "description": f"A model for each provider. {_MODEL}",
+                },
+                **_OPTIONS,
+            },
+            "prompt",
+            "providers",
             open_world=True,
         ),
         _tool(
@@ -104,8 +134,8 @@ TOOLS = {
                 "prompt": _text("The message to check."),
                 "provider": _PROVIDER,
                 "context_files": _CONTEXT_FILES,
-                "filePaths": _paths("The same as context_files."),
-                "attachments": _paths("Files to upload, such as images."),
+                "filePaths": _texts("The same as context_files."),
+                "attachments": _ATTACHMENTS,
             },
             read_only=True,
         ),

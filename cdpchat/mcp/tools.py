@@ -1,22 +1,22 @@
 """What each tool does: a thin translation of the client's calls."""
 
 import itertools
-import json
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, Unpack
 
 import jsonschema
 import trio
 from mcp import MCPError
-from mcp_types import INVALID_PARAMS, CallToolResult, TextContent
+from mcp_types import INVALID_PARAMS, CallToolResult
 
-from cdpchat.answer import Answer, list_sources
 from cdpchat.chat import oversight
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client
-from cdpchat.chat.options import TurnOptions
+from cdpchat.chat.options import SharedOptions, TurnOptions
 from cdpchat.chat.turn import Turn
 from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.mcp.results import answer_result, comparison_result, plain_result
 from cdpchat.mcp.schemas import TOOLS
 from cdpchat_drivers.events import Event, Status, TextDelta, TextReplace
 from cdpchat_policy import quoted
@@ -32,6 +32,8 @@ class Tools:
         self._backend = backend
         self._client = client
         self._report = report
+        self._reporting = trio.Lock()
+        self._counts = itertools.count(1)
 
     async def call(self, name: str, arguments: dict[str, Any]) -> CallToolResult:
         if name not in TOOLS:
@@ -42,24 +44,43 @@ class Tools:
             _validate(name, given)
             outcome = await getattr(self, name)(**given)
         except ChatError as error:
-            return _result(error.to_json(), is_error=True)
-        if isinstance(outcome, Answer):
-            return _result(outcome.to_json(), _as_prose(outcome))
-        return _result(outcome)
+            return plain_result(error.to_json(), is_error=True)
+        return outcome if isinstance(outcome, CallToolResult) else plain_result(outcome)
 
     async def ask_web_chat(
         self, provider: str, prompt: str, **options: Unpack[TurnOptions]
-    ) -> Answer:
+    ) -> CallToolResult:
         async with self._client.stream(provider, prompt, **options) as turn:
-            for count in itertools.count(1):
+            await self._report_progress(turn)
+        return answer_result(turn.answer)
+
+    async def compare_web_chats(
+        self,
+        prompt: str,
+        providers: list[str],
+        model: object = None,
+        **options: Unpack[SharedOptions],
+    ) -> CallToolResult:
+        async with (
+            self._client._stream_all(providers, prompt, model, options) as turns,
+            trio.open_nursery() as nursery,
+        ):
+            for name, turn in turns.items():
+                nursery.start_soon(self._report_progress, turn, f"{name}: ")
+        return comparison_result({name: turn._result for name, turn in turns.items()})
+
+    async def _report_progress(self, turn: Turn, prefix: str = "") -> None:
+        """Until the turn ends, well or badly."""
+        with suppress(ChatError):
+            while True:
                 event: Event | None = Status("working")
                 with trio.move_on_after(HEARTBEAT_S):
                     event = await anext(turn, None)
                 if event is None:
-                    break
+                    return
                 if message := _progress(event):
-                    await self._report(count, None, message)
-        return turn.answer
+                    async with self._reporting:  # The counts must arrive in order.
+                        await self._report(next(self._counts), None, prefix + message)
 
     async def cancel_chat(
         self, session: str | None = None, session_id: str | None = None, turn_id: str | None = None
@@ -115,22 +136,4 @@ def _progress(event: Event) -> str | None:
 
 
 def _outcome(turn: Turn) -> dict[str, Any]:
-    try:
-        return turn.answer.to_json()
-    except ChatError as error:
-        return {"turn_id": turn.id, **error.to_json()}
-
-
-def _as_prose(answer: Answer) -> str:
-    """The whole result, for clients that show a model no structured content."""
-    rest = answer.to_json()
-    del rest["text"], rest["sources"]
-    facts = json.dumps({key: value for key, value in rest.items() if value}, ensure_ascii=False)
-    return "\n\n".join(filter(None, [answer.text, list_sources(answer), facts]))
-
-
-def _result(
-    value: dict[str, Any], text: str | None = None, *, is_error: bool = False
-) -> CallToolResult:
-    content = TextContent(type="text", text=text or json.dumps(value, ensure_ascii=False))
-    return CallToolResult(content=[content], structured_content=value, is_error=is_error)
+    return {"turn_id": turn.id, **turn._result.to_json()}

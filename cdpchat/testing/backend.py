@@ -6,13 +6,14 @@ from contextlib import asynccontextmanager
 import trio
 from attrs import frozen
 
+from cdpchat.answer import Image, Model
 from cdpchat.chat.client import Client, open_client
 from cdpchat.chat.job import Conversation, Job, Result
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.gate.files import FileAccess
 from cdpchat.settings.names import match_provider
 from cdpchat.testing.script import Delay, Reply, Script, SentPrompt
-from cdpchat_drivers.events import TextDelta
+from cdpchat_drivers.events import Served, TextDelta
 from cdpchat_policy import Policy
 
 
@@ -30,7 +31,9 @@ class _Backend:
 
     async def route(self, provider: str) -> "_Route":
         return _Route(
-            self.script, match_provider(provider, self.script._replies), FileAccess(self.policy)
+            self.script,
+            match_provider(provider, {*self.script._replies, *self.script.models}),
+            FileAccess(self.policy),
         )
 
     async def offload(self, work: Callable[[], Result]) -> Result:
@@ -46,7 +49,7 @@ class _Route:
     async def run(self, job: Job) -> None:
         job.enter("sending")
         await trio.lowlevel.checkpoint()
-        replies = self.script._replies[self.name]
+        replies = self.script._replies.get(self.name)
         if not replies:
             raise InvalidRequest(f"The script has no reply left for {self.name}. Add one.")
         reply = replies.popleft()
@@ -59,20 +62,35 @@ class _Route:
             self.script.stopped.append(sent)
             raise
 
+    async def models(self) -> list[Model]:
+        await trio.lowlevel.checkpoint()
+        return list(self.script.models.get(self.name, []))
+
     def _send(self, job: Job) -> SentPrompt:
         known = job.conversation.url if job.conversation else None
         url = known or f"https://chat.example/{self.name}/{len(self.script.sent) + 1}"
-        job.conversation = Conversation(url)
+        job.conversation = Conversation(url, temporary=job.temporary)
         job.transcript.conversation_url = url
         job.about_to_send()
         job.sent = "yes"
         job.enter("answering")
-        self.script.sent.append(SentPrompt(self.name, job.prompt, url))
+        self.script.sent.append(
+            SentPrompt(
+                self.name,
+                job.payload.text,
+                url,
+                model=job.wishes.model,
+                modes=job.wishes.modes,
+                temporary=job.temporary,
+                attachments={a.name: a.data for a in job.payload.attachments},
+            )
+        )
         return self.script.sent[-1]
 
 
 async def _play(reply: Reply, job: Job) -> None:
-    job.transcript.model = reply.model
+    if reply.model:
+        job.transcript.apply(Served(reply.model))
     for step in reply.steps:
         # Two rounds of the scheduler let a reader that keeps up see each step by itself.
         for _ in range(2):
@@ -83,6 +101,8 @@ async def _play(reply: Reply, job: Job) -> None:
             case ChatError():
                 job.sent = "unknown" if step.sent == "unknown" else "yes"
                 raise step
+            case Image():
+                job.transcript.images.append(step)
             case str():
                 job.transcript.apply(TextDelta(step))
             case _:

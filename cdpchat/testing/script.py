@@ -3,8 +3,9 @@
 from collections import deque
 from typing import Self
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, field, frozen
 
+from cdpchat.answer import Image, Model
 from cdpchat.errors import ChatError
 from cdpchat_drivers.events import Event, Notice
 
@@ -16,7 +17,7 @@ class Delay:
     seconds: float
 
 
-Step = str | Event | Notice | Delay | ChatError
+Step = str | Event | Notice | Image | Delay | ChatError
 
 
 @frozen
@@ -26,6 +27,10 @@ class SentPrompt:
     provider: str
     prompt: str
     conversation_url: str
+    model: str | None = field(default=None, kw_only=True)
+    modes: tuple[str, ...] = field(default=(), kw_only=True)
+    temporary: bool = field(default=False, kw_only=True)
+    attachments: dict[str, bytes] = field(factory=dict, kw_only=True)
 
 
 @frozen
@@ -41,6 +46,7 @@ class Script:
 
     sent: list[SentPrompt] = Factory(list)
     stopped: list[SentPrompt] = Factory(list)
+    models: dict[str, list[Model]] = Factory(dict)
     _replies: dict[str, deque[Reply]] = Factory(dict)
 
     @property
@@ -58,6 +64,8 @@ class Script:
         """
         for step in steps:
             if not isinstance(step, Step):
-                raise TypeError(f"{step!r} is not a string, event, Notice, Delay or ChatError")
+                raise TypeError(
+                    f"{step!r} is not a string, event, Notice, Image, Delay or ChatError"
+                )
         self._replies.setdefault(provider, deque()).append(Reply(steps, model, truncated))
         return self

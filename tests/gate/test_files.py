@@ -75,6 +75,8 @@ def test_a_pasted_diff_of_a_denied_file_is_blocked():
     diff = "Review:\ndiff --git a/.env b/.env\n--- a/.env\n+++ b/.env\n@@ -1 +1 @@\n-A=1\n+A=2\n"
     (finding,) = blocked(prompt=diff, secret="redact").findings
     assert (finding.category, finding.line) == ("file", 2)
+    preview = cdpchat.scan(diff + "Thanks").redacted
+    assert ("A=" in preview, preview.endswith("Thanks")) == (False, True)
 
 
 def test_our_own_token_is_denied_wherever_home_is(project):
@@ -127,6 +129,7 @@ def test_an_image_goes_with_a_warning_or_is_blocked_by_setting(project):
     [
         (b"PK\x03\x04\0\0\0\0" * 9, "binary-file"),
         (KEY.encode(), "github"),
+        (f"%PDF-1.4\n{ADDRESS}".encode(), "email"),
         (b"%PDF-1.4\n\0(" + KEY.encode() + b") Tj", "github"),
     ],
 )
@@ -165,6 +168,15 @@ def test_a_folder_honours_gitignore_and_lists_what_it_skips(project):
     assert names(admit(["src/build"])) == ["src/build/c.py"]
     with pytest.raises(cdpchat.InvalidRequest, match="no text file"):
         admit(["src/*.rs"])
+    assert blocked(["src/.e*"]).findings[0].setting == "policy.allow_files"
+
+
+@posix_only
+def test_a_bad_glob_and_a_path_that_a_custom_rule_matches(project):
+    with pytest.raises(cdpchat.InvalidRequest, match="not a valid glob"):
+        admit(["*\\"])
+    with pytest.raises(cdpchat.InvalidRequest, match=r"'\*+' cannot be read"):
+        admit(["emp123"], rules=[cdpchat.CustomRule("badge", r"emp\d+")])
 
 
 def test_a_file_past_the_limit_is_refused_unread(project):

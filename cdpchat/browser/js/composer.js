@@ -1,6 +1,6 @@
 // The message box: reading it, filling it, and sending only what was meant.
 
-const NOT_TYPED = '[data-slate-placeholder], .cm-placeholder, [aria-hidden="true"]';
+const NOT_TYPED = '[data-slate-placeholder], .cm-placeholder, [aria-hidden="true"], [contenteditable="false"]:not(:has(br))';
 const LINE = /^(P|DIV|LI|PRE|BLOCKQUOTE|H[1-6])$/;
 
 const isField = (element) => element.matches("textarea, input");
@@ -11,23 +11,25 @@ function locateComposer() {
   for (const selector of site.page.composer) {
     const shown = outermost(find([selector], (box) => rendered(box) && !inMessage(box)));
     const usable = shown.filter((box) => editable(box) && box.ariaHidden !== "true");
-    if (usable.length === 1) return { box: usable[0], state: covered(usable[0]) ? "covered" : "ready" };
+    if (usable.length === 1) return { box: usable[0], state: coverOf(usable[0]) ? "covered" : "ready" };
     if (usable.length) state = "ambiguous";
     else if (shown.length && state === "missing") state = "disabled";
   }
   return { box: null, state };
 }
 
-function covered(box) {
+/** The dialog or overlay that lies over the box, if any. */
+function coverOf(box) {
   const over = (element) => !element.contains(box) && visible(element);
-  if (box.closest("[inert]") || find(['dialog:modal, [aria-modal="true"]'], over).length) return true;
+  const [modal] = find(['dialog:modal, [aria-modal="true"]'], over);
+  if (modal) return modal;
   const { x, y, width, height } = box.getBoundingClientRect();
-  let top = document.elementFromPoint(x + width / 2, y + height / 2);
+  let top = box.closest("[inert]") ? null : document.elementFromPoint(x + width / 2, y + height / 2);
   for (; top && !top.contains(box) && !box.contains(top); top = top.parentElement) {
     const fillsWindow = top.offsetWidth * top.offsetHeight > 0.8 * innerWidth * innerHeight;
-    if ((top.matches(DIALOG) || fillsWindow) && visible(top)) return true;
+    if ((top.matches(DIALOG) || fillsWindow) && visible(top)) return find([DIALOG], over)[0] ?? top;
   }
-  return false;
+  return box.closest("[inert]") && (find([DIALOG], over)[0] ?? box);
 }
 
 /** The text as the editor holds it. `innerText` would miscount blank lines. */
@@ -73,17 +75,24 @@ function comparable(text) {
 
 const holds = (box, text) => comparable(textOf(box)) === comparable(text);
 
-function insertionFor(box) {
-  if (site.page.insert !== "auto") return site.page.insert;
-  if (isField(box)) return "value";
-  if (box.matches(".ProseMirror")) return "paste-html";
-  return box.matches(".ql-editor") ? "paste" : "type";
+/** The ways to get this text into this editor, best first. */
+function insertionsFor(box, text) {
+  if (site.page.insert !== "auto") return [site.page.insert];
+  if (isField(box)) return ["value"];
+  const short = text.split("\n").length <= MAX_TYPED_LINES;
+  if (box.matches(".ProseMirror")) {
+    return short ? [site.page.literal_attribute ? "literal" : "type", "paste-html"] : ["paste-html"];
+  }
+  if (box.matches(".ql-editor")) return short ? ["type", "paste"] : ["paste"];
+  return [short || !isBare(box) ? "type" : "bare"];
 }
 
 const FRAMEWORKS =
   "[data-lexical-editor], [data-slate-editor], .ProseMirror, .ql-editor, .cm-content, .ck-content, .public-DraftEditor-content";
 // The browser's own typing takes seconds for every few hundred lines.
-const MAX_TYPED_LINES = 200;
+const MAX_TYPED_LINES = 100;
+// Sites turn a long paste into an attachment.
+const PASTE_PIECE = /[^]{1,4000}/gu;
 
 const isBare = (box) => !isField(box) && !box.matches(FRAMEWORKS);
 
@@ -111,23 +120,53 @@ function focus(box) {
   return box.contains(document.activeElement);
 }
 
-function paste(box, type, data) {
+function paste(box, text, html) {
   const clipboardData = new DataTransfer();
-  clipboardData.setData(type, data);
+  clipboardData.setData("text/plain", text);
+  if (html) clipboardData.setData("text/html", html);
   box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
 }
 
 const escapeHtml = (text) =>
   text.replace(/[&<>"]/g, (c) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" })[c]);
 
+const KEEP_SPACES = 'style="white-space:pre-wrap"';
+
+function literal(html) {
+  const attribute = site.page.literal_attribute;
+  return attribute && html ? `<span ${escapeHtml(attribute)} ${KEEP_SPACES}>${html}</span>` : html;
+}
+
+/** A ProseMirror slice that is open at both ends, so that it carries on the line it lands in. */
 const paragraphs = (text) =>
   text
     .split("\n")
     .map((line, index) => {
-      const slice = index ? "" : ' data-pm-slice="0 0 []"';
-      return `<p style="white-space:pre-wrap"${slice}>${escapeHtml(line)}</p>`;
+      const slice = index ? "" : ' data-pm-slice="1 1 []"';
+      return `<p ${KEEP_SPACES}${slice}>${literal(escapeHtml(line))}</p>`;
     })
     .join("");
+
+const INSERT = {
+  value(box, text) {
+    box.value = text; // From this world the native setter is reached, so React sees a change.
+    box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+  },
+  bare(box, text) {
+    if (box.dispatchEvent(inputEvent("beforeinput", text))) setBareText(box, text);
+  },
+  literal(box, text) {
+    try {
+      document.execCommand("insertHTML", false, literal(escapeHtml(text).replaceAll("\n", "<br>")));
+    } catch {
+      // The page enforces Trusted Types. Reading back shows it, and the next way is tried.
+    }
+  },
+  paste: (box, text) => paste(box, text),
+  "paste-html"(box, text) {
+    for (const piece of text.match(PASTE_PIECE)) paste(box, piece, paragraphs(piece));
+  },
+};
 
 // Real input goes to whatever has the focus when it lands, which the page may have moved by then.
 // A guard sees it first, and swallows it unless it is still safe.
@@ -157,47 +196,31 @@ const composer = {
   },
 
   /** Put `text` into the box if script can. Else "keys": the caller is to send real input. */
-  write(text) {
+  write(text, attempt) {
     const { box } = locateComposer();
     if (!box || !focus(box)) return "unreachable";
-    const method = insertionFor(box);
-    if (method === "value" && isField(box)) {
-      box.value = text; // From this world the native setter is reached, so React sees a change.
-      box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+    const ways = insertionsFor(box, text);
+    const way = ways[Math.min(attempt, ways.length - 1)];
+    if (way === "value" ? isField(box) : text && way !== "type") {
+      INSERT[way](box, text);
       return "written";
     }
-    if (text && method === "type" && isBare(box) && text.split("\n").length > MAX_TYPED_LINES) {
-      if (box.dispatchEvent(inputEvent("beforeinput", text))) setBareText(box, text);
-      return "written";
-    }
-    if (!text || !method.startsWith("paste")) {
-      if (text && isBare(box)) box.style.whiteSpace = "pre-wrap"; // Or typing alters tabs and spaces.
-      guardInput((event) => box.contains(event.target));
-      return "keys";
-    }
-    if (method === "paste") paste(box, "text/plain", text);
-    else paste(box, "text/html", paragraphs(text));
-    return "written";
+    if (text && isBare(box)) box.style.whiteSpace = "pre-wrap"; // Or typing alters tabs and spaces.
+    guardInput((event) => box.contains(event.target));
+    return "keys";
+  },
+
+  insertionCount(text) {
+    const { box } = locateComposer();
+    return box ? insertionsFor(box, text).length : 0;
   },
 
   /** Resolves to null once the box holds `text`; after `ms`, to what it holds instead. */
-  readBack(text, ms) {
+  async readBack(text, ms) {
     guard?.abort();
     undoBrowserMarkup(text);
-    return new Promise((resolve) => {
-      const observer = new MutationObserver(() => check(false));
-      const timer = setTimeout(() => check(true), ms);
-      function check(last) {
-        const { box } = locateComposer();
-        const exact = box !== null && holds(box, text);
-        if (!exact && !last) return;
-        observer.disconnect();
-        clearTimeout(timer);
-        resolve(exact ? null : box ? textOf(box) : "");
-      }
-      observer.observe(document, { subtree: true, childList: true, characterData: true });
-      check(false);
-    });
+    const exact = ({ box } = locateComposer()) => box !== null && holds(box, text);
+    return (await until(exact, ms)) ? null : (composer.read() ?? "");
   },
 
   /** Check and press in one task, so that nothing can slip in between. */

@@ -1,6 +1,9 @@
 // Looking things up. The files of this folder share one scope, in which `site` is the description.
 
+const BUTTON = 'button, [role="button"]';
 const DIALOG = 'dialog, [role="dialog"], [role="alertdialog"], [aria-modal="true"]';
+
+const EVERY_CHANGE = { subtree: true, childList: true, characterData: true, attributes: true };
 
 function rendered(element) {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
@@ -36,10 +39,32 @@ function outermost(elements) {
 /** Whether the element is part of what was said, which may well look like a control or a wall. */
 const inMessage = (element) => within(element, [...site.page.answer, ...site.page.question]);
 
+/** Resolves to the probe's result once that is true, or after `ms`. Mutations prompt each look. */
+function until(probe, ms) {
+  return new Promise((resolve) => {
+    const observer = new MutationObserver(() => check(false));
+    const timer = setTimeout(() => check(true), ms);
+    function check(last) {
+      const result = probe();
+      if (!result && !last) return;
+      observer.disconnect();
+      clearTimeout(timer);
+      resolve(result);
+    }
+    observer.observe(document, EVERY_CHANGE);
+    check(false);
+  });
+}
+
+function onlyButtonIn(element) {
+  const buttons = element.matches("[role]") ? [] : element.querySelectorAll(BUTTON);
+  return buttons.length === 1 ? buttons[0] : null;
+}
+
 /** Click as a mouse would, since some controls act on the press and not on the click. */
 function click(element) {
-  const target = element.closest('button, [role="button"]') ?? element;
-  const options = { bubbles: true, cancelable: true, composed: true };
+  const target = element.closest(BUTTON) ?? onlyButtonIn(element) ?? element;
+  const options = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" };
   target.dispatchEvent(new PointerEvent("pointerdown", options));
   target.dispatchEvent(new MouseEvent("mousedown", options));
   target.dispatchEvent(new PointerEvent("pointerup", options));
@@ -49,11 +74,13 @@ function click(element) {
 
 /** The key of the first selector that this browser cannot parse. */
 function badSelector() {
-  const { sign_in, challenge, limit } = site.walls;
-  const tables = { page: site.page, walls: { sign_in, challenge, limit } };
+  const modes = Object.entries(site.modes).map(([name, mode]) => [`modes.${name}`, mode]);
+  const { page, walls, models, temporary, upload } = site;
+  const tables = { page, walls, models, temporary, upload, ...Object.fromEntries(modes) };
+  const notSelectors = ["titles", "paths", "names", "transfers", "reports"];
   for (const [table, hooks] of Object.entries(tables)) {
-    for (const [key, selectors] of Object.entries(hooks)) {
-      if (!Array.isArray(selectors)) continue;
+    for (const [key, selectors] of Object.entries(hooks ?? {})) {
+      if (!Array.isArray(selectors) || notSelectors.includes(key)) continue;
       for (const [index, selector] of selectors.entries()) {
         try {
           document.createDocumentFragment().querySelector(selector);

@@ -9,6 +9,8 @@ const PROSE = ":scope > :is(p, h1, h2, h3, h4, h5, h6, ul, ol)";
 const TEX_SOURCE = 'math, .katex-mathml, mjx-assistive-mml, script[type^="math/tex"]';
 const NOT_WORDS = `button, [role="button"], [aria-hidden="true"], .sr-only, script, .katex, mjx-container, [data-math], math`;
 
+const NOT_PROSE_ROLES = ["reasoning", "citation", "code-language", "ignore", "display-math"];
+
 const roleOf = (element) =>
   Object.keys(site.roles).find((role) => site.roles[role].some((s) => element.matches(s)));
 
@@ -93,7 +95,7 @@ function blocksOf(part) {
 
 /** Plain text by block. Whatever is not the answer's own words leaves a line break. */
 function passagesOf(parts) {
-  const skipped = [NOT_WORDS, ...Object.values(site.roles).flat()].join(",");
+  const skipped = [NOT_WORDS, ...NOT_PROSE_ROLES.flatMap((role) => site.roles[role])].join(",");
   const passages = [""];
   function read(node) {
     if (node.nodeType === Node.TEXT_NODE) {

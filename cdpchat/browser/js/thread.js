@@ -23,12 +23,15 @@ let promptLetters = null;
 function beginTurn(prompt) {
   const answers = allAnswers();
   earlier = new WeakMap(answers.map((answer) => [answer, answer.textContent]));
-  for (const panel of find(site.page.reasoning)) earlier.set(panel, panel.textContent);
+  for (const selectors of [site.page.reasoning, site.page.report, site.page.elsewhere]) {
+    for (const element of find(selectors)) earlier.set(element, element.textContent);
+  }
   seen = {};
   promptLetters = null;
   turn = {
     prompt: prompt.slice(0, 4000),
     count: answers.length,
+    images: find(site.page.image).map(imageKey),
     lastOpening: answers.at(-1)?.textContent.slice(0, OPENING_CHARS) ?? null,
   };
   const question = allQuestions().at(-1);
@@ -154,3 +157,24 @@ function showsDone(parts) {
     rendered(mark) && !mark.closest("pre") && (mark.contains(last) || precedes(last, mark));
   return find(site.page.done, ours).length > 0;
 }
+
+/** Whether an element comes after this turn's question, or with no such hook, in its answer. */
+function inOwnTurn(element, parts) {
+  const question = allQuestions().at(-1);
+  if (!question) return parts.length > 0 && precedes(parts[0], element);
+  return precedes(question, element) && !question.contains(element) && showsPrompt(question);
+}
+
+const imageKey = (image) => image.src.slice(0, 200) + image.src.slice(-200) + image.src.length;
+
+function ownImages(parts) {
+  const ours = (image) =>
+    image.src && rendered(image) && inOwnTurn(image, parts) && !turn.images.includes(imageKey(image));
+  // A page may stack several copies of one image, such as a blurred one behind it.
+  return [...new Map(find(site.page.image, ours).map((image) => [image.src, image])).values()];
+}
+
+const ownReport = () => outermost(find(site.page.report, (e) => rendered(e) && hasChanged(e)));
+
+const pointsElsewhere = (parts) =>
+  find(site.page.elsewhere, (e) => rendered(e) && hasChanged(e) && inOwnTurn(e, parts)).length > 0;

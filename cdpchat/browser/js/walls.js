@@ -19,18 +19,21 @@ const outsideMessages = (element) => showing(element) && !inMessage(element);
 const recent = (element) => showing(element) && staleNotices.get(element) !== element.textContent;
 const bareHost = (host) => host.replace(/^www\./, "");
 
+function noticeText(element) {
+  const time = element?.querySelector("time[datetime]")?.dateTime;
+  const text = element?.innerText?.replace(/\s+/g, " ").trim().slice(0, NOTICE_CHARS) ?? "";
+  return (time ? `${text} (${time})` : text).toWellFormed();
+}
+
 function rememberNotices() {
   staleNotices = new WeakMap();
-  for (const selector of [...CHALLENGES, ...site.page.error]) {
+  for (const selector of [...CHALLENGES, ...site.page.error, ...site.page.notice]) {
     for (const element of find([selector], showing)) staleNotices.set(element, element.textContent);
   }
 }
 
 function findWall(composerState, hasHistory, afterSend) {
-  const wall = (kind, element) => ({
-    kind,
-    notice: element?.innerText?.trim().slice(0, NOTICE_CHARS) ?? "",
-  });
+  const wall = (kind, element) => ({ kind, notice: noticeText(element) });
   const declared = { sign_in: "sign-in", challenge: "challenge", limit: "limit" };
   for (const [key, kind] of Object.entries(declared)) {
     const [element] = find(site.walls[key], outsideMessages);
@@ -51,6 +54,6 @@ function findWall(composerState, hasHistory, afterSend) {
     ((appHidden || afterSend) && find([SIGN_IN_DIALOG], showing).length);
   if (signIn) return wall("sign-in");
   if (bareHost(location.host) !== bareHost(new URL(site.url).host)) return wall("elsewhere");
-  const [error] = afterSend ? find(site.page.error, recent) : [];
+  const [error] = afterSend ? find(site.page.error, (e) => recent(e) && e.textContent.trim()) : [];
   return error ? wall("error", error) : null;
 }

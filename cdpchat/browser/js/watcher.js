@@ -30,7 +30,11 @@ function look() {
     click(stop);
   }
   const { parts, sure } = turn ? ownAnswer() : { parts: [], sure: false };
-  const composerState = locateComposer().state;
+  const { box, state: composerState } = locateComposer();
+  const images = turn ? ownImages(parts) : [];
+  const reported = parts.length ? ownReport() : [];
+  const shown = parts.length ? parts : images;
+  for (const image of images) if (image.loading === "lazy") image.loading = "eager";
   const history = parts.length > 0 || allAnswers().length > 0 || allQuestions().length > 0;
   const state = {
     url: location.href,
@@ -42,11 +46,18 @@ function look() {
     busy: isBusy(),
     answered: parts.length > 0,
     sure,
-    done: parts.length > 0 && showsDone(parts),
+    done: shown.length > 0 && showsDone(shown),
     stop_pressed: stopPressed,
+    cover: composerState === "covered" ? noticeText(coverOf(box)) : "",
+    notice: turn ? noticeText(find(site.page.notice, recent).at(-1)) : "",
+    upload: uploadState(),
+    images: images.map(imageName),
+    images_loaded: images.every((image) => image.complete),
+    report: reported.length > 0,
+    elsewhere: turn !== null && pointsElsewhere(parts),
   };
   // An answer that has scrolled out of the list is kept as it last was.
-  const change = mirroring && parts.length ? changedBlocks(parts) : null;
+  const change = mirroring && parts.length ? changedBlocks(parts, reported) : null;
   if (change || JSON.stringify(state) !== lastState) {
     lastState = JSON.stringify(state);
     report(JSON.stringify({ serial: ++reports, state, ...change }));
@@ -56,8 +67,11 @@ function look() {
   return reports;
 }
 
-function changedBlocks(parts) {
-  const blocks = [...ownReasoning(parts).map(cachedHtml), ...parts.flatMap(blocksOf)];
+// An image may be written out in its own address, which is too long to report again and again.
+const imageName = (image) => (image.src.startsWith("data:") ? imageKey(image) : image.currentSrc || image.src);
+
+function changedBlocks(parts, reported) {
+  const blocks = [...ownReasoning(parts).map(cachedHtml), ...[...parts, ...reported].flatMap(blocksOf)];
   let keep = 0;
   while (keep < blocks.length && blocks[keep] === sentBlocks[keep]) keep++;
   if (keep === blocks.length && keep === sentBlocks.length) return null;
@@ -79,6 +93,8 @@ const observer = new MutationObserver((mutations) => {
 
 return {
   ...composer,
+  ...picker,
+  ...files,
   badSelector,
   look,
 
@@ -87,17 +103,21 @@ return {
     globalThis.endLastWatch = this.rest;
     if (memo) resumeTurn(memo);
     mirroring = mirror;
-    observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+    observer.observe(document, EVERY_CHANGE);
     // Style sheets and animations show and hide things with no mutation.
-    for (const type of ["load", "transitionend", "animationend", "input"]) {
+    for (const type of ["load", "error", "transitionend", "animationend", "input"]) {
       document.addEventListener(type, lookSoon, { capture: true, signal: watching.signal });
     }
     return look();
   },
 
   /** Note what is on the page, then press. Returns the outcome, and the note if it may have sent. */
-  send(prompt, byEnter) {
+  send(prompt, byEnter, fileCount) {
     if (isBusy() || findWall(locateComposer().state, true, false)) return { outcome: "unreachable" };
+    if (!choicesHold()) return { outcome: "reset" };
+    const { chips, pending, failed } = uploadState();
+    const strayChips = site.upload?.chip.length && chips !== fileCount;
+    if (strayChips || (fileCount && (pending || failed))) return { outcome: "files" };
     rememberNotices();
     const memo = beginTurn(prompt);
     const outcome = composer.press(prompt, byEnter);
@@ -116,7 +136,28 @@ return {
     return look();
   },
 
-  passages: () => passagesOf(ownAnswer().parts),
+  passages: () => passagesOf([...ownAnswer().parts, ...ownReport()]),
+
+  reportSources: () =>
+    find(site.page.report_source, () => true)
+      .map((element) => element.closest("a[href]") ?? element.querySelector("a[href]"))
+      .filter(Boolean)
+      .map((link) => [link.textContent.replace(/\s+/g, " ").trim().toWellFormed(), link.href]),
+
+  /** An image as a data: address, or "" if the page may not read its pixels. */
+  imageData(name) {
+    const image = ownImages(ownAnswer().parts).find((image) => imageName(image) === name);
+    if (!image?.naturalWidth || image.src.startsWith("data:")) return image?.src ?? "";
+    const size = { width: image.naturalWidth, height: image.naturalHeight };
+    const canvas = Object.assign(document.createElement("canvas"), size);
+    try {
+      canvas.getContext("2d").drawImage(image, 0, 0);
+      return canvas.toDataURL();
+    } catch {
+      return "";
+    }
+  },
+
   foldsSources: () => foldsSources(ownAnswer().parts),
 
   rest() {

@@ -55,6 +55,21 @@ class GetFrameTree(Command[GetFrameTreeResult]):
 
 
 @attrs.frozen(kw_only=True)
+class GetResourceContentResult:
+    content: str = attrs.field(repr=False)
+    base64_encoded: bool
+
+
+@attrs.frozen(kw_only=True)
+class GetResourceContent(Command[GetResourceContentResult]):
+    cdp_method = "Page.getResourceContent"
+    cdp_result = GetResourceContentResult
+
+    frame_id: str
+    url: str = attrs.field(repr=False)
+
+
+@attrs.frozen(kw_only=True)
 class AddScriptToEvaluateOnNewDocumentResult:
     identifier: str
 

@@ -7,15 +7,14 @@ import trio
 from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.delivery import Delivery, judge
 from cdpchat.chat.exchange.ending import Outcome, Signs, ending
-from cdpchat.chat.exchange.opening import raise_at_wall
+from cdpchat.chat.exchange.failures import http_error, no_answer, raise_if_refused
 from cdpchat.chat.exchange.page_witness import PageWitness
 from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.chat.job import Job
-from cdpchat.chat.refusals import explain, refusal_for_status, refusal_for_wall
-from cdpchat.errors import ChatError, InputRequired, SiteChanged, SiteError
+from cdpchat.errors import SiteChanged, SiteError
 from cdpchat_drivers.agreement import wire_lacks
 from cdpchat_drivers.catalog import new_decoder
-from cdpchat_drivers.events import Finished, Refused
+from cdpchat_drivers.events import Finished, Refused, Source, SourcesUpdate
 from cdpchat_drivers.site import Site
 
 DOUBT_S = 2.0
@@ -36,9 +35,13 @@ class Capture:
         self._was_busy = False
         if hooks := site.tapped:
             self._wire = tab.tap.sink = WireWitness(
-                new_decoder(hooks.format), job.prompt, job.transcript, tab.link.changed.notify
+                new_decoder(hooks.format), job, tab.link.changed.notify
             )
         job.transcript.capture = "wire" if self._wire else "page"
+
+    @property
+    def announced_images(self) -> int:
+        return self._wire.end.images if self._wire and isinstance(self._wire.end, Finished) else 0
 
     async def run(self) -> None:
         end_checked = False
@@ -50,7 +53,7 @@ class Capture:
                 if await self._accept_wire(self._wire, self._wire.end):
                     return
             self._follow_page()
-            self._raise_if_refused()
+            await raise_if_refused(self._tab, self._site, self._wire)
             if self._wire_has_stalled() and not self._tab.page.mirroring:
                 await self._tab.page.mirror()
                 continue
@@ -59,6 +62,7 @@ class Capture:
             if seen != last_seen:
                 last_seen, since = seen, trio.current_time()
             patience, outcome = ending(signs)
+            patience = max(patience, self._site.quiet_s)
             if trio.current_time() < since + patience:
                 await self._tab.link.next_change(since + patience)
             elif not self._tab.tap.adopt_unfinished():
@@ -72,12 +76,12 @@ class Capture:
             self._follow_page()
 
     def weigh_evidence_of_sending(self) -> None:
-        if self._job.sent == "no" and not self._tab.tap.released:
+        if self._job.sent == "no" and not self._tab.tap.gate.released:
             return
         tap, state = self._tab.tap, self._tab.page.state
         self._was_busy |= state.busy
         own = [response for response in tap.responses if response.role in ("send", "carrier")]
-        if tap.withheld and not tap.released:
+        if tap.gate.withheld and not tap.gate.released:
             self._job.not_sent()
         elif (
             any(r.status and (r.role == "send" or r.streamed or r.refused) for r in own)
@@ -86,17 +90,19 @@ class Capture:
             self._job.sent = "yes"
         elif any(response.broken for response in own):
             self._job.sent = "unknown"
-        elif tap.released or self._was_busy or self._transcript.text or self._page.text:
+        elif tap.gate.released or self._was_busy or self._transcript.text or self._page.text:
             self._job.sent = "yes"
 
     def generation_is_over(self, *, pressed: bool = False, waited: bool = False) -> bool:
         """With no sign of work, that depends on whether the stop control has had its time."""
         self.weigh_evidence_of_sending()
         wire = self._wire
-        if self._job.sent == "no" or (wire and wire.end and wire.said.text):
+        if self._job.sent == "no" or (wire and wire.has_answered):
             return True
         self._follow_page()
         state, delivery = self._tab.page.state, self._delivery()
+        if wire and isinstance(wire.end, Refused) and not state.busy:
+            return True
         if state.busy or delivery is Delivery.OPEN:
             return False
         closed = delivery is Delivery.CLOSED and (self._was_busy or (waited and state.sure))
@@ -106,14 +112,14 @@ class Capture:
         """Take the wire's finished answer, unless it is empty or the page shows more."""
         page = self._tab.page
         text = str(wire.said.text)
-        if not text.strip():
+        if not (text.strip() or end.images):
             return False
         if end.doubtful:
             await self._tab.link.until(lambda: page.state.done and not page.state.busy, DOUBT_S)
         passages = []
         with suppress(SiteChanged):
             passages = await page.call("passages")
-        if wire_lacks(passages, text):
+        if text.strip() and wire_lacks(passages, text):
             self._let_page_lead("WIRE_INCOMPLETE")
             return False
         for code in _FALLBACKS:
@@ -123,26 +129,14 @@ class Capture:
         self._job.truncated = end.truncated
         return True
 
-    def _raise_if_refused(self) -> None:
-        if self._wire and isinstance(self._wire.end, Refused):
-            raise explain(self._site.name, self._wire.end)
-        if any(r.role == "send" and r.refused for r in self._tab.tap.responses):
-            raise self._http_error()
-        raise_at_wall(self._tab, self._site)
-
-    def _http_error(self) -> ChatError:
-        response = next(r for r in self._tab.tap.responses if r.refused)
-        if response.challenged:
-            return explain(self._site.name, refusal_for_wall("challenge", ""))
-        status = response.status or 0
-        return explain(self._site.name, refusal_for_status(status, response.retry_after_s))
-
     def _wire_has_stalled(self) -> bool:
         wire = self._wire
         if wire is None or wire.unreadable or wire.end or not wire.leads:
             return True
         if not wire.said.text:
             return self._tab.page.state.answered
+        if wire.continues:
+            return not self._tab.page.state.busy and self._was_busy
         return self._delivery() is not Delivery.OPEN
 
     def _follow_page(self) -> None:
@@ -172,9 +166,13 @@ class Capture:
         self._transcript.warn(code, f"{_FALLBACKS[code]}, so the answer was read from the page.")
 
     def _delivery(self) -> Delivery:
-        if self._wire and self._wire.end and self._wire.said.text:
+        wire = self._wire
+        if wire and wire.has_answered:
             return Delivery.CLOSED
-        return judge(self._tab.tap.responses, self._page)
+        delivery = judge(self._tab.tap.responses, self._page)
+        if wire and wire.continues and not wire.end and not wire.unreadable:
+            return delivery if delivery is Delivery.OPEN else Delivery.FOLLOWING
+        return delivery
 
     def _signs(self) -> Signs:
         state = self._tab.page.state
@@ -182,20 +180,24 @@ class Capture:
         return Signs(
             delivery=self._delivery(),
             sent=self._job.sent == "yes",
-            answer=from_wire or (state.answered and bool(self._page.text)),
-            sure=from_wire or state.sure,
-            covered=state.composer == "covered",
+            answer=from_wire or self._page_has_answer(),
+            sure=from_wire or state.sure or bool(state.images),
+            covered=state.composer == "covered" or bool(state.notice),
             busy=state.busy,
             was_busy=self._was_busy,
             done=state.done if self._site.page.done else None,
         )
 
+    def _page_has_answer(self) -> bool:
+        state = self._tab.page.state
+        return bool(state.images or (state.answered and self._page.text))
+
     async def _conclude(self, outcome: Outcome) -> None:
         name, wire = self._site.name, self._wire
         if outcome is Outcome.REFUSED:
-            raise self._http_error()
+            raise http_error(self._tab, self._site)
         if outcome is Outcome.NO_ANSWER:
-            raise self._no_answer()
+            raise no_answer(self._tab, self._site, self._job)
         if outcome is Outcome.CUT and not self._transcript.text:
             raise SiteError(f"{name}: the connection broke before any answer. Look at the site.")
         await self._tab.page.mirror()
@@ -203,7 +205,7 @@ class Capture:
         unended = wire is not None and wire.leads and bool(wire.said.text)
         if (
             outcome is Outcome.CUT
-            or not (self._page.text and self._tab.page.state.answered)
+            or not self._page_has_answer()
             or (unended and outcome is Outcome.UNMARKED)
         ):
             self._job.truncated = True
@@ -219,21 +221,16 @@ class Capture:
                 "END_INFERRED", "The site gave no sure sign of having finished; more may have come."
             )
         with suppress(SiteChanged):
-            if not (wire and wire.said.sources) and await self._tab.page.call("foldsSources"):
-                self._transcript.warn(
-                    "SOURCES_INCOMPLETE", "The page folds some sources away, and those are missing."
-                )
+            await self._complete_sources()
 
-    def _no_answer(self) -> ChatError:
-        name = self._site.name
-        if self._tab.page.state.composer == "covered":
-            return InputRequired(f"{name}: a dialog opened as we sent. Answer it in the browser.")
-        if self._job.sent != "yes":
-            return SiteChanged(
-                f"{name}: nothing happened when we sent the prompt, and we did not try twice. "
-                "Look at the site before you ask again."
+    async def _complete_sources(self) -> None:
+        page, sources = self._tab.page, list(self._transcript.sources)
+        for title, url in await page.call("reportSources") if page.state.report else ():
+            if all(source.url != url for source in sources):
+                index = max((source.index for source in sources), default=0) + 1
+                sources.append(Source(index, title or url, url))
+        self._transcript.apply(SourcesUpdate(sources))
+        if not (self._wire and self._wire.said.sources) and await page.call("foldsSources"):
+            self._transcript.warn(
+                "SOURCES_INCOMPLETE", "The page folds some sources away, and those are missing."
             )
-        return SiteChanged(
-            f"{name}: the site took the prompt, but no answer was found. Look at the conversation; "
-            f"if it shows one, set page.answer in sites/{name}.toml."
-        )

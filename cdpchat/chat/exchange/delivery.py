@@ -41,7 +41,7 @@ def judge(responses: Sequence[Response], page: PageWitness) -> Delivery:
 
 
 def _may_bear(response: Response, text: str) -> bool:
-    if response.role in ("send", "resume") or response.streamed:
+    if response.role == "resume" or response.streamed:
         return True
     if len(response.body) >= MAX_KEPT_BYTES or (response.broken and response.size):
         return True

@@ -27,7 +27,7 @@ class Signs:
     sent: bool
     answer: bool
     sure: bool  # False if the answer may be an earlier one, shown again.
-    covered: bool
+    covered: bool  # A dialog or a notice has appeared.
     busy: bool
     was_busy: bool
     done: bool | None  # None if the site declares no such mark.
@@ -63,7 +63,7 @@ def _without_answer(signs: Signs) -> tuple[float, Outcome]:
         case _ if not signs.sent:
             return 15, Outcome.NO_ANSWER
         case Delivery.FOLLOWING:
-            return NOT_YET
+            return (60, Outcome.NO_ANSWER) if signs.was_busy else NOT_YET
         case Delivery.CLOSED:
             return 15, Outcome.NO_ANSWER
         case _:

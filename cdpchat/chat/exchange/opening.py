@@ -8,7 +8,9 @@ from cdpchat.browser.page import LOAD_LIMIT_S, Wall
 from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CommandError
 from cdpchat.chat.job import Conversation, Job
+from cdpchat.chat.limits import speaks_of_limit
 from cdpchat.chat.refusals import explain, refusal_for_wall
+from cdpchat.chat.wishes import switches_for
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, TabBusy
 from cdpchat_drivers.site import Site
 
@@ -18,20 +20,31 @@ PASSING_S = 3.0  # How long a splash screen, or a detour through a sign-in servi
 
 async def open_conversation(tab: Tab, composer: Composer, site: Site, job: Job) -> None:
     conversation = job.conversation
+    queries = [switch.query for switch in switches_for(site, job).values() if switch.query]
+    # A stream that opened with the page cannot be joined late.
+    must_load = queries or (site.tapped and site.tapped.standing)
     with suppress(CommandError, SiteChanged):  # The tab is between two documents.
         await tab.page.join()
-        if conversation and _still_shows(tab, conversation):
+        if (
+            conversation
+            and _still_shows(tab, conversation)
+            and not (must_load and conversation.url)
+        ):
             await wait_for_composer(tab, site)
             return
         if tab.page.state.wall is None:
             await composer.set_draft_aside()  # Leaving the page could destroy it.
     if conversation is None:
-        await _load(tab, site, site.url)
+        await _load(tab, site, _with_queries(site.url, queries))
     elif conversation.url is None:
         raise _gone(site, "it had no address of its own, and the tab has moved on")
     else:
-        await _load(tab, site, conversation.url)
+        await _load(tab, site, _with_queries(conversation.url, queries))
         await _wait_for_history(tab, site, conversation.url)
+
+
+async def reload(tab: Tab, site: Site) -> None:
+    await _load(tab, site, tab.page.state.url)
 
 
 async def wait_for_composer(tab: Tab, site: Site) -> None:
@@ -41,7 +54,8 @@ async def wait_for_composer(tab: Tab, site: Site) -> None:
         return page.state.composer == "ready" and not page.state.busy and not page.state.wall
 
     def walled() -> bool:
-        return page.state.wall is not None and page.state.wall.kind != "elsewhere"
+        wall = page.state.wall
+        return (wall is not None and wall.kind != "elsewhere") or speaks_of_limit(page.state.cover)
 
     def blocked() -> bool:
         return page.state.wall is not None or page.state.composer == "covered"
@@ -63,6 +77,22 @@ def raise_at_wall(tab: Tab, site: Site) -> None:
             )
         case Wall(kind, notice):
             raise explain(site.name, refusal_for_wall(kind, notice))
+    for notice in (tab.page.state.cover, tab.page.state.notice):
+        # While an answer is still coming, such words are about the next turn.
+        if speaks_of_limit(notice) and not tab.page.state.busy:
+            raise explain(site.name, refusal_for_wall("limit", notice))
+
+
+def raise_if_blocked(tab: Tab, site: Site) -> None:
+    raise_at_wall(tab, site)
+    if tab.page.state.composer == "covered" and tab.page.state.cover:
+        raise _unready(tab, site)
+
+
+def _with_queries(url: str, queries: list[str]) -> str:
+    parts = urlsplit(url)
+    query = "&".join(filter(None, [parts.query, *queries]))
+    return parts._replace(query=query).geturl() if queries else url
 
 
 def _still_shows(tab: Tab, conversation: Conversation) -> bool:

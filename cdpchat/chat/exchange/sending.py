@@ -1,53 +1,119 @@
-"""Fill, read back, press. It presses again only with proof that the last try pressed nothing."""
+"""Choose, upload, fill, read back, press. Another try needs proof that nothing was pressed."""
+
+from collections.abc import Awaitable, Callable
 
 import trio
 
-from cdpchat.browser.composer import Composer
+from cdpchat.browser.composer import Composer, PromptDoesNotFit
+from cdpchat.browser.sendgate import Intent
 from cdpchat.browser.tab import Tab
+from cdpchat.chat.exchange.choosing import Choices
 from cdpchat.chat.exchange.opening import wait_for_composer
+from cdpchat.chat.exchange.uploading import Uploads
 from cdpchat.chat.job import Job
-from cdpchat.errors import InputRequired
+from cdpchat.errors import AttachmentFailed, InputRequired
+from cdpchat.gate.parts import Attachment
 from cdpchat_drivers.site import Site
 
-MAX_TRIES = 5
+MAX_TRIES = 6
 CONTROL_APPEARS_S = 2.0
 CONTROL_ENABLES_S = 10.0
+CONTEXT_FILE = "context.txt"
 
 
-async def send(tab: Tab, composer: Composer, site: Site, job: Job) -> None:
-    job.enter("sending")
-    tab.tap.gate = "shut"
-    by_enter = not site.page.send
-    await composer.fill(job.prompt)
-    for _ in range(MAX_TRIES):
-        await trio.lowlevel.checkpoint()  # The last moment at which a stop sends nothing.
-        job.about_to_send()
-        tab.tap.expect(job.prompt)
-        outcome = await composer.press(job.prompt, by_enter=by_enter)
-        if outcome == "pressed":
-            job.enter("waiting")
-            return
-        tab.tap.gate = "shut"
-        job.not_sent()
-        await tab.page.refresh()
-        if outcome == "no-control":
-            by_enter = not await _wait_for_control(tab, site, job)
-        else:
-            await wait_for_composer(tab, site)
-            await composer.fill(job.prompt)
-    raise InputRequired(
-        f"{site.name}: the page kept changing the message box. Look at the browser."
-    )
+class Sender:
+    def __init__(self, tab: Tab, composer: Composer, site: Site, job: Job) -> None:
+        self.choices = Choices(tab, site, job)
+        self.uploads = Uploads(tab, site, job)
+        self._tab, self._composer, self._site, self._job = tab, composer, site, job
 
+    async def send(self, pace: Callable[[], Awaitable[None]]) -> None:
+        self._refuse_strange_files()
+        await self.choices.settle()
+        for attachment in self._job.payload.attachments:
+            await self.uploads.add(attachment)
+        await pace()
+        self._tab.tap.gate.shut()
+        text = await self._fill()
+        await self.choices.settle()
+        await self._press(text)
 
-async def _wait_for_control(tab: Tab, site: Site, job: Job) -> bool:
-    if not await tab.link.until(lambda: tab.page.state.send != "missing", CONTROL_APPEARS_S):
-        job.transcript.warn(
-            "SELECTOR_DRIFT", "No send control was found (page.send), so Enter was used."
+    async def _fill(self) -> str:
+        """Context files go in the message box if they fit, and else as one file."""
+        payload, site = self._job.payload, self._site
+        may_attach = bool(payload.context and site.upload)
+        if not may_attach or len(payload.text) <= site.inline_chars:
+            self._job.enter("sending")
+            try:
+                await self._composer.fill(payload.text)
+            except PromptDoesNotFit:
+                if not may_attach:
+                    raise
+            else:
+                return payload.text
+        await self.uploads.add(Attachment(CONTEXT_FILE, "text/plain", payload.context.encode()))
+        self._job.transcript.warn(
+            "CONTEXT_ATTACHED",
+            f"The context files were too long to type, and went as {CONTEXT_FILE}.",
         )
-        return False
-    if not await tab.link.until(lambda: tab.page.state.send != "disabled", CONTROL_ENABLES_S):
+        self._job.enter("sending")
+        await self._composer.fill(payload.prompt)
+        return payload.prompt
+
+    async def _press(self, text: str) -> None:
+        tab, job = self._tab, self._job
+        by_enter = not self._site.page.send
+        for _ in range(MAX_TRIES):
+            await trio.lowlevel.checkpoint()  # The last moment at which a stop sends nothing.
+            job.about_to_send()
+            tab.tap.gate.open(Intent(text, job.temporary, self.uploads.count))
+            outcome = await self._composer.press(text, by_enter=by_enter, files=self.uploads.count)
+            if outcome == "pressed":
+                job.enter("waiting")
+                return
+            tab.tap.gate.shut()
+            job.not_sent()
+            await tab.page.refresh()
+            if outcome == "no-control":
+                by_enter = not await self._wait_for_control()
+            elif outcome == "files":
+                await self._wait_for_files()
+            else:
+                await wait_for_composer(tab, self._site)
+                if outcome != "reset":
+                    await self._composer.fill(text)
+                await self.choices.settle()
         raise InputRequired(
-            f"{site.name}: the send control stays disabled. The prompt may be too long."
+            f"{self._site.name}: the page kept changing as we tried to send. Look at the browser."
         )
-    return True
+
+    async def _wait_for_control(self) -> bool:
+        page, until = self._tab.page, self._tab.link.until
+        if not await until(lambda: page.state.send != "missing", CONTROL_APPEARS_S):
+            self._job.transcript.warn(
+                "SELECTOR_DRIFT", "No send control was found (page.send), so Enter was used."
+            )
+            return False
+        if not await until(lambda: page.state.send != "disabled", CONTROL_ENABLES_S):
+            raise InputRequired(
+                f"{self._site.name}: the send control stays disabled. The prompt may be too long."
+            )
+        return True
+
+    async def _wait_for_files(self) -> None:
+        page = self._tab.page
+        await self._tab.link.until(lambda: not page.state.upload.pending, CONTROL_ENABLES_S)
+        self._refuse_strange_files()
+        lost = self._site.upload and self._site.upload.chip and not self._holds_our_files()
+        if lost or page.state.upload.failed:
+            raise AttachmentFailed(f"{self._site.name}: the site dropped a file that it had taken.")
+
+    def _holds_our_files(self) -> bool:
+        return self._tab.page.state.upload.chips == self.uploads.count
+
+    def _refuse_strange_files(self) -> None:
+        if self._tab.page.state.upload.chips > self.uploads.count:
+            raise InputRequired(
+                f"{self._site.name}: the message box holds a file that is not ours. "
+                "Send or remove it in the browser."
+            )

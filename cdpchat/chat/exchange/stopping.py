@@ -14,7 +14,7 @@ SITE_REACTS_S = 3.0
 
 
 async def stop_generation(tab: Tab, capture: Capture, site: Site, job: Job) -> None:
-    tab.tap.gate = "shut"  # A send that has yet to leave the browser never will.
+    tab.tap.gate.shut()  # A send that has yet to leave the browser never will.
     if job.sent == "no":
         return
     stopped = False

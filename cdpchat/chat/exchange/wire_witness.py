@@ -3,33 +3,43 @@
 from collections.abc import Callable
 
 from cdpchat.browser.responses import Response
+from cdpchat.chat.job import Job
 from cdpchat.chat.transcript import Transcript
-from cdpchat_drivers.events import Finished, Located, Notice, Refused, Served, Status, WireEvent
+from cdpchat_drivers.events import (
+    Continues,
+    Finished,
+    Located,
+    Notice,
+    Refused,
+    Served,
+    Status,
+    WireEvent,
+)
 from cdpchat_drivers.wire import BodyReader, Decoder, WireError
 
 
 class WireWitness:
     """Keeps its own account in `said`, and passes it on to the caller while it `leads`."""
 
-    def __init__(
-        self, decoder: Decoder, prompt: str, transcript: Transcript, wake: Callable[[], None]
-    ) -> None:
+    def __init__(self, decoder: Decoder, job: Job, wake: Callable[[], None]) -> None:
         self.said = Transcript()
         self.leads = True
         self.unreadable = False
+        self.continues = False
         self.end: Finished | Refused | None = None
         self._decoder = decoder
-        self._prompt = prompt
-        self._transcript = transcript
+        self._job = job
         self._wake = wake
         self._readers: dict[Response, BodyReader] = {}
 
+    @property
+    def has_answered(self) -> bool:
+        return isinstance(self.end, Finished) and bool(self.said.text or self.end.images)
+
     def opened(self, response: Response) -> None:
-        self._compare_prompt(response)
         self._readers[response] = self._decoder.open(response.request)
 
     def missed(self, response: Response) -> None:
-        self._compare_prompt(response)
         self.unreadable = True
 
     def received(self, response: Response, data: bytes) -> None:
@@ -39,37 +49,38 @@ class WireWitness:
         self._read(response, lambda reader: reader.close())
         self._readers.pop(response, None)
 
+    def socket_frame(self, data: bytes) -> None:
+        for event in self._decoder.socket_frame(data):
+            self._take(event)
+
     def _read(self, response: Response, step: Callable[[BodyReader], list[WireEvent]]) -> None:
         reader = self._readers.get(response)
-        if reader is None or response.refused:
+        if reader is None:
             return
         try:
             events = step(reader)
         except WireError:
             del self._readers[response]
-            self.unreadable = True
+            self.unreadable |= not response.refused
             self._wake()
             return
         for event in events:
-            self._take(event)
+            # Only the send's own failure is the turn's: a page has other ways to resume.
+            if not response.refused or (response.role == "send" and isinstance(event, Refused)):
+                self._take(event)
 
     def _take(self, event: WireEvent) -> None:
+        transcript = self._job.transcript
+        if self._job.sent == "no":
+            return  # It is about an earlier turn.
         if isinstance(event, Finished | Refused):
             self.end = self.end or event
             self._wake()
+        elif isinstance(event, Continues):
+            self.continues = True
         elif isinstance(event, Served | Located | Notice | Status):
-            self._transcript.apply(event)
+            transcript.apply(event)
         else:
             self.said.apply(event)
             if self.leads:
-                self._transcript.apply(event)
-
-    def _compare_prompt(self, response: Response) -> None:
-        asked = self._decoder.asked(response.request) if response.role == "send" else None
-        went = asked.prompt if asked else None
-        if went is not None and went.strip() != self._prompt.strip():
-            self._transcript.warn(
-                "PROMPT_ALTERED",
-                f"The site changed the prompt as it sent it ({len(self._prompt):,} characters "
-                f"became {len(went):,}).",
-            )
+                transcript.apply(event)

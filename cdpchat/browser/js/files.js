@@ -1,0 +1,62 @@
+// Attachments. They are built here from the scanned bytes, so Chrome is given no path to read.
+
+const INPUT_APPEARS_MS = 3000;
+
+/** The largest part of the page that holds the message box and no message. */
+function composerArea() {
+  const messages = [allQuestions().at(-1), allAnswers().at(-1)].filter(Boolean);
+  let area = locateComposer().box;
+  while (area?.parentElement && !messages.some((m) => area.parentElement.contains(m))) {
+    area = area.parentElement;
+  }
+  return area;
+}
+
+function uploadState() {
+  const area = site.upload?.chip.length || site.upload?.pending.length ? composerArea() : null;
+  if (!area) return { chips: 0, pending: false, failed: false };
+  const inArea = (element) => rendered(element) && area.contains(element);
+  return {
+    chips: outermost(find(site.upload.chip, inArea)).length,
+    pending: find(site.upload.pending, inArea).length > 0,
+    failed: find(site.upload.failed, inArea).length > 0,
+  };
+}
+
+let fileParts = [];
+
+const files = {
+  addBytes(base64) {
+    fileParts.push(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+  },
+
+  /** Hand the bytes added so far to the site's own file input, and say whether there is one. */
+  async attach(name, type) {
+    const file = new File(fileParts, name, { type });
+    fileParts = [];
+    const input = () => find(site.upload.input, (element) => !element.disabled).at(-1);
+    const opener = input() ? null : find(site.upload.open)[0];
+    if (opener) click(opener);
+    const target = await until(input, INPUT_APPEARS_MS);
+    if (!target) return false;
+    const transfer = new DataTransfer();
+    transfer.items.add(file);
+    target.files = transfer.files;
+    for (const type of ["input", "change"]) target.dispatchEvent(new Event(type, { bubbles: true }));
+    const menu = opener && find(['[role="menu"]'], reachable).at(-1);
+    if (menu) pressKey(menu, "Escape", 27);
+    return true;
+  },
+
+  /** Say whether the files are seen to be gone. */
+  async removeFiles() {
+    for (let left; (left = uploadState().chips); ) {
+      const chip = outermost(find(site.upload.chip, (e) => composerArea().contains(e))).at(-1);
+      const [button] = find(site.upload.remove, (element) => chip.contains(element));
+      if (!button) return false;
+      click(button);
+      if (!(await until(() => uploadState().chips < left, CLICK_OPENS_MS))) return false;
+    }
+    return site.upload.chip.length > 0;
+  },
+};

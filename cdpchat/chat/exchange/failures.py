@@ -1,0 +1,72 @@
+"""The ways in which a turn fails after the press."""
+
+from attrs import evolve
+
+from cdpchat.browser.tab import Tab
+from cdpchat.chat.exchange.opening import raise_at_wall
+from cdpchat.chat.exchange.wire_witness import WireWitness
+from cdpchat.chat.job import Job
+from cdpchat.chat.refusals import explain, refusal_for_status, refusal_for_wall
+from cdpchat.errors import AttachmentFailed, ChatError, InputRequired, SiteChanged
+from cdpchat_drivers.events import Refused
+from cdpchat_drivers.site import Site
+
+ERROR_BODY_S = 1.0
+
+
+async def raise_if_refused(tab: Tab, site: Site, wire: WireWitness | None) -> None:
+    _raise_if_withheld(tab, site)
+    refused = next((r for r in tab.tap.responses if r.role == "send" and r.refused), None)
+    if refused:  # Its body may say more, such as when a limit ends.
+        await tab.link.until(lambda: refused.closed_at, ERROR_BODY_S)
+    said = wire.end if wire and isinstance(wire.end, Refused) else None
+    if refused and (said is None or said.code == "SITE_ERROR" or refused.challenged):
+        vague = refusal_for_status(refused.status or 0, None).code == "SITE_ERROR"
+        if said is None or refused.challenged or not vague:
+            raise http_error(tab, site)
+    if said:
+        wait = said.retry_after_s or (refused.retry_after_s if refused else None)
+        raise explain(site.name, evolve(said, retry_after_s=wait))
+    raise_at_wall(tab, site)
+
+
+def http_error(tab: Tab, site: Site) -> ChatError:
+    responses = sorted(tab.tap.responses, key=lambda response: response.role != "send")
+    response = next(response for response in responses if response.refused)
+    if response.challenged:
+        return explain(site.name, refusal_for_wall("challenge", ""))
+    return explain(site.name, refusal_for_status(response.status or 0, response.retry_after_s))
+
+
+def no_answer(tab: Tab, site: Site, job: Job) -> ChatError:
+    name, state = site.name, tab.page.state
+    if state.composer == "covered":
+        return InputRequired(f"{name}: a dialog opened as we sent. Answer it in the browser.")
+    if state.notice:
+        return explain(name, refusal_for_wall("error", state.notice))
+    if job.sent != "yes":
+        return SiteChanged(
+            f"{name}: nothing happened when we sent the prompt, and we did not try twice. "
+            "Look at the site before you ask again."
+        )
+    return SiteChanged(
+        f"{name}: the site took the prompt, but no answer was found. Look at the conversation; "
+        f"if it shows one, set page.answer in sites/{name}.toml."
+    )
+
+
+def _raise_if_withheld(tab: Tab, site: Site) -> None:
+    gate = tab.tap.gate
+    match gate.objection if gate.withheld else None:
+        case "signed-out":
+            raise explain(site.name, refusal_for_wall("sign-in", ""))
+        case "not-temporary":
+            raise SiteChanged(
+                f"{site.name}: the page was about to start an ordinary chat, and we held it back. "
+                "Ask without temporary, or on the site itself."
+            )
+        case "files-missing":
+            raise AttachmentFailed(
+                f"{site.name}: the page was about to send without all the files, and we held it "
+                "back. Try them by hand to see why."
+            )

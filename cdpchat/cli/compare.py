@@ -1,0 +1,66 @@
+"""`cdpchat compare`: several sites at once, side by side while they answer."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cdpchat.answer import Answer
+from cdpchat.chat.options import SharedOptions
+from cdpchat.cli.images import save_images
+from cdpchat.cli.interrupts import interruptible_client
+from cdpchat.cli.output import FAILED, INTERRUPTED, report_answer, report_error, say, say_json
+from cdpchat.errors import ChatError, InvalidRequest
+
+
+def read_models(flags: Sequence[str]) -> str | dict[str, str] | None:
+    if len(flags) == 1 and "=" not in flags[0]:
+        return flags[0]
+    if not all("=" in flag for flag in flags):
+        raise InvalidRequest("Give each provider's model as --model PROVIDER=NAME.")
+    return dict(flag.split("=", 1) for flag in flags) or None
+
+
+async def compare_sites(
+    providers: str,
+    prompt: str,
+    model: str | dict[str, str] | None,
+    options: SharedOptions,
+    *,
+    as_json: bool,
+    redact: bool,
+    output_dir: Path | None,
+) -> int:
+    async with (
+        interruptible_client(redact=redact) as (chat, interrupted),
+        chat._stream_all(providers, prompt, model, options) as turns,
+    ):
+        if sys.stdout.isatty() and not as_json:
+            from cdpchat.cli.live import show_live  # Slow to import, and pipes do without.
+
+            await show_live(turns)
+        for turn in turns.values():
+            await turn._ended.wait()
+    outcomes = {name: turn._result for name, turn in turns.items()}
+    if as_json:
+        say_json({name: _to_json(outcome, output_dir) for name, outcome in outcomes.items()})
+    else:
+        for name, outcome in outcomes.items():
+            _report(name, outcome, output_dir)
+    whole = all(isinstance(o, Answer) and o.state == "complete" for o in outcomes.values())
+    return INTERRUPTED if interrupted.is_set() else 0 if whole else FAILED
+
+
+def _to_json(outcome: Answer | ChatError, output_dir: Path | None) -> dict[str, Any]:
+    return save_images(outcome, output_dir) if isinstance(outcome, Answer) else outcome.to_json()
+
+
+def _report(name: str, outcome: Answer | ChatError, output_dir: Path | None) -> None:
+    if isinstance(outcome, Answer):
+        say(f"## {name}{f' ({outcome.model})' if outcome.model else ''}\n")
+        report_answer(outcome)
+        save_images(outcome, output_dir)
+    else:
+        say(f"## {name}: {outcome.code}\n")
+        report_error(outcome, as_json=False)
+    say("")
