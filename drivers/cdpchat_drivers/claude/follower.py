@@ -156,7 +156,11 @@ class Follower:
             block.text.length for style, block in blocks if style not in (Style.INLINE, Style.STEPS)
         )
 
-        events = report.locate(send.conversation or timeline.conversation_id, answer[0].id)
+        events = report.locate(
+            send.conversation or timeline.conversation_id,
+            answer[0].id,
+            temporary=send.temporary or bool(timeline.conversation.number(12)),
+        )
         if self._fallback or timeline.model:
             events += report.tell(self._fallback or Served(timeline.model, send.model))
         if answer[0].parent in timeline.challengers.values():

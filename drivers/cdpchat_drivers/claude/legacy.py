@@ -85,9 +85,10 @@ class Completion:
         return []
 
     def _identify(self, message: object) -> list[WireEvent]:
-        events = self._report.locate(self._send.conversation, string(message, "uuid"))
+        send, uuid = self._send, string(message, "uuid")
+        events = self._report.locate(send.conversation, uuid, temporary=send.temporary)
         if model := string(message, "model"):
-            events += self._report.tell(Served(model, self._send.model))
+            events += self._report.tell(Served(model, send.model))
         return events
 
     def _start_block(self, key: str, block: object) -> list[WireEvent]:

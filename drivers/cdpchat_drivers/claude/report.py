@@ -95,8 +95,9 @@ class Report:
         self._told[subject] = event
         return [event]
 
-    def locate(self, conversation: str, message: str) -> list[WireEvent]:
-        if not conversation.strip("."):
+    def locate(self, conversation: str, message: str, *, temporary: bool | None) -> list[WireEvent]:
+        """An incognito chat has an id, but no address that leads back to it."""
+        if temporary or not conversation.strip("."):
             return []
         return self.tell(Located(f"/chat/{quote(conversation, safe='')}", message or None))
 

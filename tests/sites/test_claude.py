@@ -1,0 +1,152 @@
+"""What is particular to Claude: two transports, and a stream that outlives every turn."""
+
+import pytest
+
+from tests.contract.support import NORTH, NOTES
+from tests.field.conftest import chat, watchdog
+from tests.field.support import Live, codes, failure
+from tests.standins import Drop, Fail, Gate, Handoff, Refusal, Source, Sources, Thinking
+from tests.standins.claude import Tool
+
+__all__ = ["chat", "watchdog"]
+
+slow = pytest.mark.slow
+WARM_UP, SEND, STOP = 15, 2, 3
+
+
+@pytest.fixture
+def legacy(claude):
+    claude.options["legacy"] = True
+    return claude
+
+
+@pytest.mark.parametrize("ending", [Handoff(), pytest.param(Drop(), marks=slow)], ids=repr)
+async def test_a_reopened_timeline_repeats_nothing(chat, claude, ending):
+    reopen, finish = Gate(), Gate()
+    claude.reply("One", " two", " three", reopen, ending, " four", finish, ".")
+
+    async with chat.stream("claude", "Count") as turn:
+        live = Live(turn)
+        await live.until("three")
+        reopen.open()
+        await live.until("four")
+        finish.open()
+        answer = await live.finish()
+
+    assert (answer.text, answer.capture, codes(answer)) == ("One two three four.", "wire", [])
+    assert all(answer.text.startswith(state) for state in live.states)
+    assert claude.timelines[-1] > 0
+
+
+async def test_a_warm_up_and_a_stop_pass_beside_the_one_send(chat, claude):
+    claude.reply("So far", Gate())
+
+    async with chat.stream("claude", "Hello") as turn:
+        await Live(turn).until("So far")
+        await turn.stop()
+
+    assert (claude.actions, codes(turn.answer)) == ([WARM_UP, SEND, STOP], [])
+
+
+@slow
+async def test_replayed_history_with_the_same_prompt_is_not_the_answer(chat, claude):
+    claude.reply("The old answer.")
+    claude.reply("The new answer.")
+    first = await chat.ask("claude", "Again")
+
+    second = await chat.ask("claude", "Again", session=first.session)
+
+    assert (second.text, second.capture) == ("The new answer.", "wire")
+
+
+@pytest.mark.parametrize(
+    "way", ["legacy", pytest.param("wire", marks=slow), pytest.param("page", marks=slow)]
+)
+async def test_text_around_a_search_with_a_citation(chat, claude, site_file, way):
+    claude.options["legacy"] = way == "legacy"
+    capture = "page" if way == "page" else "wire"
+    site_file("claude", min_interval_s=0, settle_s=0, capture=capture)
+    source = Source("Tides", "https://example.org/tides")
+    claude.reply(
+        Thinking("Planning."), "Let me look.", Tool("web_search"), Sources([source]), "🌊 Twice.[1]"
+    )
+
+    answer = await chat.ask("claude", "Tides?")
+
+    assert (answer.text, answer.reasoning) == ("Let me look.\n\n🌊 Twice.[1]", "Planning.")
+    assert ([s.url for s in answer.sources], answer.capture) == ([source.url], capture)
+    assert codes(answer) == []
+
+
+async def test_a_legacy_limit_gives_its_reset_time(chat, legacy):
+    legacy.queue(Refusal(429, retry_after_s=7200))
+
+    error = await failure(chat.ask("claude", "Hello"))
+
+    assert (error.code, legacy.prompts) == ("RATE_LIMITED", ["Hello"])
+    assert error.retry_after_s == pytest.approx(7200, abs=120)
+
+
+@slow
+async def test_a_legacy_stream_is_stopped_and_the_chat_goes_on(chat, legacy):
+    legacy.reply("So far", Gate())
+    async with chat.stream("claude", "Hello", session="notes") as turn:
+        await Live(turn).until("So far")
+        await turn.stop()
+
+    after = await chat.ask("claude", "Again", session="notes")
+
+    assert (turn.answer.state, codes(turn.answer)) == ("stopped", [])
+    assert (after.text, after.capture) == ("Echo: Again", "wire")
+
+
+@pytest.mark.parametrize("by_sse", [False, pytest.param(True, marks=slow)])
+async def test_a_text_file_makes_no_upload_request(chat, claude, tmp_path, by_sse):
+    claude.options["legacy"] = by_sse
+    for file in (NORTH, NOTES):
+        (tmp_path / file.name).write_bytes(file.data)
+
+    await chat.ask("claude", "Read", attachments=[tmp_path / NORTH.name, tmp_path / NOTES.name])
+
+    assert claude.messages[0].files == (NORTH, NOTES)
+    assert [upload.file for upload in claude.uploads.received] == [NORTH]
+
+
+@slow
+@pytest.mark.parametrize("capture", ["wire", "page"])
+async def test_an_artifact_is_said_to_be_missing(chat, claude, site_file, capture):
+    site_file("claude", min_interval_s=0, settle_s=0, capture=capture)
+    claude.reply("Here it is.", Tool("artifacts"))
+
+    answer = await chat.ask("claude", "Write it up")
+
+    assert (answer.text, codes(answer)) == ("Here it is.", ["REPORT_NOT_CAPTURED"])
+
+
+@slow
+async def test_a_permission_prompt_is_left_for_the_user(chat, claude):
+    claude.reply("May I?", Fail("permission"), Gate())
+
+    error = await failure(chat.ask("claude", "Tidy my files"))
+
+    assert (error.code, error.partial_text) == ("INPUT_REQUIRED", "May I?")
+
+
+@slow
+@pytest.mark.parametrize(("ids", "language"), [(True, "ja"), (False, "en")])
+async def test_effort_by_test_id_or_by_label(chat, claude, ids, language):
+    claude.options["effort_ids"], claude.faults.language = ids, language
+
+    await chat.ask("claude", "Hello", model="Nova", mode="extra,thinking")
+
+    (message,) = claude.messages
+    assert (message.model.name, message.modes) == ("Nova", {"extra", "thinking"})
+
+
+@slow
+async def test_an_incognito_chat_has_no_address(chat, claude):
+    first = await chat.ask("claude", "one", temporary=True)
+    second = await chat.ask("claude", "two", session=first.session, temporary=True)
+
+    assert (first.conversation_url, second.conversation_url) == (None, None)
+    assert (first.capture, second.text) == ("wire", "Echo: two")

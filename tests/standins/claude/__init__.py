@@ -1,0 +1,4 @@
+from .site import Claude
+from .steps import Tool
+
+__all__ = ["Claude", "Tool"]

@@ -1,0 +1,70 @@
+// The Claude page: addresses and controls, over either transport.
+import { Chat } from "../web/chat.js";
+import { element, fill } from "../web/dom.js";
+import { t } from "../web/labels.js";
+import { settings } from "../web/settings.js";
+import { proseMirrorEditor } from "./editor.js";
+import { attachments } from "./files.js";
+import { legacy } from "./legacy.js";
+import "./page.css";
+import { picker } from "./picker.js";
+import { timeline } from "./timeline.js";
+import { button, drawTurn, LAYOUT } from "./view.js";
+
+const byTestId = (id) => document.querySelector(`[data-testid="${id}"]`);
+
+fill(document.querySelector("main"), LAYOUT);
+const existing = location.pathname.match(/^\/chat\/([^/]+)$/)?.[1];
+const chatId = existing ?? crypto.randomUUID();
+const temporary = !existing && new URLSearchParams(location.search).has("incognito");
+let started = Boolean(existing);
+
+const chosen = picker(byTestId("model-selector-dropdown"));
+const files = attachments(byTestId("file-upload"), document.getElementById("tray"));
+const controls = {
+  send: element(button("Send message", "chat-input-send")),
+  stop: element(button("Stop response", "chat-input-stop")),
+};
+
+const chat = new Chat({
+  editor: proseMirrorEditor(document.getElementById("editor"), {
+    onChange: () => chat.edited(),
+    onEnter: () => chat.submit(),
+    onLongPaste: (text) => files.add(new File([text], "pasted.txt", { type: "text/plain" })),
+  }),
+  attachments: files,
+  thread: byTestId("transcript-list"),
+  mounted: 6,
+  drawTurn,
+  drawControls({ stoppable, filled }) {
+    const wanted = stoppable ? controls.stop : controls.send;
+    if (!wanted.isConnected) document.getElementById("control").replaceChildren(wanted);
+    if (controls.send.disabled === filled) controls.send.disabled = !filled;
+  },
+  send,
+  resume: (turn) => transport.resume(turn),
+  stop: () => transport.stop(),
+});
+controls.send.onclick = () => chat.submit();
+controls.stop.onclick = () => chat.stop();
+const transport = (settings.legacy ? legacy : timeline)(chatId, chat);
+
+// The page makes up the ids. An incognito chat keeps the address that it had.
+async function send(turn) {
+  const first = !started;
+  started = true;
+  turn.identify(crypto.randomUUID());
+  if (first && !temporary) history.pushState(null, "", `/chat/${chatId}`);
+  const values = turn.files.map(({ value }) => value);
+  const uploads = values.flatMap(({ id }) => id ?? []);
+  const texts = values.filter(({ id }) => !id);
+  try {
+    await transport.send(turn, { ...chosen(), first, temporary, uploads, texts });
+  } catch (error) {
+    if (!error.message.match(/network|fetch/i)) throw error;
+    turn.error = t("This response ended early.");
+  }
+}
+
+if (existing) chat.openHistory(transport.history());
+else chat.openNew();

@@ -1,0 +1,142 @@
+"""The routes of claude.ai that its page uses during a chat.
+
+It speaks the timeline, or with `options["legacy"]` server-sent events. `options["effort_ids"]`
+says whether the rows of the effort menu have test ids. Where a real request's layout is unknown
+(files and modes in a send, all of the request for a timeline), fields are numbered from 90.
+"""
+
+from collections import defaultdict
+
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from ..account import Features, File
+from ..standin import StandIn
+from ..streaming import Stream
+from ..uploads import read_form
+from . import legacy, proto
+from .timeline import Log, TimelineResponse
+
+RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
+CHAT = "/api/organizations/{org}/chat_conversations/{chat}"
+SEND, STOP = 2, 3
+
+
+class Claude(StandIn):
+    name = "claude"
+    host = "claude.ai"
+    new_chat_path = "/new"
+    features = Features(
+        modes=("thinking", "no-thinking", "low", "medium", "high", "extra", "max"),
+        temporary=True,
+        saves_model=True,
+    )
+
+    def __init__(self):
+        super().__init__()
+        self.options |= {"legacy": False, "effort_ids": True}
+        # The top-level field of each action, and the version that each timeline was opened at.
+        self.actions = []
+        self.timelines = []
+        self._logs = defaultdict(Log)
+
+    def routes(self):
+        return [
+            Route("/", lambda request: RedirectResponse("/new")),
+            Route("/new", self.page),
+            Route("/chat/{chat}", self.page),
+            Route(f"{RPC}/PerformAction", self._act, methods=["POST"]),
+            Route(f"{RPC}/StreamTimeline", self._timeline, methods=["POST"]),
+            Route(CHAT, self._tree),
+            Route(f"{CHAT}/completion", self._complete, methods=["POST"]),
+            Route(f"{CHAT}/stop_response", self._stop_response, methods=["POST"]),
+            Route("/api/{org}/upload", self._upload, methods=["POST"]),
+        ]
+
+    def refusal_response(self, refusal):
+        if refusal.status != 429:
+            return super().refusal_response(refusal)
+        error = legacy.limit_error(refusal.retry_after_s or 60)
+        if self.options["legacy"]:
+            return JSONResponse({"type": "error", "error": error}, 429)
+        return JSONResponse({"code": "resource_exhausted", "message": error["message"]}, 429)
+
+    async def _act(self, request):
+        action = proto.decode(await request.body())
+        chat = proto.string(proto.decode(action.pop(1)[0]), 2)
+        ((kind, [body]),) = action.items()
+        self.actions.append(kind)
+        if kind == SEND:
+            self._send(chat, proto.decode(body))
+        elif kind == STOP:
+            self._stop_last(chat)
+        return Response(b"", media_type="application/proto")
+
+    def _send(self, chat, send):
+        earlier = self._conversations.get(chat)
+        model = proto.string(proto.decode(send[7][0]), 2) if 7 in send else proto.string(send, 90)
+        texts = [proto.decode(each) for each in send.get(93, [])]
+        generation = self.accept(
+            proto.string(send, 3),
+            chat,
+            generation_id=proto.string(send, 2),
+            model=model,
+            modes=[mode.decode() for mode in send[91]],
+            temporary=earlier[0].message.temporary if earlier else 10 in send,
+            files=[
+                *self.uploads.files(each.decode() for each in send.get(92, [])),
+                *(File(proto.string(text, 1), text[2][0]) for text in texts),
+            ],
+        )
+        log = self._logs[chat]
+        self._nursery.start_soon(
+            log.record, generation, log.begin(generation, proto.string(send, 1))
+        )
+
+    async def _timeline(self, request):
+        asked = proto.decode((await request.body())[5:])
+        chat, (seen,) = proto.string(asked, 90), asked.get(91, [0])
+        self.timelines.append(seen)
+        self._signal.notify()
+        log = self._logs[chat]
+        for seeded in (await self.history(chat)) if not log.turns else ():
+            if not seeded.running and not seeded.reply.steps:
+                await log.record(seeded, log.begin(seeded, f"prompt-{seeded.id}"))
+        return TimelineResponse(log, seen)
+
+    async def _complete(self, request):
+        body = await request.json()
+        texts = [File(a["file_name"], a["extracted_content"].encode()) for a in body["attachments"]]
+        generation = self.accept(
+            body["prompt"],
+            request.path_params["chat"],
+            generation_id=body["turn_message_uuids"]["assistant_message_uuid"],
+            model=body["model"],
+            modes=[body["effort"], "no-thinking" if body["thinking_mode"] == "off" else "thinking"],
+            temporary=body["is_temporary"],
+            files=[*self.uploads.files(body["files"]), *texts],
+        )
+        return Stream(generation, legacy.Encoder(generation), "text/event-stream; charset=utf-8")
+
+    async def _tree(self, request):
+        messages = [
+            {"uuid": generation.id, "sender": sender, "content": [{"type": "text", "text": text}]}
+            for generation in await self.history(request.path_params["chat"])
+            for sender, text in (
+                ("human", generation.prompt),
+                ("assistant", generation.content().text),
+            )
+        ]
+        return JSONResponse({"chat_messages": messages})
+
+    async def _stop_response(self, request):
+        self._stop_last(request.path_params["chat"])
+        return JSONResponse({})
+
+    def _stop_last(self, chat):
+        for generation in self._conversations.get(chat, [])[-1:]:
+            self.stop(generation.id)
+
+    async def _upload(self, request):
+        upload = self.uploads.receive((await read_form(request))["file"])
+        return JSONResponse({"file_uuid": upload.id}, 200 if await upload.settled() else 400)

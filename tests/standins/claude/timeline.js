@@ -1,0 +1,109 @@
+// The timeline transport. A turn's `parts` are {text, citations}, {thought} or {tool}.
+import { t } from "../web/labels.js";
+import { sleep } from "../web/settings.js";
+import { encode, framed, messageBatches } from "./proto.js";
+
+const RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService";
+const REOPEN_S = 0.1;
+
+const call = (method, type, body) =>
+  fetch(`${RPC}/${method}`, { method: "POST", headers: { "content-type": type }, body });
+
+export function timeline(chatId, chat) {
+  const [messages, groups, blocks] = [new Map(), new Map(), new Map()];
+  const loaded = Promise.withResolvers();
+  let version = 0;
+  const act = (action) =>
+    call("PerformAction", "application/proto", encode({ 1: { 2: chatId }, ...action }));
+
+  function take(event) {
+    if (event.has(6) || (version && event.number(10) <= version)) return false;
+    version = event.number(10);
+    const [update, append] = [event.child(1), event.child(2)];
+    for (const message of update.children(3)) messages.set(message.text(1), message);
+    for (const group of update.children(4)) groups.set(group.text(1), group);
+    for (const block of update.children(5)) blocks.set(block.text(1), readBlock(block));
+    blocks.delete(update.text(12));
+    const block = blocks.get(append.text(1));
+    if (block) block.text += append.text(2);
+    if (append.has(4)) block.citations.push(readCitation(append.child(4)));
+    if (update.number(1)) loaded.resolve(history());
+    return true;
+  }
+
+  const partsOf = (id) => [...blocks.values()].filter((b) => groups.get(b.group).text(2) === id);
+
+  const history = () =>
+    [...messages.values()]
+      .filter((message) => message.number(3) === 2)
+      .map((answer) => ({
+        id: answer.text(1),
+        prompt: partsOf(answer.text(11))[0].text,
+        parts: partsOf(answer.text(1)),
+        running: !answer.number(6),
+      }));
+
+  function sync(turn) {
+    const answer = messages.get(turn.id);
+    if (!answer || turn.finished) return;
+    turn.parts = partsOf(turn.id);
+    const errorClass = answer.child(16).child(7).number(1);
+    if (errorClass === 1) turn.error = t("Paused: Your free usage returns at 3:00 PM");
+    else if (errorClass) turn.error = t("This response ended early.");
+    turn.finished = answer.number(6) > 0;
+    if (turn.finished) turn.ended?.();
+  }
+
+  async function listen() {
+    for (;;) {
+      try {
+        const asked = framed(encode({ 90: chatId, 91: version }));
+        const response = await call("StreamTimeline", "application/connect+proto", asked);
+        for await (const batch of messageBatches(response)) {
+          if (!batch.filter((message) => take(message.child(1))).length) continue;
+          chat.turns.forEach(sync);
+          chat.draw();
+        }
+      } catch (error) {
+        if (!error.message.match(/network|fetch/i)) throw error;
+      }
+      await sleep(REOPEN_S);
+    }
+  }
+
+  const resume = (turn) =>
+    new Promise((resolve) => {
+      turn.ended = resolve;
+      if (turn.finished) resolve();
+      else sync(turn);
+    });
+
+  async function send(turn, { first, model, effort, thinking, temporary, uploads, texts }) {
+    await act({ 15: { 1: 1 } });
+    const response = await act({
+      2: {
+        1: crypto.randomUUID(),
+        2: turn.id,
+        3: turn.prompt,
+        ...(first ? { 7: { 2: model }, 10: Number(temporary) } : { 90: model }),
+        91: [effort, thinking ? "thinking" : "no-thinking"],
+        92: uploads,
+        93: texts.map(({ name, text }) => ({ 1: name, 2: text })),
+      },
+    });
+    if (await chat.accepted(turn, response)) await resume(turn);
+  }
+
+  listen();
+  return { send, resume, stop: () => act({ 3: {} }), history: () => loaded.promise };
+}
+
+const readCitation = (citation) => ({ url: citation.text(3), end: citation.number(5) });
+
+const readBlock = (block) => ({
+  group: block.text(2),
+  text: block.text(9),
+  citations: block.children(11).map(readCitation),
+  thought: block.child(12).text(1),
+  tool: block.text(15),
+});
