@@ -11,6 +11,7 @@ REST = "".join(f"\n\nParagraph {n} " + " ".join(["goes on and on"] * 13) + "." f
 
 
 @pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(30)])
+@ways("page", slow=["wire", "plain"])
 async def test_f01_a_pause_that_looks_like_the_end(chat, way, pause_s):
     way.configure("done")
     # The first pause lets the stop control appear, so that it is seen to leave.
@@ -46,8 +47,9 @@ async def test_f01_a_deadline_stops_the_site_and_marks_the_text_partial(chat, wa
 
 
 @ways("wire", slow=["page", "plain"])
-async def test_a_response_that_ends_at_once_loses_nothing(chat, way):
-    for number in range(20):
+@pytest.mark.parametrize("turns", [4, slowly(20)])
+async def test_a_response_that_ends_at_once_loses_nothing(chat, way, turns):
+    for number in range(turns):
         way.site.reply(f"Reply {number}", " in one piece.", at_once=True)
 
         answer = await chat.ask(way.provider, f"Question {number}")

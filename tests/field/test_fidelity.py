@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 import cdpchat
 from tests.standins import Gate, Reply, Rewrite, Source, Sources, Thinking, pieces
 
-from .support import WAYS, Live, codes, ways
+from .support import WAYS, Live, codes, slowly, ways
 
 CODE = 'def area(r):\n\tif r < 0:\n        raise ValueError("r & *co*")\n\n    return rows[1] * r_2'
 PROSE = f"""## Circles
@@ -100,7 +100,7 @@ async def test_f19_private_markers_never_reach_the_caller(chat, way):
 
 
 @pytest.mark.parametrize(
-    ("opening", "first"), [("Größe ", []), ("", ["", "Größe "])], ids=["word", "placeholder"]
+    ("opening", "first"), [("Größe ", []), slowly("", ["", "Größe "])], ids=["word", "placeholder"]
 )
 async def test_f20_additions_and_replacements_in_awkward_chunks(chat, way, opening, first):
     wrong, right = Gate(), Gate()

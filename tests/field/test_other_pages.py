@@ -41,6 +41,7 @@ WHOLE = """async function answer(prompt) {
 
 class Sketch:
     host = "sketch.example.test"
+    extra_hosts = ()
     url = f"https://{host}/"
 
     def __init__(self):
@@ -172,7 +173,7 @@ async def test_a_dialog_in_place_of_an_answer_is_the_users_to_answer(sketch, cha
 
 
 @pytest.mark.parametrize("kind", ["true", "plaintext-only"])
-@pytest.mark.parametrize("repeats", [1, 2000])
+@pytest.mark.parametrize("repeats", [1, slowly(2000)])
 async def test_a_bare_editable_box_sends_the_exact_text(sketch, chat, kind, repeats):
     sketch.draw(WHOLE % 0, box=f'<div id="box" contenteditable="{kind}"></div>')
     prompt = "def f():\n    return  1\n\n\tx <b>" * repeats
@@ -188,7 +189,7 @@ async def test_a_bare_editable_box_sends_the_exact_text(sketch, chat, kind, repe
     ],
     ids=["as we type", "after the send"],
 )
-@pytest.mark.parametrize("prompt", ["Can you explain Trio nurseries?", "Can"])
+@pytest.mark.parametrize("prompt", [slowly("Can you explain Trio nurseries?"), "Can"])
 async def test_a_draft_that_starts_like_the_prompt_is_kept(sketch, chat, chromium, restore, prompt):
     draft = "Can you explain why my landlord kept the deposit?"
     sketch.draw(f'const DRAFT = "{draft}"; {restore} {WHOLE % 0.1}')

@@ -4,7 +4,7 @@ import pytest
 
 from tests.standins import Pause
 
-from .support import PAUSE_S, failure, slowly, typed_text, ways
+from .support import PAUSE_S, WAYS, failure, slowly, typed_text, ways
 
 AWKWARD = (
     "Review this:\n\n\n```python\ndef f(x):\n\tif x:  \n        return '<b>&amp;</b>'\n```\n\n"
@@ -14,7 +14,7 @@ HUGE = "\n".join(f"{number:05} a line\twith 😀 in it, padded" for number in ra
 
 
 @ways("wire", "plain")
-@pytest.mark.parametrize("prompt", [AWKWARD, HUGE], ids=["awkward", "huge"])
+@pytest.mark.parametrize("prompt", [AWKWARD, slowly(HUGE)], ids=["awkward", "huge"])
 async def test_f04_the_prompt_arrives_whole_as_one_message(chat, way, prompt):
     way.site.reply("Got it.")
 
@@ -56,6 +56,7 @@ async def test_a_declared_send_button_sends_once(chat, way):
 
 
 @pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(8)])
+@ways("wire", slow=["page", "plain"])
 async def test_f05_a_send_that_shows_no_sign_is_not_repeated(chat, way, pause_s):
     way.site.faults.accept_delay_s = pause_s
     way.site.reply(Pause(pause_s), "Heard you the first time.")
@@ -66,7 +67,7 @@ async def test_f05_a_send_that_shows_no_sign_is_not_repeated(chat, way, pause_s)
     assert way.site.prompts == ["Only once"]
 
 
-@ways("wire", slow=["page", "plain"])
+@ways(slow=WAYS)
 async def test_f05_a_dead_press_is_reported_and_not_repeated(chat, way, chromium):
     way.site.faults.dead_presses = 1
 

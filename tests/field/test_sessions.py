@@ -7,6 +7,7 @@ from tests.standins import Painted, Pause
 from .support import PAUSE_S, Live, slowly, ways
 
 
+@ways("page", slow=["wire", "plain"])
 async def test_follow_ups_stay_in_their_conversation(chat, way):
     first = await chat.ask(way.provider, "one")
     second = await chat.ask(way.provider, "two", session=first.session)
@@ -44,6 +45,7 @@ async def test_new_chat_starts_a_session_afresh(chat, way):
 
 
 @pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(5)])
+@ways("page", slow=["wire", "plain"])
 async def test_f02_late_history_and_a_repeated_prompt(chat, way, pause_s):
     await chat.ask(way.provider, "Start", session="long")
     conversation = way.site.generations[0].conversation
@@ -63,6 +65,7 @@ async def test_f02_late_history_and_a_repeated_prompt(chat, way, pause_s):
     assert [text for text in live.states if "Stale" in text] == []
 
 
+@ways("wire", slow=["page", "plain"])
 async def test_f02_the_same_answer_again_in_a_thread_that_no_longer_grows(chat, way):
     await chat.ask(way.provider, "Start", session="long")
     conversation = way.site.generations[0].conversation

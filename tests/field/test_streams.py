@@ -14,7 +14,12 @@ REST = " Then comes a second passage, quite as long and every bit as important a
 @pytest.mark.parametrize("pause_s", [1.5, slowly(PAUSE_S)])
 @pytest.mark.parametrize(
     ("way", "over"),
-    [("wire", "fetch"), slowly("page", "fetch"), slowly("plain", "fetch"), ("plain", "socket")],
+    [
+        ("wire", "fetch"),
+        slowly("page", "fetch"),
+        slowly("plain", "fetch"),
+        slowly("plain", "socket"),
+    ],
     indirect=["way"],
 )
 async def test_f21_the_reply_follows_elsewhere(chat, way, over, pause_s):
@@ -87,7 +92,7 @@ async def test_a_broken_stream_is_followed_through_the_pages_reconnect(chat, way
     assert way.site.prompts == ["Hello"]
 
 
-@ways("wire", slow=["page", "plain"])
+@ways(slow=WAYS)
 async def test_a_stream_that_stays_broken_is_never_complete(chat, way):
     way.site.faults.reconnects = False
     way.site.reply(START, Painted(), Drop(), REST)
