@@ -189,6 +189,11 @@ def test_what_only_looks_like_markup_stays(text):
     assert (seen.text, seen.verdict) == (text, Finished())
 
 
+def test_words_that_give_way_to_an_image_are_taken_back():
+    seen = decode(snap("Drawing it"), snap(f"{HOLDER}/image_generation_content/0", 2), END)
+    assert (seen.deltas, seen.text) == (["Drawing it"], "")
+
+
 def test_a_cards_text_is_elsewhere():
     assert decode(snap(f"{HOLDER}/card_content/0", 2, {22: ["Sunny"]}), END).text == "Sunny"
 

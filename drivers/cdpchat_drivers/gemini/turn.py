@@ -156,7 +156,12 @@ class Turn:
         if not self._is_apology():
             raw = self._raw if self._complete else markup.without_half_markup(self._raw)
             marks = [mark for mark in self._marks if mark.position <= len(raw)]
-            yield from self._say(self._text.settle([markup.clean(raw, marks).text]))
+            text = markup.clean(raw, marks).text
+            if self._complete and self._text.started and not text:
+                # Words gave way to a placeholder. `settle` would keep them.
+                self._text = LiveText(TextDelta, TextReplace)
+                yield TextReplace("")
+            yield from self._say(self._text.settle([text]))
 
     def _is_apology(self) -> bool:
         asked_for = self._raw.strip(" \n.!") in self._prompt
