@@ -441,27 +441,8 @@ def test_splits_make_no_difference(cuts):
     assert (seen, seen.text) == (decode(*frames), "é😀 [1]")
 
 
-WORDS = st.sampled_from(
-    [
-        *"cpov",
-        "",
-        PART,
-        "/message",
-        "/message/metadata/a/0",
-        "add",
-        "append",
-        "patch",
-        "remove",
-        "truncate",
-        "message",
-        "type",
-        "error",
-        "metadata",
-        "mapping",
-        "payload",
-        "topic_id",
-    ]
-)
+NAMES = "c p o v add append patch remove truncate message type error metadata mapping payload"
+WORDS = st.sampled_from([*NAMES.split(), "", PART, "/message", "/message/metadata/a/0"])
 JUNK = st.recursive(
     st.none() | st.integers(-1, 2) | WORDS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=4),

@@ -1,0 +1,3 @@
+from .site import ChatGPT
+
+__all__ = ["ChatGPT"]

@@ -1,0 +1,121 @@
+"""The routes of chatgpt.com that its page uses during a chat.
+
+`options` takes `layout` ("shell" or "classic"), `components` (the shell's second renderer),
+`hidden_copy`, `stuck_in_progress`, `busy_mark_delay_s`, `efforts` and `unmarked_guest`.
+"""
+
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route, WebSocketRoute
+
+from ..account import Features, File
+from ..standin import StandIn
+from ..streaming import Stream
+from . import socket
+from .wire import Encoder
+
+API = "/backend-api"
+EVENT_STREAM = "text/event-stream; charset=utf-8"
+_EFFORTS = {None: "instant", "standard": "medium", "extended": "high", "max": "extra", "pro": "pro"}
+
+
+class ChatGPT(StandIn):
+    name = "chatgpt"
+    host = "chatgpt.com"
+    extra_hosts = ("ws.chatgpt.com",)
+    features = Features(
+        modes=("search", *_EFFORTS.values()),
+        temporary=True,
+        images=True,
+        saves_model=True,
+        guests=True,
+    )
+
+    def __init__(self):
+        super().__init__()
+        # The send is answered with nothing but the name of a topic on the socket.
+        self.hands_off = False
+        # False: a broken stream cannot be resumed, and the page reads the conversation instead.
+        self.resumes = True
+        self.guest_sends = 0
+        self._encoders = {}
+
+    def routes(self):
+        return [
+            Route("/", self.page),
+            Route("/c/{id}", self.page),
+            Route(f"{API}/f/conversation", self._send, methods=["POST"]),
+            Route(f"{API}/f/conversation/prepare", self._nothing, methods=["POST"]),
+            Route(f"{API}/conversation/init", self._nothing, methods=["POST"]),
+            Route(f"{API}/f/conversation/resume", self._resume, methods=["POST"]),
+            Route(f"{API}/stop_conversation", self._stop, methods=["POST"]),
+            Route(f"{API}/conversation/{{id}}/stream_status", self._status),
+            Route(f"{API}/conversations/{{id}}", self._conversation),
+            Route(f"{API}/files", self._upload, methods=["POST"]),
+            Route(f"{API}/estuary/content", self._content),
+            Route("/unauth-mweb/conversation/updates", self._guest_send, methods=["POST"]),
+            WebSocketRoute("/p1/ws/user/tester", self._socket),
+        ]
+
+    def refusal_response(self, refusal):
+        if refusal.status != 429:
+            return super().refusal_response(refusal)
+        detail = {"code": "model_cap_exceeded", "clears_in": refusal.retry_after_s}
+        return JSONResponse({"detail": detail}, 429)
+
+    async def _send(self, request):
+        body = await request.json()
+        (prompt,) = body["messages"]
+        generation = self.accept(
+            prompt["content"]["parts"][-1],
+            body.get("conversation_id"),
+            model=body["model"],
+            modes=[_EFFORTS[body.get("thinking_effort")], *body["system_hints"]],
+            temporary=body.get("history_and_training_disabled", False),
+            files=self.uploads.files(f["id"] for f in prompt["metadata"].get("attachments", [])),
+        )
+        encoder = Encoder(generation, prompt["id"], components=self.options.get("components"))
+        self._encoders[generation.id] = encoder
+        if self.hands_off:
+            return Response(encoder.handoff(), media_type=EVENT_STREAM)
+        return Stream(generation, encoder, EVENT_STREAM)
+
+    async def _resume(self, request):
+        if not self.resumes:
+            return JSONResponse({"detail": "Not Found"}, 404)
+        encoder = self._encoders[self._latest((await request.json())["conversation_id"]).id]
+        return Stream(encoder.generation, encoder, EVENT_STREAM, start=encoder.position)
+
+    async def _stop(self, request):
+        self.stop(self._latest((await request.json())["conversation_id"]).id)
+        return JSONResponse({})
+
+    async def _status(self, request):
+        running = self._latest(request.path_params["id"]).running
+        return JSONResponse({"status": "IS_STREAMING" if running else "COMPLETE"})
+
+    async def _conversation(self, request):
+        generations = await self.history(request.path_params["id"])
+        if not generations or generations[0].message.temporary:
+            return JSONResponse({"detail": "Not Found"}, 404)
+        encoders = [self._encoders.get(g.id) or Encoder(g, f"{g.id}-prompt") for g in generations]
+        return JSONResponse({"messages": [m for encoder in encoders for m in encoder.stored()]})
+
+    async def _upload(self, request):
+        upload = self.uploads.receive(File(request.query_params["name"], await request.body()))
+        return JSONResponse({"file_id": upload.id if await upload.settled() else None})
+
+    async def _content(self, request):
+        return RedirectResponse(f"/generated/{request.query_params['id']}")
+
+    async def _guest_send(self, request):
+        self.guest_sends += 1
+        return Response('{"type":"content","markdown":"Hi"}\n', media_type="application/x-ndjson")
+
+    async def _socket(self, websocket):
+        await socket.serve(websocket, self._encoders.values())
+
+    async def _nothing(self, request):
+        return JSONResponse({})
+
+    def _latest(self, conversation):
+        return [g for g in self.generations if g.conversation == conversation][-1]
