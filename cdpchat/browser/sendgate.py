@@ -17,6 +17,7 @@ class Intent:
     prompt: str
     temporary: bool = False
     files: int = 0
+    temporary_unseen: bool = False
 
 
 class SendGate:
@@ -67,7 +68,10 @@ class SendGate:
         """Whether this send is ours: the first since the press, and asking for what was meant."""
         if self.state == "open" and self._ours is None and self.intent and self._decoder:
             self.asked = self._decoder.asked(request) or Asked()
-            if self.intent.temporary and self.asked.temporary is False:
+            said = self.asked.temporary
+            if self.intent.temporary and (
+                not said if self.intent.temporary_unseen else said is False
+            ):
                 self._object("not-temporary")
             elif self.asked.files is not None and self.asked.files < self.intent.files:
                 self._object("files-missing")

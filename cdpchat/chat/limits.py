@@ -7,7 +7,7 @@ import re
 from datetime import datetime, timedelta
 
 _LIMIT = re.compile(
-    r"(?:usage|rate|message|daily|weekly|hour|plan|free|pro)\w*\W+(?:\w+\W+)?limit"
+    r"(?:usage|rate|message|daily|weekly|hour|plan|free|pro)\w*\W+(?:\w+\W+)?limit\b"
     r"|limit\W+(?:\w+\W+){0,2}(?:reached|exceeded|resets?)"
     r"|(?:reached|hit|exceeded|used up)\W+(?:[\w.-]+\W+){0,6}(?:limit|cap\b)"
     r"|too many (?:requests|messages)|too frequent|out of (?:\w+ ){0,2}(?:messages|searches)"

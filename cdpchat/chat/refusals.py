@@ -57,4 +57,4 @@ def refusal_for_wall(kind: str, notice: str) -> Refused:
     if kind == "limit" or speaks_of_limit(notice):
         wait = seconds_to_reset(notice, datetime.now())
         return Refused("RATE_LIMITED", f"the site shows a usage limit: {notice!r}", wait)
-    return Refused("SITE_ERROR", f"the site shows an error: {notice!r}")
+    return Refused("SITE_ERROR", "the site shows an error" + f": {notice!r}" * bool(notice))

@@ -41,5 +41,7 @@ def switches_for(site: Site, job: Job) -> dict[str, Switch]:
 
 
 def _exclude_each_other(a: Switch, b: Switch) -> bool:
-    same_item = (a.item, a.names, a.position) == (b.item, b.names, b.position)
-    return bool((a.slider and a.slider == b.slider) or (a.item and same_item and a.off != b.off))
+    """Two places of one slider, two names of one list, or one toggle both on and off."""
+    if a.slider or not a.item or a.item != b.item:
+        return bool(a.slider) and a.slider == b.slider
+    return a.names != b.names or (a.position == b.position and a.off != b.off)

@@ -34,13 +34,18 @@ async def test_the_library(untouched_port, prompt, files):
     async with cdpchat.connect() as chat:
         with pytest.raises(cdpchat.BlockedByPolicy):
             await chat.ask("perplexity", prompt, context_files=files)
+        with pytest.raises(cdpchat.BlockedByPolicy):
+            await chat.compare(["claude", "gemini"], prompt, attachments=files)
 
 
 @pytest.mark.parametrize(("prompt", "files"), CASES)
 async def test_the_terminal(untouched_port, cli, prompt, files):
-    flags = [f"--file={name}" for name in files]
-    for command in (["ask", "perplexity"], ["check"]):
-        done = await cli(*command, prompt, *flags)
+    for *command, flag in [
+        ("ask", "perplexity", "--file"),
+        ("compare", "claude,gemini", "--attach"),
+        ("check", "--file"),
+    ]:
+        done = await cli(*command, prompt, *(f"{flag}={name}" for name in files))
         assert done.returncode == 3
         assert "policy." in done.out + done.err
         assert KEY not in done.out + done.err
@@ -53,7 +58,10 @@ async def test_mcp(untouched_port, tmp_path):
             asked = await call(
                 client, "ask_web_chat", provider="perplexity", prompt=prompt, context_files=files
             )
-            assert asked["error"]["code"] == "BLOCKED_BY_POLICY"
+            compared = await call(
+                client, "compare_web_chats", providers=["claude"], prompt=prompt, attachments=files
+            )
+            assert asked["error"]["code"] == compared["error"]["code"] == "BLOCKED_BY_POLICY"
             preview = await call(client, "preview_payload", prompt=prompt, filePaths=files)
             assert preview["allowed"] is False
             assert preview["findings"] == asked["error"]["findings"]

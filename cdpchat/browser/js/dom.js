@@ -14,7 +14,9 @@ function rendered(element) {
 const visible = (element) =>
   element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 
-const enabled = (element) => !element.closest(':disabled, [aria-disabled="true"]');
+const enabled = (element) =>
+  !element.closest(':disabled, [aria-disabled="true"]') &&
+  ![...element.classList].some((name) => name.endsWith("--disabled"));
 
 const precedes = (a, b) =>
   Boolean(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);

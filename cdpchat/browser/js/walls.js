@@ -54,6 +54,6 @@ function findWall(composerState, hasHistory, afterSend) {
     ((appHidden || afterSend) && find([SIGN_IN_DIALOG], showing).length);
   if (signIn) return wall("sign-in");
   if (bareHost(location.host) !== bareHost(new URL(site.url).host)) return wall("elsewhere");
-  const [error] = afterSend ? find(site.page.error, (e) => recent(e) && e.textContent.trim()) : [];
+  const [error] = afterSend ? find(site.page.error, (e) => recent(e) && e.hasChildNodes()) : [];
   return error ? wall("error", error) : null;
 }

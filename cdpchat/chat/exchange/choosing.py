@@ -20,8 +20,10 @@ TAKES_EFFECT_S = 2.0
 class Choices:
     def __init__(self, tab: Tab, site: Site, job: Job) -> None:
         self.model: Item | None = None
+        self.temporary_unseen = False  # The page gave no sign, so only the request can prove it.
         self._tab, self._site, self._job = tab, site, job
         self._picker = Picker(tab.page, site, job.shielded)
+        self._temporary_pressed = False
         self._switches = switches_for(site, job)
 
     async def settle(self) -> None:
@@ -74,7 +76,11 @@ class Choices:
             item = _named(items, switch.names) if switch.names else _at(items, switch.position)
             if item and item.selected != switch.off and not switch.shows:
                 return False
+            if name == "temporary" and self._temporary_pressed and self._site.wire:
+                self.temporary_unseen = True  # A second press could switch it off again.
+                return False
             if item and not item.locked:
+                self._temporary_pressed |= name == "temporary"
                 await self._picker.pick(switch, item)
                 if switch.shows:
                     await self._picker.shows(switch, within_s=TAKES_EFFECT_S)

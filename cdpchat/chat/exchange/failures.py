@@ -16,9 +16,12 @@ ERROR_BODY_S = 1.0
 
 async def raise_if_refused(tab: Tab, site: Site, wire: WireWitness | None) -> None:
     _raise_if_withheld(tab, site)
-    refused = next((r for r in tab.tap.responses if r.role == "send" and r.refused), None)
-    if refused:  # Its body may say more, such as when a limit ends.
-        await tab.link.until(lambda: refused.closed_at, ERROR_BODY_S)
+    sends = [response for response in tab.tap.responses if response.role == "send"]
+    refused = next((response for response in sends if response.refused), None)
+    wall = tab.page.state.wall
+    if refused or (wire and wall and wall.kind in ("error", "limit")):
+        # The body may say more, such as when a limit ends.
+        await tab.link.until(lambda: all(r.closed_at for r in sends), ERROR_BODY_S)
     said = wire.end if wire and isinstance(wire.end, Refused) else None
     if refused and (said is None or said.code == "SITE_ERROR" or refused.challenged):
         vague = refusal_for_status(refused.status or 0, None).code == "SITE_ERROR"

@@ -66,7 +66,8 @@ class Sender:
         for _ in range(MAX_TRIES):
             await trio.lowlevel.checkpoint()  # The last moment at which a stop sends nothing.
             job.about_to_send()
-            tab.tap.gate.open(Intent(text, job.temporary, self.uploads.count))
+            unseen = self.choices.temporary_unseen
+            tab.tap.gate.open(Intent(text, job.temporary, self.uploads.count, unseen))
             outcome = await self._composer.press(text, by_enter=by_enter, files=self.uploads.count)
             if outcome == "pressed":
                 job.enter("waiting")
