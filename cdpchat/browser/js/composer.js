@@ -92,7 +92,7 @@ const FRAMEWORKS =
 // The browser's own typing takes seconds for every few hundred lines.
 const MAX_TYPED_LINES = 100;
 // Sites turn a long paste into an attachment.
-const PASTE_PIECE = /[^]{1,4000}/gu;
+const PASTE_PIECE = /[^]{1,1500}/gu;
 
 const isBare = (box) => !isField(box) && !box.matches(FRAMEWORKS);
 

@@ -16,7 +16,7 @@ let staleNotices = new WeakMap();
 
 const showing = (element) => visible(element) && element.getBoundingClientRect().height > 1;
 const outsideMessages = (element) => showing(element) && !inMessage(element);
-const recent = (element) => showing(element) && staleNotices.get(element) !== element.textContent;
+const recent = (element) => visible(element) && staleNotices.get(element) !== element.textContent;
 const bareHost = (host) => host.replace(/^www\./, "");
 
 function noticeText(element) {
@@ -28,7 +28,7 @@ function noticeText(element) {
 function rememberNotices() {
   staleNotices = new WeakMap();
   for (const selector of [...CHALLENGES, ...site.page.error, ...site.page.notice]) {
-    for (const element of find([selector], showing)) staleNotices.set(element, element.textContent);
+    for (const element of find([selector], visible)) staleNotices.set(element, element.textContent);
   }
 }
 
