@@ -92,9 +92,7 @@ def main():
         print(json.dumps({"throughput": speed, "growth": grown}, indent=2))
         return
     print(f"cdpchat         {speed['cdpchat_mb_s']:8.2f} MB/s")
-    print(
-        f"detect-secrets  {speed['detect_secrets_mb_s']:8.2f} MB/s ({speed['ratio']:.0f} times less)"
-    )
+    print(f"detect-secrets  {speed['detect_secrets_mb_s']:8.2f} MB/s (1/{speed['ratio']:.0f})")
     print(f"\n{'input':<20}{'MB/s':>8}{'time for 10x':>14}")
     for name, row in grown.items():
         print(f"{name:<20}{row['mb_s']:>8.1f}{row['time_for_10x']:>14.1f}")

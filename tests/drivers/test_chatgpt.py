@@ -144,6 +144,11 @@ def test_slots_interleave_and_deltas_inherit():
     assert seen.verdict == ev.Finished()
 
 
+def test_a_stream_that_just_stops_promises_nothing():
+    seen = decode(add(0, "a"), append(" \ue200cite"))
+    assert (seen.text, seen.all(ev.Continues | ev.Finished)) == ("a ", [])
+
+
 def test_rewrites():
     truncate = {"p": PART, "o": "truncate", "v": 3}
     seen = decode(add(0, "😀 old"), truncate, append("new"), finish(), COMPLETE)

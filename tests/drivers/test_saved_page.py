@@ -78,7 +78,7 @@ def test_a_page_behind_a_dialog_is_read():
 def test_a_report_follows_its_turn_and_cites_its_list_by_place():
     panel = """<aside><div class="a report"><h1>Tea</h1>
     <p>Green<sup class="chip">3</sup>, black<sup class="chip" data-source-index="1"></sup></p></div>
-    <a href="https://a.test/"><i>a.test</i><i class="title">Leaves</i></a>
+    <a href="https://a.test/"><b class="titles"><i>a.test</i><i class="title">Leaves</i></b></a>
     <a href="https://a.test/">Again</a><a href="https://b.test/">Pots</a></aside>"""
     answer = read(EARLIER + panel, evolve(HOOKS, report=(".report",), report_source=("aside > a",)))
     assert answer.text == "Old[1]\n\n# Tea\n\nGreen[3], black[2]"

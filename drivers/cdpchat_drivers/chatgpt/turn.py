@@ -105,7 +105,7 @@ class Turn:
         rendering = self._render()
         # A citation that came too late for the live text. Markup that is cut off stays hidden.
         late = len(rendering.numbering.sources) > len(self._answer.numbering.sources)
-        return (self._settle(rendering) if late else []) + self._if_new(Continues())
+        return self._settle(rendering) if late else []
 
     def refuse(self, refusal: Refused) -> list[WireEvent]:
         events: list[WireEvent] = [] if self.over else [refusal]

@@ -80,9 +80,9 @@ def _numbers(chip: Tag) -> list[int]:
 
 def _caption(link: Tag) -> str:
     """The title in a row of a list, which may also show the site's name."""
-    inside = list(dom.elements(link, dom.is_unseen))
-    titled = (e for e in inside if any("title" in dom.attribute(e, n) for n in _NAMING))
-    return " ".join(dom.text(next(titled, link), dom.is_unseen).split())
+    inside = dom.elements(link, dom.is_unseen)
+    titled = [e for e in inside if any("title" in dom.attribute(e, n) for n in _NAMING)]
+    return " ".join(dom.text(titled[-1] if titled else link, dom.is_unseen).split())
 
 
 def _cited(chip: Tag) -> Iterator[tuple[str, str]]:
