@@ -96,6 +96,11 @@ class BrowserRoute:
         async with self._tab(job) as (tab, site, _):
             return await list_models(tab, site, job)
 
+    async def try_opening(self) -> None:
+        job = Job()
+        async with self._tab(job) as (tab, site, _):
+            await list_models(tab, evolve(site, models=None), job)
+
     @asynccontextmanager
     async def _tab(self, job: Job) -> AsyncIterator[tuple[Tab, Site, Lease]]:
         browsers, site = self.backend.browsers, self.site

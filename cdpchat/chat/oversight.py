@@ -49,6 +49,26 @@ async def login(backend: BrowserBackend, providers: Sequence[str]) -> list[str]:
     return list(sites)
 
 
+async def readiness(
+    backend: BrowserBackend, client: Client, providers: Sequence[str]
+) -> dict[str, ChatError | None]:
+    """What keeps each site from being asked, if anything. Nothing is sent."""
+    problems: dict[str, ChatError | None] = dict.fromkeys(providers)
+
+    async def try_site(name: str) -> None:
+        try:
+            route = await backend.route(name)
+            async with client._queue(route).place():
+                await route.try_opening()
+        except ChatError as error:
+            problems[name] = error
+
+    async with trio.open_nursery() as nursery:
+        for name in problems:
+            nursery.start_soon(try_site, name)
+    return problems
+
+
 async def models(backend: BrowserBackend, client: Client, provider: str) -> dict[str, Any]:
     site = (await backend.route(provider)).site
     offered = [asdict(model) for model in await client.models(provider)]

@@ -22,6 +22,15 @@ class Home:
         dirs = PlatformDirs("cdpchat", appauthor=False)
         return cls(dirs.user_config_path, dirs.user_data_path)
 
+    def environment(self) -> dict[str, str]:
+        """The variables that lead another process to these directories."""
+        if self.config_dir == self.data_dir:
+            return {"CDPCHAT_HOME": str(self.data_dir)}
+        return {
+            "XDG_CONFIG_HOME": str(self.config_dir.parent),
+            "XDG_DATA_HOME": str(self.data_dir.parent),
+        }
+
     @property
     def config_file(self) -> Path:
         return self.config_dir / "config.toml"
@@ -33,6 +42,14 @@ class Home:
     @property
     def profile_dir(self) -> Path:
         return self.data_dir / "chrome-profile"
+
+    @property
+    def store_file(self) -> Path:
+        return self.data_dir / "store.sqlite3"
+
+    @property
+    def log_file(self) -> Path:
+        return self.data_dir / "log" / "cdpchat.jsonl"
 
     @property
     def state_dir(self) -> Path:

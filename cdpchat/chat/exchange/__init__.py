@@ -63,7 +63,7 @@ async def list_models(tab: Tab, site: Site, job: Job) -> list[Model]:
     composer = Composer(tab.link, tab.page, site, job.shielded)
     try:
         await open_conversation(tab, composer, site, job)
-        items = await Choices(tab, site, job).models()
+        items = await Choices(tab, site, job).models() if site.models else []
     finally:
         await _tidy(tab, composer, site, job, files=False)
     return [Model(item.name, item.selected, not item.locked) for item in items]
