@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from cyclopts import CycloptsError, UnusedCliTokensError
 
+from cdpchat.cli import setup as setup  # Adds its commands to the app.
 from cdpchat.cli.commands import app
 from cdpchat.cli.output import INTERRUPTED, report_error
 from cdpchat.errors import ChatError, InvalidRequest

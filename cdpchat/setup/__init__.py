@@ -1,0 +1,1 @@
+"""The first run: signing in, a desktop shortcut, and registration in MCP clients."""

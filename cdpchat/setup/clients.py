@@ -1,0 +1,91 @@
+"""The MCP clients that we know, and where each keeps its configuration."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from attrs import frozen
+
+ClientName = Literal[
+    "claude-desktop", "claude-code", "codex", "cursor", "vscode", "gemini", "antigravity"
+]
+
+
+@frozen
+class McpClient:
+    name: ClientName
+    title: str
+    config_file: Path
+    installed: bool
+    servers_key: str = "mcpServers"
+    uses_toml: bool = False
+    needs_type: bool = False
+
+
+def known_clients(
+    platform: str = sys.platform, environ: Mapping[str, str] = os.environ
+) -> dict[str, McpClient]:
+    def folder(variable: str, default: Path) -> Path:
+        return Path(environ.get(variable) or default).expanduser().absolute()
+
+    def seen(*traces: Path, command: str | None = None) -> bool:
+        on_path = command and shutil.which(command, path=environ.get("PATH", ""))
+        return bool(on_path) or any(map(os.path.exists, traces))
+
+    home = folder("USERPROFILE" if platform == "win32" else "HOME", Path.home())
+    packaged: list[Path] = []
+    if platform == "win32":
+        apps = folder("APPDATA", home / "AppData/Roaming")
+        packages = folder("LOCALAPPDATA", home / "AppData/Local") / "Packages"
+        packaged = [app / "LocalCache/Roaming/Claude" for app in sorted(packages.glob("Claude_*"))]
+    elif platform == "darwin":
+        apps = home / "Library/Application Support"
+    else:
+        apps = folder("XDG_CONFIG_HOME", home / ".config")
+
+    # Where the packaged app exists, a file in the older place may never be read.
+    desktop = _in_use(packaged or [apps / "Claude"], "claude_desktop_config.json")
+    code = folder("CLAUDE_CONFIG_DIR", home) / ".claude.json"
+    codex = folder("CODEX_HOME", home / ".codex") / "config.toml"
+    cursor = home / ".cursor/mcp.json"
+    vscode = apps / "Code/User/mcp.json"
+    gemini = folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json"
+    builds = [home / ".gemini" / name for name in ("config", "antigravity", "antigravity-cli")]
+    antigravity = _in_use(builds, "mcp_config.json")
+    # Antigravity makes Gemini CLI's folder too.
+    gemini_trace = gemini if seen(*builds) else gemini.parent
+
+    clients = [
+        McpClient(
+            "claude-desktop", "Claude Desktop", desktop, bool(packaged) or seen(desktop.parent)
+        ),
+        McpClient(
+            "claude-code",
+            "Claude Code",
+            code,
+            seen(code, home / ".claude", command="claude"),
+            needs_type=True,
+        ),
+        McpClient(
+            "codex",
+            "Codex",
+            codex,
+            seen(codex.parent, command="codex"),
+            "mcp_servers",
+            uses_toml=True,
+        ),
+        McpClient("cursor", "Cursor", cursor, seen(cursor.parent, command="cursor")),
+        McpClient("vscode", "VS Code", vscode, seen(vscode.parent), "servers", needs_type=True),
+        McpClient("gemini", "Gemini CLI", gemini, seen(gemini_trace, command="gemini")),
+        McpClient("antigravity", "Antigravity", antigravity, seen(*builds, command="agy")),
+    ]
+    return {client.name: client for client in clients}
+
+
+def _in_use(folders: list[Path], name: str) -> Path:
+    """The first such file that exists, else the first whose folder does, else the first."""
+    files = [folder / name for folder in folders]
+    return max(files, key=lambda file: (os.path.lexists(file), os.path.lexists(file.parent)))

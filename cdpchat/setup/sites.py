@@ -1,0 +1,41 @@
+"""Finding the browser, opening the sites in it, and learning which are ready to be asked."""
+
+from collections.abc import Sequence
+
+from cdpchat import demo
+from cdpchat.browser.find import find_chrome
+from cdpchat.chat import oversight
+from cdpchat.chat.client import open_client
+from cdpchat.chat.connect import open_backend
+from cdpchat.errors import ChatError
+from cdpchat.settings.config import load_config
+from cdpchat.settings.home import Home
+from cdpchat.settings.sites import site_names
+
+
+def find_browser(home: Home) -> str:
+    """Say which browser would be used. Starts nothing."""
+    config = load_config(home)
+    if config.cdp_url:
+        return "the running one that CDPCHAT_CDP_URL or cdp_url names"
+    return str(find_chrome(config.chrome or None))
+
+
+def sites_with_accounts(home: Home) -> list[str]:
+    return [name for name in site_names(home) if name != demo.NAME]
+
+
+async def reach_browser() -> None:
+    """Start it if need be, so that a failure comes once and not for each site."""
+    async with open_backend() as backend:
+        await backend.browsers.users(await backend.config())
+
+
+async def open_sites(names: Sequence[str]) -> None:
+    async with open_backend() as backend:
+        await oversight.login(backend, names)
+
+
+async def check_sites(names: Sequence[str]) -> dict[str, ChatError | None]:
+    async with open_backend() as backend, open_client(backend) as client:
+        return await oversight.readiness(backend, client, names)
