@@ -4,12 +4,13 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from cdpchat_drivers.body import SseOrJsonReader
-from cdpchat_drivers.chatgpt.recording import Recording
+from cdpchat_drivers.chatgpt.recording import read_recording
 from cdpchat_drivers.chatgpt.refusals import refusal_in
 from cdpchat_drivers.chatgpt.transports import Transports, frame_in, is_frame
 from cdpchat_drivers.chatgpt.turn import DONE, Turn
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
+from cdpchat_drivers.recorded import Recording
 from cdpchat_drivers.sse import SseEvent
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
 
@@ -47,7 +48,7 @@ class ChatGptDecoder(Decoder):
         return SseOrJsonReader(_Response(self._transports, is_send=True))
 
     def open_recording(self) -> BodyReader:
-        return Recording()
+        return Recording(read_recording)
 
     def socket_frame(self, data: bytes) -> list[WireEvent]:
         with suppress(WireError):

@@ -14,7 +14,6 @@ from cdpchat_drivers.wire import WireError
 
 _Entry = tuple[Literal["frame", "socket", "stored", "guest"], object]
 
-_LARGEST = 256 * 2**20
 _DEEPEST = 12
 _EVENT_STREAM = re.compile(r"^data:", re.MULTILINE)
 _TYPED_FRAME = re.compile(
@@ -23,40 +22,28 @@ _TYPED_FRAME = re.compile(
 )
 
 
-class Recording:
-    """Read whole, since only its end tells which turn is the last."""
-
-    def __init__(self) -> None:
-        self._data = bytearray()
-
-    def feed(self, data: bytes) -> list[WireEvent]:
-        if len(self._data) + len(data) > _LARGEST:
-            raise WireError(f"a recording is longer than {_LARGEST} bytes")
-        self._data += data
-        return []
-
-    def close(self) -> list[WireEvent]:
-        entries = _last_turn(list(_in_text(self._data.decode("utf-8-sig", "replace"), 0)))
-        if not entries:
-            raise WireError("it holds no part of an answer")
-        turn = Turn()
-        if not any(string(value, "type") == "stream_handoff" for _, value in entries):
-            items = (topic.item_in(value) for kind, value in entries if kind == "socket")
-            turn.topic = [*dict.fromkeys(["", *(i.topic for i in items if i and i.events)])][-1]
-        transports = Transports(turn, None)
-        events: list[WireEvent] = []
-        for kind, value in entries:
-            match kind:
-                case "frame":
-                    events += transports.frame(value, self)
-                case "socket":
-                    events += transports.socket(value)
-                case "stored":
-                    turn.conversation = turn.conversation or string(value, "conversation_id")
-                    events += transports.stored(value)
-                case "guest":
-                    events += turn.refuse(refusals.SIGNED_OUT)
-        return events + transports.flush() + turn.break_off()
+def read_recording(data: bytes) -> list[WireEvent]:
+    entries = _last_turn(list(_in_text(data.decode("utf-8-sig", "replace"), 0)))
+    if not entries:
+        raise WireError("it holds no part of an answer")
+    turn = Turn()
+    if not any(string(value, "type") == "stream_handoff" for _, value in entries):
+        items = (topic.item_in(value) for kind, value in entries if kind == "socket")
+        turn.topic = [*dict.fromkeys(["", *(i.topic for i in items if i and i.events)])][-1]
+    transports = Transports(turn, None)
+    events: list[WireEvent] = []
+    for kind, value in entries:
+        match kind:
+            case "frame":
+                events += transports.frame(value, "recording")
+            case "socket":
+                events += transports.socket(value)
+            case "stored":
+                turn.conversation = turn.conversation or string(value, "conversation_id")
+                events += transports.stored(value)
+            case "guest":
+                events += turn.refuse(refusals.SIGNED_OUT)
+    return events + transports.flush() + turn.break_off()
 
 
 def _last_turn(entries: list[_Entry]) -> list[_Entry]:

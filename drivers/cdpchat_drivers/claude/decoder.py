@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.claude.follower import Follower
 from cdpchat_drivers.claude.legacy import Completion
-from cdpchat_drivers.claude.recording import Recording
+from cdpchat_drivers.claude.recording import read_recording
 from cdpchat_drivers.claude.report import Report
 from cdpchat_drivers.claude.sends import Send, read_action, read_completion
 from cdpchat_drivers.claude.streams import Receipt, Stream, Unread
+from cdpchat_drivers.recorded import Recording
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request
 
 
@@ -35,7 +36,7 @@ class ClaudeDecoder(Decoder):
         return SseOrJsonReader(Completion(self._report, send))
 
     def open_recording(self) -> BodyReader:
-        return Recording()
+        return Recording(read_recording)
 
 
 def _method(request: Request) -> str:

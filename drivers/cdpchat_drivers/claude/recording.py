@@ -17,34 +17,20 @@ from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, string
 from cdpchat_drivers.sse import SseParser
 from cdpchat_drivers.wire import WireError
 
-MAX_RECORDING_BYTES = 256 * 1024 * 1024
-
 Typed = tuple[str, object]
 """A legacy event's type, and its data."""
 
 
-class Recording:
-    """Only the end shows which turn is the last, so nothing is told before it."""
-
-    def __init__(self) -> None:
-        self._data = bytearray()
-
-    def feed(self, data: bytes) -> list[WireEvent]:
-        if len(self._data) + len(data) > MAX_RECORDING_BYTES:
-            raise WireError(f"the recording is longer than {MAX_RECORDING_BYTES} bytes")
-        self._data += data
-        return []
-
-    def close(self) -> list[WireEvent]:
-        data = bytes(self._data).removeprefix(codecs.BOM_UTF8)
-        if data and data[0] <= GZIPPED | TRAILER:
-            return _timeline(FrameParser().feed(data))
-        if not data.lstrip().startswith((b"{", b"[")):
-            return _legacy(_sse_events(data))
-        try:
-            return _document(parse(data))
-        except RecursionError:
-            raise WireError("the JSON is nested too deeply") from None
+def read_recording(data: bytes) -> list[WireEvent]:
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if data and data[0] <= GZIPPED | TRAILER:
+        return _timeline(FrameParser().feed(data))
+    if not data.lstrip().startswith((b"{", b"[")):
+        return _legacy(_sse_events(data))
+    try:
+        return _document(parse(data))
+    except RecursionError:
+        raise WireError("the JSON is nested too deeply") from None
 
 
 def _document(document: object) -> list[WireEvent]:
@@ -57,20 +43,7 @@ def _document(document: object) -> list[WireEvent]:
         return _timeline(Frame(from_tree(item)) for item in items)
     if items and all(string(item, "type") for item in items):
         return _legacy((string(item, "type"), item) for item in items)
-    if bodies := [text for text in _texts(document) if "data:" in text and "message_" in text]:
-        return _legacy(_sse_events(max(bodies, key=len).encode(errors="replace")))
     raise WireError("the JSON holds no part of an answer")
-
-
-def _texts(value: object) -> Iterator[str]:
-    """Every string in it, a list of strings being the chunks of one."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list) and all(isinstance(chunk, str) for chunk in value):
-        yield "".join(value)
-    elif isinstance(value, list | dict):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _texts(member)
 
 
 def _timeline(frames: Iterable[Frame]) -> list[WireEvent]:

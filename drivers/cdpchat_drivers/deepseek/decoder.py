@@ -5,10 +5,11 @@ from urllib.parse import urlsplit
 
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.deepseek import refusals
-from cdpchat_drivers.deepseek.recording import Recording
+from cdpchat_drivers.deepseek.recording import LastResponse
 from cdpchat_drivers.deepseek.stream import Stream, Turn
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
+from cdpchat_drivers.recorded import Recording, read_whole
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Upload
 
 _RESUMES = ("/resume_stream", "/continue")
@@ -42,7 +43,7 @@ class DeepSeekDecoder(Decoder):
         return SseOrJsonReader(Stream(self._turn))
 
     def open_recording(self) -> BodyReader:
-        return SseOrJsonReader(Recording())
+        return Recording(lambda body: read_whole(SseOrJsonReader(LastResponse()), body))
 
     def uploads_in(self, body: bytes) -> list[Upload]:
         reply = parse_or_none(body)

@@ -15,7 +15,7 @@ _NAMES_BY_KEY = {
 }
 
 
-class Recording:
+class LastResponse:
     """A `BodyHandler`. It reports nothing before the end, since any verdict may be overtaken."""
 
     def __init__(self) -> None:

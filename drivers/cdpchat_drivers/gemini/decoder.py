@@ -9,9 +9,8 @@ from cdpchat_drivers.gemini import slots
 from cdpchat_drivers.gemini.framing import Record, RecordParser, records_among
 from cdpchat_drivers.gemini.turn import Turn
 from cdpchat_drivers.loose_json import parse, parse_or_none
+from cdpchat_drivers.recorded import Recording
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
-
-MAX_RECORDING_BYTES = 256 * 2**20
 
 _ACCOUNT = re.compile(r"https?://[^/]+(/u/\d+)/")
 _HISTORY_CALL = "hNvQHb"
@@ -38,7 +37,7 @@ class GeminiDecoder(Decoder):
         return _Response(Turn(None if asked.temporary else folder, asked.prompt or ""))
 
     def open_recording(self) -> BodyReader:
-        return _Recording()
+        return Recording(_read_recording)
 
 
 class _Response:
@@ -82,46 +81,37 @@ class _Response:
             yield from self._turn.end(orderly=False)
 
 
-class _Recording:
+def _read_recording(data: bytes) -> list[WireEvent]:
     """Bodies of sends, or of the call that loads an old chat. Only the last turn is reported."""
+    return list(_up_to_verdict(_read_saved(_last_turn(data))))
 
-    def __init__(self) -> None:
-        self._data = bytearray()
 
-    def feed(self, data: bytes) -> list[WireEvent]:
-        if len(self._data) + len(data) > MAX_RECORDING_BYTES:
-            raise WireError(f"a recording is longer than {MAX_RECORDING_BYTES} bytes")
-        self._data += data
-        return []
+def _last_turn(data: bytes) -> list[Record]:
+    last: list[Record] = []
+    ended = False
+    for record in records_among(data.decode(errors="replace")):
+        if record[0] == "e":
+            ended = True
+        elif slots.text(record, 1) in ("", _HISTORY_CALL) or not last:
+            if ended:
+                last, ended = [], False
+            last.append(record)
+    if not last:
+        raise WireError("expected Gemini's records")
+    return last
 
-    def close(self) -> list[WireEvent]:
-        return list(_up_to_verdict(self._read(self._last_turn())))
 
-    def _last_turn(self) -> list[Record]:
-        last: list[Record] = []
-        ended = False
-        for record in records_among(self._data.decode(errors="replace")):
-            if record[0] == "e":
-                ended = True
-            elif slots.text(record, 1) in ("", _HISTORY_CALL) or not last:
-                if ended:
-                    last, ended = [], False
-                last.append(record)
-        if not last:
-            raise WireError("expected Gemini's records")
-        return last
-
-    def _read(self, records: list[Record]) -> Iterator[WireEvent]:
-        turn = Turn("app")
-        for record in records:
-            payload = _payload(record)
-            if slots.slot(record, 1) == _HISTORY_CALL and (newest := slots.items(payload, 0, 0)):
-                yield from turn.locate(slots.slot(newest, 0))
-                yield from turn.name_model(slots.text(newest, 3, 21))
-                yield from turn.read_candidate(slots.slot(newest, 3, 0, 0), saved=True)
-            else:
-                yield from _read_record(turn, record, payload)
-        yield from turn.end(orderly=False)
+def _read_saved(records: list[Record]) -> Iterator[WireEvent]:
+    turn = Turn("app")
+    for record in records:
+        payload = _payload(record)
+        if slots.slot(record, 1) == _HISTORY_CALL and (newest := slots.items(payload, 0, 0)):
+            yield from turn.locate(slots.slot(newest, 0))
+            yield from turn.name_model(slots.text(newest, 3, 21))
+            yield from turn.read_candidate(slots.slot(newest, 3, 0, 0), saved=True)
+        else:
+            yield from _read_record(turn, record, payload)
+    yield from turn.end(orderly=False)
 
 
 def _payload(record: Record) -> object:

@@ -6,6 +6,7 @@ from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, string
 from cdpchat_drivers.perplexity.turn import Turn
+from cdpchat_drivers.recorded import Recording, read_whole
 from cdpchat_drivers.sse import SseEvent, SseParser
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Upload, WireError
 
@@ -33,6 +34,9 @@ class PerplexityDecoder(Decoder):
     def open(self, request: Request) -> BodyReader:
         reconnect = _RECONNECT.search(request.url)
         return SseOrJsonReader(_Response(self._shared, reconnect[1] if reconnect else None))
+
+    def open_recording(self) -> BodyReader:
+        return Recording(lambda body: read_whole(PerplexityDecoder().open(Request("")), body))
 
     def uploads_in(self, body: bytes) -> list[Upload]:
         reports = [parse_or_none(event.data) for event in SseParser().feed(body)]
