@@ -229,6 +229,11 @@ MARKUP = {
     '<box>\n  <CodeBlock language="c">\nif (a<b)\n    <box>\n  </CodeBlock>\n</box>\n\nZ': (
         "```c\nif (a<b)\n    <box>\n```\n\nZ"
     ),
+    f'See <Link url="{POT}">the pot</Link> in <Entity value="Peru">Lima</Entity>.': (
+        f"See [the pot]({POT}) in Lima."
+    ),
+    'A <Cite refs={["turn0search0"]}>claim</Cite>, <Entity value="B"></Entity>': "A claim[1], B",
+    "Top <box><row>a</row></box> end": "Top \n\na\n\nend",
     "Cut " + mark("entity", '["a", "b c')[:-1]: "Cut ",
     'Cut <Cite refs={["tur': "Cut ",
 }
@@ -261,6 +266,19 @@ def test_a_loop_is_read_from_the_fallback_or_left_to_the_page():
     seen = decode(*answer(raw, model_dil_v2={"fallbackMarkdown": "Hi\\!\n\na \\(b\\)"}))
     assert (seen.text, seen.verdict) == ("Hi!\n\na (b)", ev.Finished())
     assert decode(*answer(raw)).verdict == ev.Finished(doubtful=True)
+
+
+@pytest.mark.parametrize(
+    ("raw", "fallback", "text"),
+    [
+        ('Good! <Rating value="3"/>', "Good\\! 3 stars", "Good! 3 stars"),
+        ("", "Hi\\!", "Hi!"),
+        ("A List<T> *is*", "A List\\<T\\> _is_", "A List<T> *is*"),
+        ("A List<T> *is*", "A List&lt;T&gt; _is_", "A List<T> *is*"),
+    ],
+)
+def test_the_fallback_tells_a_new_component_from_prose(raw, fallback, text):
+    assert decode(*answer(raw, model_dil_v2={"fallbackMarkdown": fallback})).text == text
 
 
 def test_sources_that_come_after_the_text_and_after_its_end():
@@ -483,6 +501,31 @@ def test_a_long_answer_is_never_joined_until_its_end():
         return joined
 
     assert 1_000_000 < characters_joined(250) < 10_000_000
+
+
+def shell_turn(answer="", after=""):
+    text = f'<div data-markdown-text-style="assistant-message">{answer}</div>' if answer else ""
+    return f'<div data-turn-key="k"><div data-user-message-bubble>Q</div>{text}{after}</div>'
+
+
+ALERT = '<div role="alert">A network error occurred</div>'
+INACTIVE = f'<div data-app-shell-active-page="false">{shell_turn("Stale", ALERT)}</div>'
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (shell_turn('A.<span data-d-component="popover-trigger">GitHub +1</span>'), ("A.", False)),
+        (shell_turn("New") + INACTIVE, ("New", False)),
+        (shell_turn("Old") + shell_turn(after=ALERT), None),
+        (shell_turn("Half", ALERT), ("Half", True)),
+        (shell_turn("Old", ALERT) + shell_turn("New", '<p role="alert"></p>'), ("New", False)),
+    ],
+    ids=["pill", "earlier page", "failed", "broke off", "earlier failure"],
+)
+def test_made_up_pages(html, expected):
+    saved = read_saved_page(html, HOOKS, SITE["url"])
+    assert (saved and (saved.text, saved.generating)) == expected
 
 
 PAGES = {

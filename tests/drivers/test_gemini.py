@@ -428,3 +428,14 @@ def test_the_saved_controls_are_found(recorded, name, selectors, count):
     flags = getattr(soupsieve, "NOSTRICT", 0)
     matches = (soupsieve.select(selector, page, flags=flags) for selector in selectors)
     assert len(next(filter(None, matches), [])) == count
+
+
+def test_a_footnote_refers_to_its_own_turns_list_of_sources():
+    html = "".join(
+        f"""<div class="conversation-container"><user-query>Q</user-query><model-response>
+        <div class="markdown">{name}<source-footnote><sup>1</sup></source-footnote></div>
+        <sources-list><a href="https://{name}.test/">T</a></sources-list></model-response></div>"""
+        for name in ("old", "new")
+    )
+    saved = read_saved_page(html, HOOKS, "")
+    assert (saved.text, [s.url for s in saved.sources]) == ("new[1]", ["https://new.test/"])

@@ -4,7 +4,7 @@ import html
 import re
 
 from cdpchat_drivers.chatgpt.layout import Layout, Marker, Piece
-from cdpchat_drivers.chatgpt.tags import Tag, Unfinished, end_of_braces, name_at, tag_at
+from cdpchat_drivers.chatgpt.tags import Tag, Unfinished, element_at, end_of_braces, name_at, tag_at
 
 _SPECIAL = re.compile("[\ue200-\ue206【`~\\\\<{\n]")
 _MARKER = re.compile("\ue200((?:(?!\n\n)[^\ue200\ue201])*+)(\ue201)?")
@@ -31,6 +31,8 @@ class Rewriter:
     def __init__(self, *, escaped: bool = False) -> None:
         self.lossy = False
         """Something was left out that only the page can work out, such as a loop."""
+        self.strangers: set[str] = set()
+        """How each tag that was left as prose begins. Some may be components new to us."""
         self._escaped = escaped  # All punctuation has a backslash, so `\(` opens no formula.
         self._layout = Layout()
         self._held = ""
@@ -182,15 +184,16 @@ class Rewriter:
     def _tag(self, text: str) -> int:
         name = name_at(text, 0)
         inside = self._layout.inside
-        if not name or name == "br" or not (inside or _COMPONENTS.fullmatch(name)):
+        if not name or name == "br":
             return 0
-        tag = tag_at(text, 0)
-        if tag is None or not (inside or self._is_component(tag)):
+        tag = tag_at(text, 0) if inside or _COMPONENTS.fullmatch(name) else None
+        if tag is None or not (inside or self._is_component(tag, text)):
+            self.strangers.add(text[: text.index(name) + len(name)])
             return 0
         if self._templates:
             pass
         elif name in _INLINE or name.endswith("Cite"):
-            self._inline(tag)
+            return self._inline(tag, text)
         elif name == "CodeBlock":
             self._start_code_block(tag, text[tag.end :])
         else:
@@ -198,20 +201,29 @@ class Rewriter:
             self._layout.tag(tag)
         return tag.end
 
-    def _is_component(self, tag: Tag) -> bool:
+    def _is_component(self, tag: Tag, text: str) -> bool:
         if tag.name in _INLINE:
             return any(key.startswith(_INLINE[tag.name]) for key in tag.attributes)
-        alone = self._line_start and tag.name not in _AMBIGUOUS
-        return tag.opens and (alone or tag.closes or bool(tag.attributes))
+        if not tag.opens or tag.closes or tag.attributes:
+            return tag.opens
+        if tag.name in _AMBIGUOUS:
+            return False
+        return self._line_start or element_at(text, tag, final=self._final)[1] > tag.end
 
-    def _inline(self, tag: Tag) -> None:
+    def _inline(self, tag: Tag, text: str) -> int:
+        content, end = element_at(text, tag, final=self._final)
         given = {key: _PRIVATE.sub("", html.unescape(v)) for key, v in tag.attributes.items()}
-        if tag.name == "Entity" and tag.closes:
-            self._write(given.get("value", ""))
+        label = _PRIVATE.sub("", content).strip()
+        if tag.name == "Entity":
+            self._write(label or given.get("value", ""))
         elif tag.name == "Link" and tag.opens:
-            self._write(Marker("url", (given.get("title", ""), given.get("url", ""))))
+            self._write(Marker("url", (label or given.get("title", ""), given.get("url", ""))))
         elif tag.name == "Cite" and tag.opens:
+            self._write(label)
             self._write(Marker("cite", tuple(_REF.findall(" ".join(given.values())))))
+        else:
+            return tag.end
+        return end
 
     def _start_code_block(self, tag: Tag, rest: str) -> None:
         if tag.closes:

@@ -1,5 +1,6 @@
 """The answer, or the reasoning, as the caller sees it grow."""
 
+import html
 from collections.abc import Callable, Iterable, Sequence
 
 from attrs import frozen
@@ -32,7 +33,10 @@ def render(passages: Iterable[Passage], references: References) -> Rendering:
     for passage in passages:
         rewriter = Rewriter()
         pieces = rewriter.feed(passage.text, final=True)
-        if rewriter.lossy and passage.fallback:
+        # A tag that the site's own version lacks is a component, and not a word about tags.
+        plain = html.unescape(passage.fallback).replace("\\", "")
+        unknown = any(opening not in plain for opening in rewriter.strangers)
+        if passage.fallback and (rewriter.lossy or unknown or not pieces):
             rewriter = Rewriter(escaped=True)
             pieces = rewriter.feed(passage.fallback, final=True)
         written = [p if isinstance(p, str) else numbering.write(p, references) for p in pieces]

@@ -51,6 +51,19 @@ def tag_at(text: str, start: int) -> Tag | None:
     return None
 
 
+def element_at(text: str, tag: Tag, *, final: bool) -> tuple[str, int]:
+    """The content and the end of an element that closes in its paragraph, else the tag alone."""
+    if tag.closes:
+        return "", tag.end
+    paragraph, ended, _ = text[tag.end :].partition("\n\n")
+    content, closing, _ = paragraph.partition(f"</{tag.name}>")
+    if closing:
+        return content, tag.end + len(content) + len(closing)
+    if not (ended or final):
+        raise Unfinished
+    return "", tag.end
+
+
 def end_of_braces(text: str, start: int) -> int:
     depth = 0
     for token in _IN_BRACES.finditer(text, start):

@@ -23,7 +23,7 @@ class SavedAnswer:
     reasoning: str
     sources: list[Source]
     generating: bool
-    """A stop or busy control shows, so the text is only the beginning."""
+    """A stop control, a busy mark or an error shows, so the text is only the beginning."""
 
 
 def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | None:
@@ -37,13 +37,18 @@ def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | 
 
     reports = _outermost(document, _first(document, page.report))[-1:]
     generating = any(map(_shows, _all(document, page.stop + page.busy)))
+    errors = _after(_first(document, page.question)[-1:], _all(document, page.error))
+    generating |= any(_shows(error) and dom.text(error, dom.is_hidden).strip() for error in errors)
     parts = _last_turn(document, page, reports, generating=generating)
     if parts is None:
         return None
     citations = Citations()
+    listed = _first(document, page.report_source)
+    if not reports:
+        citations.add_list(_after(parts[:1], listed))
     turn = render(parts, citations)
     if reports:
-        citations.add_list(_first(document, page.report_source))
+        citations.add_list(listed)
     text = "\n\n".join(filter(None, (turn.text, render(reports, citations).text)))
     if not (text or turn.reasoning):
         return None
@@ -125,6 +130,12 @@ def _outermost(document: Tag, elements: list[Tag]) -> list[Tag]:
     wanted = {id(element) for element in elements}
     inside = dom.elements(document, skip=lambda element: id(element.parent) in wanted)
     return [element for element in inside if id(element) in wanted]
+
+
+def _after(marks: list[Tag], elements: list[Tag]) -> list[Tag]:
+    """Those of `elements` that begin later than a mark does."""
+    later = {id(node) for mark in marks for node in mark.next_elements} if elements else set()
+    return [element for element in elements if id(element) in later]
 
 
 def _end(element: Tag, position: dict[int, int]) -> int:
