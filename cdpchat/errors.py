@@ -40,6 +40,7 @@ class ChatError(Exception):
         self.conversation_url = conversation_url
         self.retry_after_s = retry_after_s
         self.findings = list(findings)
+        self.turn_id: str | None = None  # Set once a turn's prompt may have been sent.
 
     def to_json(self) -> dict[str, Any]:
         """The form that `--json` and the MCP tools give."""
@@ -49,6 +50,7 @@ class ChatError(Exception):
             "sent": self.sent,
             "partial_text": self.partial_text,
             "conversation_url": self.conversation_url,
+            "turn_id": self.turn_id,
             "retry_after_s": self.retry_after_s,
             "findings": [asdict(finding) for finding in self.findings] or None,
         }

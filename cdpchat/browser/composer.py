@@ -73,10 +73,10 @@ class Composer:
         """Set any draft aside, empty the box, and say whether it stayed empty."""
         return not (await self.set_draft_aside() and (await self._write("") or "").strip())
 
-    async def press(self, prompt: str, *, by_enter: bool, files: int) -> str:
-        """Send, and return `pressed`. Any other outcome is proof that nothing was pressed."""
+    async def press(self, prompt: str, url: str, *, by_enter: bool, files: int) -> str:
+        """Send at `url`, and return `pressed`. Any other outcome proves that nothing was."""
         with self._shield(EDIT_LIMIT_S):
-            reply = await self._page.call("send", prompt, by_enter, files)
+            reply = await self._page.call("send", prompt, url, by_enter, files)
             self._page.turn_memo = reply.get("memo")
             if reply["outcome"] != "keys":
                 return str(reply["outcome"])

@@ -17,8 +17,7 @@ from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
 from cdpchat_drivers.site import Site
 
 LOAD_LIMIT_S = 30.0
-_WORLD = "cdpchat"
-_SCRIPTS = ("dom", "composer", "walls", "thread", "serialize", "picker", "files", "watcher")
+_SCRIPTS = "dom composer walls thread anchor serialize picker files watcher"
 
 
 @frozen
@@ -43,11 +42,14 @@ class PageState:
     composer: str = "missing"
     send: str = "missing"
     history: bool = False
+    questions: bool = False
     wall: Wall | None = None
     busy: bool = False
     answered: bool = False
     sure: bool = False
     done: bool = False
+    anchor: dict[str, Any] | None = None
+    own_thread: bool = False  # The address has changed, and the thread ends with our turn.
     stop_pressed: bool = False
     cover: str = ""  # The text of a dialog over the message box.
     notice: str = ""
@@ -68,6 +70,7 @@ class Page:
         self.mirroring = site.tapped is None
         self.turn_memo: Any = None
         self._link = link
+        self._world = "cdpchat"
         self._site = site
         self._binding = ""
         self._watcher: str | None = None
@@ -87,6 +90,12 @@ class Page:
                         await self._install()
                     self._loaders.add(event.frame.loader_id)
                 self._link.changed.notify()
+
+    def look_for(self, anchor: dict[str, Any]) -> None:
+        """Report on an earlier turn, from the next `join` or `load` on."""
+        self.turn_memo = {"recall": anchor}
+        # A watcher ends any other in its world, and a turn may be running in this page.
+        self._world = f"cdpchat-{secrets.token_hex(6)}"
 
     async def join(self) -> None:
         """Start watching the document that the tab already shows."""
@@ -134,8 +143,8 @@ class Page:
         self.state, self._watcher, self._serial = PageState(), None, 0
         execute = self._link.execute
         main_frame = self._link.session.target_id
-        world = await execute(page.CreateIsolatedWorld(frame_id=main_frame, world_name=_WORLD))
-        await execute(runtime.AddBinding(name=binding, execution_context_name=_WORLD))
+        world = await execute(page.CreateIsolatedWorld(frame_id=main_frame, world_name=self._world))
+        await execute(runtime.AddBinding(name=binding, execution_context_name=self._world))
         description = {**asdict(self._site), "roles": self._site.page.roles()}
         built = await execute(
             runtime.CallFunctionOn(
@@ -184,5 +193,5 @@ class Page:
 @cache
 def _source() -> str:
     folder = files(__package__) / "js"
-    body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS.split())
     return f'function (site, binding) {{ "use strict"; const report = globalThis[binding];{body}}}'

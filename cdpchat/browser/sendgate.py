@@ -88,7 +88,6 @@ class SendGate:
         if request_id == self._ours and (self.state == "open" or self.released):
             self.released, self.state = True, "shut"
             return True
-        self.withheld = True
         return False
 
     def _object(self, objection: Objection) -> None:

@@ -63,9 +63,27 @@ async def responds(connection: Connection, target_id: str) -> bool:
         async with connection.open_session(target_id) as session:
             await session.execute(page.GetFrameTree())
             return True
-    with trio.move_on_after(PROBE_LIMIT_S), suppress(CommandError):
-        await connection.execute(target.CloseTarget(target_id=target_id))
+    await close_tab(connection, target_id)
     return False
+
+
+async def address_of(connection: Connection, target_id: str) -> str | None:
+    """None if there is no such tab. The browser answers, so the tab is not woken."""
+    if not target_id:  # That would mean the browser itself.
+        return None
+    try:
+        info = await connection.execute(target.GetTargetInfo(target_id=target_id))
+    except CommandError:
+        return None
+    return info.target_info.url
+
+
+async def close_tab(connection: Connection, target_id: str) -> None:
+    with suppress(CommandError):
+        tabs = (await connection.execute(target.GetTargets())).target_infos
+        if [tab.target_id for tab in tabs if tab.type == "page"] == [target_id]:
+            await create_tab(connection)  # Chrome quits with its last tab.
+        await connection.execute(target.CloseTarget(target_id=target_id))
 
 
 async def show(connection: Connection, url: str) -> None:

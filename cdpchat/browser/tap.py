@@ -155,14 +155,17 @@ class Tap:
             role = None
         if role and not known:
             await self._follow(request_id, role, request)
+        passes = self.gate.lets_out(request_id, role)
         with suppress(CommandError):  # The page gave up on the request meanwhile.
-            if self.gate.lets_out(request_id, role):
+            if passes:
                 await self._link.execute(fetch.ContinueRequest(request_id=event.request_id))
             else:
                 self._tracked.pop(request_id, None)
                 await self._link.execute(
                     fetch.FailRequest(request_id=event.request_id, error_reason="Aborted")
                 )
+        # Only now is it certain: had we lost the browser first, it would have let the request go.
+        self.gate.withheld |= not passes
 
     async def _follow(self, request_id: str, role: Role, request: Request) -> None:
         if role == "send" and not self.gate.claim(request_id, request):

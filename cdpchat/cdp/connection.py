@@ -16,7 +16,7 @@ from cdpchat.cdp.errors import CdpError, CommandError, Disconnected
 from cdpchat.cdp.listener import MAX_UNREAD_EVENTS, Awaited, Listener
 from cdpchat.cdp.messages import Command, Event, Json, PyCdpCommand, encode
 from cdpchat.cdp.protocol import inspector, target
-from cdpchat.cdp.transport import find_websocket, hold_websocket
+from cdpchat.cdp.transport import CONNECT_TIMEOUT, find_websocket, hold_websocket
 
 T = TypeVar("T")
 E = TypeVar("E", bound=Event)
@@ -31,16 +31,21 @@ _CRASHED = "the tab crashed"
 
 
 @asynccontextmanager
-async def open_cdp(url: str) -> AsyncIterator["Connection"]:
+async def open_cdp(
+    url: str, *, handshake_timeout_s: float = CONNECT_TIMEOUT
+) -> AsyncIterator["Connection"]:
     """Connect to the browser at a loopback http:// or ws:// address.
 
     Raises AddressError for any other address, and Disconnected if no browser answers. Losing the
     connection later does not interrupt the block: commands and listeners raise Disconnected.
     Cancelling the block leaves the connection usable by its shielded clean-up.
+
+    A browser that asks its user about each connection needs a longer `handshake_timeout_s`.
     """
     address = await find_websocket(check_address(url))
     async with open_background_nursery() as nursery:
-        connection = Connection(address.url, await nursery.start(hold_websocket, address))
+        websocket = await nursery.start(hold_websocket, address, handshake_timeout_s)
+        connection = Connection(address.url, websocket)
         nursery.start_soon(connection._read)
         nursery.start_soon(connection._write)
         try:
@@ -170,6 +175,7 @@ class Connection(_Endpoint):
         self.url = url
         self._websocket = websocket
         self._ids = itertools.count(1)
+        self._messages_read = 0
         self._calls: dict[int, _Call] = {}
         self._sessions: dict[str, Session] = {}
         # Unbuffered, so that a command cancelled while it waits for the writer is never sent.
@@ -239,6 +245,7 @@ class Connection(_Endpoint):
                     "the connection to the browser was lost" + (f": {detail}" if detail else "")
                 )
                 return
+            self._messages_read += 1
             try:
                 message = json.loads(text)
                 if "id" in message:

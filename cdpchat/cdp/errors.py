@@ -8,6 +8,8 @@ CdpError
 └── ListenerOverflow  one listener fell too far behind; the session goes on
 """
 
+from typing import Literal
+
 
 class CdpError(Exception):
     """The base of every error that this package raises."""
@@ -19,6 +21,14 @@ class AddressError(CdpError):
 
 class Disconnected(CdpError):
     """The connection was refused or lost, the session was detached, or its tab crashed."""
+
+
+class NotAdmitted(Disconnected):
+    """Something listens there, but gave us no connection."""
+
+    def __init__(self, message: str, why: Literal["refused", "unanswered", "unlisted"]) -> None:
+        super().__init__(message)
+        self.why = why
 
 
 class CommandError(CdpError):

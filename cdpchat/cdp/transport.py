@@ -5,10 +5,10 @@ import math
 
 import h11
 import trio
-from trio_websocket import WebSocketConnection, wrap_client_stream
+from trio_websocket import ConnectionRejected, WebSocketConnection, wrap_client_stream
 
 from cdpchat.cdp.address import Address, check_address
-from cdpchat.cdp.errors import AddressError, Disconnected
+from cdpchat.cdp.errors import AddressError, Disconnected, NotAdmitted
 
 CONNECT_TIMEOUT = 10.0
 MAX_MESSAGE_BYTES = 256 * 2**20
@@ -29,20 +29,22 @@ async def find_websocket(address: Address) -> Address:
     except trio.TooSlowError:
         raise Disconnected(f"{address.url} did not answer in {CONNECT_TIMEOUT:g} s") from None
     except (trio.BrokenResourceError, h11.ProtocolError, KeyError, TypeError, ValueError) as error:
-        raise Disconnected(f"{address.url} is not a browser's debugging address") from error
+        message = f"{address.url} is not a browser's debugging address"
+        hung_up = isinstance(error, trio.BrokenResourceError | h11.ProtocolError)
+        raise Disconnected(message) if hung_up else NotAdmitted(message, "unlisted") from error
     if found.scheme != "ws":
         raise AddressError(f"{address.url} names {url}, which is not a ws:// address")
     return found
 
 
 async def hold_websocket(
-    address: Address, *, task_status: trio.TaskStatus[WebSocketConnection]
+    address: Address, timeout_s: float, *, task_status: trio.TaskStatus[WebSocketConnection]
 ) -> None:
     """Open a WebSocket, pass it to `task_status`, and serve it until it ends or is cancelled.
 
     There is no closing handshake: the browser needs none, and a hung one would never finish it.
     """
-    scope = trio.move_on_after(CONNECT_TIMEOUT)
+    scope = trio.move_on_after(timeout_s)
     opened = False
     cause = None
 
@@ -77,11 +79,19 @@ async def hold_websocket(
         if opened:
             raise
         cause = refusal
+    if not opened and scope.cancelled_caught:
+        raise NotAdmitted(f"{address.url} did not answer in {timeout_s:g} s", "unanswered")
+    if cause and cause.subgroup(_is_denial):
+        raise NotAdmitted(f"{address.url} refused the connection", "refused") from cause
     if not opened:
         raise Disconnected(
             f"no browser accepted a connection at {address.url}; the address changes whenever "
             "the browser restarts"
         ) from cause
+
+
+def _is_denial(error: BaseException) -> bool:
+    return isinstance(error, ConnectionRejected) and error.status_code in (401, 403)
 
 
 async def _dial(address: Address) -> trio.SocketStream:

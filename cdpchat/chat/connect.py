@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 from cdpchat._background import open_background_nursery
 from cdpchat.chat.browser_backend import BrowserBackend
@@ -10,6 +10,7 @@ from cdpchat.chat.browsers import Browsers
 from cdpchat.chat.client import Client, open_client
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
+from cdpchat.store.store import Store
 from cdpchat_policy import Policy
 
 
@@ -41,5 +42,7 @@ async def open_backend(
 ) -> AsyncIterator[BrowserBackend]:
     """`redact` turns the policy's blocks into redactions; `confined` keeps files to its roots."""
     located = Home.locate(home)
-    async with open_background_nursery() as nursery:
-        yield BrowserBackend(located, Browsers(located, nursery), cdp_url, policy, redact, confined)
+    with closing(Store(located.store_file, located.state_dir / "owners")) as store:
+        async with open_background_nursery() as nursery:
+            browsers = Browsers(located, nursery)
+            yield BrowserBackend(located, browsers, store, cdp_url, policy, redact, confined)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from cdpchat.chat.queue import MAX_WAIT_S
 from cdpchat.errors import InvalidRequest, TabBusy
 
 RETRY_S = 0.05  # No system has a file lock that can be awaited.
+MAX_YIELDS = 30
 
 
 @define
@@ -24,43 +25,63 @@ class Handover:
     browser: str = ""
     target_id: str = ""
     last_send: float = 0
+    # Digests of the address at which the tab was left, and of its host.
+    page: str = ""
+    host: str = ""
+    temporary: bool = False  # The site's toggle may still be on.
 
 
 @define
 class Lease:
     handover: Handover
     path: Path | None = None  # None for a browser that no other process can reach.
+    _saved: str = ""
 
     async def save(self) -> None:
-        if self.path:
+        if self.path and (text := json.dumps(asdict(self.handover))) != self._saved:
             with trio.CancelScope(shield=True), suppress(OSError):  # Its loss costs only a new tab.
-                await trio.Path(self.path).write_text(json.dumps(asdict(self.handover)))
+                await trio.to_thread.run_sync(_replace, self.path, text)
+                self._saved = text
 
     async def pace(self, min_interval_s: float) -> None:
         if min_interval_s:
             wait = self.handover.last_send + min_interval_s - time.time()
             await trio.sleep(max(0, min(wait, min_interval_s)))  # The clock may have been set back.
-            await self.note_send(time.time())  # Ahead of the send, in case we are killed.
-
-    async def note_send(self, when: float) -> None:
-        self.handover.last_send = when
-        await self.save()
+            self.handover.last_send = time.time()
+            await self.save()  # Ahead of the send, in case we are killed.
 
 
 @asynccontextmanager
-async def take_lease(folder: Path, provider: str) -> AsyncIterator[Lease]:
-    """The system drops the lock if this process dies, so the dead hold up nobody."""
+async def take_lease(
+    folder: Path, provider: str, others_first: Callable[[], Awaitable[bool]]
+) -> AsyncIterator[Lease]:
+    """The system drops the lock if this process dies, so the dead hold up nobody.
+
+    Turns that were queued earlier go first, unless they leave the lock lying: one may be suspended.
+    """
     path = folder / f"{provider}.json"
     lock = filelock.FileLock(folder / f"{provider}.lock", thread_local=False)
     give_up = trio.current_time() + MAX_WAIT_S
+    yielded = 0
     try:
-        while (handover := await trio.to_thread.run_sync(_try_lock, lock, path)) is None:
+        while True:
+            handover = await trio.to_thread.run_sync(_try_lock, lock, path)
+            if handover and not (yielded < MAX_YIELDS and await others_first()):
+                break
+            lock.release()
+            yielded = yielded + 1 if handover else 0
             if trio.current_time() > give_up:
                 raise TabBusy(f"{provider}: another process has held it for an hour. Stop it.")
             await trio.sleep(RETRY_S)
-        yield Lease(handover, path)
+        yield Lease(handover, path, json.dumps(asdict(handover)))
     finally:
         lock.release()
+
+
+def _replace(path: Path, text: str) -> None:
+    draft = path.with_suffix(".new")
+    draft.write_text(text)
+    draft.replace(path)
 
 
 def _try_lock(lock: filelock.BaseFileLock, path: Path) -> Handover | None:

@@ -19,8 +19,9 @@ class Queue:
         self._lock = trio.StrictFIFOLock()
 
     @asynccontextmanager
-    async def place(self) -> AsyncIterator[None]:
-        if self._lock.statistics().tasks_waiting >= MAX_WAITING:
+    async def place(self, ahead: int = 0) -> AsyncIterator[None]:
+        """`ahead` counts the turns of every process, the running one too."""
+        if max(ahead - 1, self._lock.statistics().tasks_waiting) >= MAX_WAITING:
             raise TabBusy(f"{self._provider}: {MAX_WAITING} turns are waiting. Ask again later.")
         with trio.move_on_after(MAX_WAIT_S) as wait:
             await self._lock.acquire()

@@ -15,13 +15,19 @@ from cdpchat.errors import (
 from cdpchat_drivers.events import Refused
 
 
+def how_to_sign_in(provider: str) -> str:
+    return (
+        f'To open the site, double-click "cdpchat sign-in" on the desktop, have your assistant '
+        f'call chat_bridge_status with login="{provider}", or run `cdpchat login {provider}`.'
+    )
+
+
 def explain(provider: str, refusal: Refused) -> ChatError:
     reason = f"{provider}: {refusal.reason.rstrip('. ')}."
     match refusal.code:
         case "AUTH_REQUIRED":
             return AuthRequired(
-                f"{reason} Deal with it in the browser (`cdpchat login {provider}` opens the "
-                "site), then ask again."
+                f"{reason} Deal with it in the browser, then ask again. {how_to_sign_in(provider)}"
             )
         case "RATE_LIMITED":
             wait = refusal.retry_after_s

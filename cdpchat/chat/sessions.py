@@ -1,37 +1,120 @@
-"""Which conversation each session continues. Sessions last as long as their client."""
+"""Listing, stopping and forgetting sessions, those of other processes too."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
-from attrs import frozen
+import trio
 
-from cdpchat.chat.job import Conversation
+from cdpchat.chat.client import Client
+from cdpchat.chat.elsewhere import may_be_generating
+from cdpchat.errors import ChatError, NotFound, TabBusy
+from cdpchat.store.records import SessionRecord, TurnRecord
+from cdpchat.store.store import Store
+from cdpchat_policy import quoted
 
-MAX_SESSIONS = 10_000
-
-
-@frozen
-class Session:
-    name: str
-    provider: str
-    conversation: Conversation
-    last_turn_id: str
+Row = dict[str, Any]
 
 
-class Sessions:
-    def __init__(self) -> None:
-        self._by_key: dict[tuple[str, str], Session] = {}
+async def list_sessions(client: Client, limit: int | None) -> Row:
+    """Every turn under way, and then the `limit` latest of the other sessions."""
+    ledger = client._roster.ledger
+    return await ledger.read(partial(_list, ledger.store, limit))
 
-    def __iter__(self) -> Iterator[Session]:
-        """Most recently used first."""
-        return reversed(self._by_key.values())
 
-    def conversation(self, name: str, provider: str) -> Conversation | None:
-        session = self._by_key.get((name, provider))
-        return session.conversation if session else None
+async def last_session(client: Client, provider: str) -> str:
+    ledger, name = client._roster.ledger, (await client._roster.route(provider)).name
+    for session in await ledger.read(partial(ledger.store.sessions, provider=name, limit=1)):
+        return session.name
+    raise NotFound(f"{name} has no chat to continue. Ask without --continue.")
 
-    def remember(self, session: Session) -> None:
-        key = (session.name, session.provider)
-        self._by_key.pop(key, None)
-        self._by_key[key] = session
-        if len(self._by_key) > MAX_SESSIONS:
-            del self._by_key[next(iter(self._by_key))]
+
+async def forget(client: Client, names: Sequence[str] | None, provider: str | None) -> list[Row]:
+    """With no `names`, all of them. Either all that are named are forgotten, or none is."""
+    ledger = client._roster.ledger
+    known = await ledger.read(
+        partial(ledger.store.sessions, provider=provider and provider.lower())
+    )
+    doomed = [session for session in known if names is None or session.name in names]
+    if missing := set(names or ()) - {session.name for session in doomed}:
+        raise _no_session(min(missing))
+    busy = {(turn.session, turn.provider) for turn in await ledger.read(ledger.store.under_way)}
+    for session in doomed:
+        if (session.name, session.provider) in busy:
+            raise TabBusy(f"Session {quoted(session.name)} has a turn under way. Stop it first.")
+    await ledger.write(partial(ledger.store.forget, doomed))
+    return [{"session": session.name, "provider": session.provider} for session in doomed]
+
+
+async def under_way(client: Client, session: str | None = None) -> list[str]:
+    """Ids of the turns that can be stopped. A session's include one that a dead process left."""
+    ledger = client._roster.ledger
+    turns = await ledger.read(ledger.store.under_way)
+    if session is None:
+        return [turn.id for turn in turns]
+    known = await ledger.read(partial(ledger.store.sessions, name=session))
+    turns = [turn for turn in turns if turn.session == session]
+    if not (turns or known):
+        raise _no_session(session)
+    latest = await ledger.read(lambda: [ledger.store.turn(s.last_turn_id) for s in known])
+    return [turn.id for turn in turns] + [t.id for t in latest if t and may_be_generating(t)]
+
+
+async def stop_turns(client: Client, turn_ids: Sequence[str]) -> list[TurnRecord]:
+    """All at once, or a queued turn would start as another ends."""
+    roster, records = client._roster, {}
+    failures: list[ChatError] = []
+
+    async def stop(turn_id: str) -> None:
+        try:
+            records[turn_id] = await roster.stop(turn_id)
+        except ChatError as error:
+            failures.append(error)
+
+    async with trio.open_nursery() as nursery:
+        for turn_id in turn_ids:
+            nursery.start_soon(stop, turn_id)
+    if failures:
+        raise failures[0]
+    return [records[turn_id] for turn_id in turn_ids]
+
+
+def turn_row(turn: TurnRecord) -> Row:
+    return {
+        "session": turn.session,
+        "provider": turn.provider,
+        "turn_id": turn.id,
+        "state": turn.state,
+        "sent": turn.sent,
+        "conversation_url": turn.place.url,
+        "last_used": _instant(turn.started_at),
+    }
+
+
+def _list(store: Store, limit: int | None) -> Row:
+    turns = store.under_way()
+    active = {(turn.session, turn.provider) for turn in turns}
+    idle = [s for s in store.sessions() if (s.name, s.provider) not in active]
+    rows = [*map(turn_row, turns), *(_session_row(store, session) for session in idle[:limit])]
+    return {"sessions": rows, "total": len(turns) + len(idle)}
+
+
+def _session_row(store: Store, session: SessionRecord) -> Row:
+    latest = store.turn(session.last_turn_id)
+    return {
+        "session": session.name,
+        "provider": session.provider,
+        "turn_id": session.last_turn_id,
+        "state": "interrupted" if latest and may_be_generating(latest) else "idle",
+        "conversation_url": session.conversation.url,
+        "last_used": _instant(session.used_at),
+    }
+
+
+def _instant(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds")
+
+
+def _no_session(name: str) -> NotFound:
+    return NotFound(f"There is no session {quoted(name)}. List them to see the names.")

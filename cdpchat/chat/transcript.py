@@ -68,6 +68,7 @@ class Transcript:
         self.served: Served | None = None
         self.model_requested: str | None = None
         self.conversation_url: str | None = None
+        self.message_id: str | None = None
         self.capture = "wire"
         self.warnings: dict[str, Notice] = {}
         self.changed = Signal()
@@ -88,7 +89,8 @@ class Transcript:
                 self.phase = phase
             case Served():
                 self.served = event
-            case Located(path):
+            case Located(path, message_id):
+                self.message_id = message_id or self.message_id
                 start = "/" if path.startswith("/") else "./"  # Neither can lead to another host.
                 relative = start + quote(path, "/%:").lstrip("/")
                 self.conversation_url = urljoin(self.site_url, relative)
@@ -103,6 +105,16 @@ class Transcript:
 
     def warn(self, code: str, message: str) -> None:
         self.apply(Notice(code, message))
+
+    def warn_of_inferred_end(self) -> None:
+        self.warn(
+            "END_INFERRED", "The site gave no sure sign of having finished; more may have come."
+        )
+
+    def warn_of_unconfirmed_stop(self) -> None:
+        self.warn(
+            "STOP_UNCONFIRMED", "The site did not confirm the stop, and may still be generating."
+        )
 
     def warn_of_substitution(self, served: Served, requested: str | None) -> None:
         self.model_requested = requested

@@ -1,10 +1,12 @@
 """One question and its answer, as the caller holds it."""
 
 import secrets
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Self
 
 import trio
+from attrs import evolve
 
 from cdpchat.answer import Answer
 from cdpchat.chat.job import Job
@@ -23,14 +25,17 @@ class Turn:
     """
 
     def __init__(self, provider: str, session: str, job: Job, vault: Vault) -> None:
-        self.id = secrets.token_hex(6)
+        self.id = job.turn_id = job.turn_id or secrets.token_hex(6)
         self.provider = provider
         self.session = session
         self._job = job
         self._vault = vault
-        self._reader = RestoringReader(job.transcript, vault) if vault else Reader(job.transcript)
+        self._reader = self._new_reader()
         self._scope = trio.CancelScope()
         self._started = trio.current_time()
+        self._started_at = time.time()
+        self._fixed_duration_ms: int | None = None
+        self._shared = False  # Somebody besides its first caller may want the answer.
         self._outcome: Answer | ChatError | None = None
         self._ended = trio.Event()
 
@@ -49,6 +54,10 @@ class Turn:
         if self._outcome is None:
             raise RuntimeError("The turn has not ended. Read its events to the end, or stop it.")
         return self._outcome
+
+    @property
+    def _duration_ms(self) -> int:
+        return self._fixed_duration_ms or round((trio.current_time() - self._started) * 1000)
 
     async def stop(self) -> None:
         """Stop the site and wait for the turn to end; `answer` then holds what had come.
@@ -69,7 +78,15 @@ class Turn:
             raise self._outcome
         raise StopAsyncIteration
 
-    async def _live(self, work: Callable[[], Awaitable[None]]) -> None:
+    def _new_reader(self) -> Reader:
+        transcript = self._job.transcript
+        return RestoringReader(transcript, self._vault) if self._vault else Reader(transcript)
+
+    async def _live(
+        self,
+        work: Callable[[], Awaitable[None]],
+        write_down: Callable[[Self, Answer | ChatError], Awaitable[None]] | None = None,
+    ) -> None:
         """Do the work under this turn's cancel scopes. A failure stays with the turn."""
         job = self._job
         failure: ChatError | None = None
@@ -86,12 +103,19 @@ class Turn:
             )
             failure.__cause__ = error
         finally:
-            self._outcome = self._conclude(failure, stopped)
-            self._ended.set()
-            job.transcript.changed.notify()
+            outcome = self._conclude(failure, stopped)
+            try:
+                if write_down:
+                    await write_down(self, outcome)
+            finally:
+                self._outcome = outcome
+                self._ended.set()
+                job.transcript.changed.notify()
 
     def _conclude(self, failure: ChatError | None, stopped: bool) -> Answer | ChatError:
         job, transcript = self._job, self._job.transcript
+        if failure is None and job.state_elsewhere and not job.deadline.cancel_called:
+            return self._snapshot(job.state_elsewhere)
         if failure is None and not stopped:
             return self._snapshot("truncated" if job.truncated else "complete")
         if failure is None and job.deadline.cancel_called and not self._scope.cancel_called:
@@ -108,7 +132,8 @@ class Turn:
         )
         failure.sent = job.sent
         failure.partial_text = restore(str(transcript.text), self._vault) or failure.partial_text
-        failure.conversation_url = transcript.conversation_url or failure.conversation_url
+        failure.conversation_url = job.conversation_url or failure.conversation_url
+        failure.turn_id = None if job.sent == "no" else self.id
         # An error has no list of warnings, and these must not go untold.
         for code in ("STOP_UNCONFIRMED", "DRAFT_LOST"):
             if code in transcript.warnings:
@@ -122,8 +147,9 @@ class Turn:
             self.provider,
             session=self.session,
             turn_id=self.id,
-            duration_ms=round((trio.current_time() - self._started) * 1000),
+            duration_ms=self._duration_ms,
         )
+        answer = evolve(answer, conversation_url=self._job.conversation_url)
         return restore_answer(answer, self._vault)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from attrs import evolve
+
 from cdpchat.chat.job import Job
 from cdpchat.errors import AttachmentFailed, InvalidRequest, ModelUnavailable
 from cdpchat_drivers.site import Site, Switch
@@ -27,6 +29,8 @@ def switches_for(site: Site, job: Job) -> dict[str, Switch]:
     switches: dict[str, Switch] = {}
     if job.wishes.temporary and site.temporary and job.conversation is None:
         switches["temporary"] = site.temporary
+    elif job.undo_temporary and (toggle := site.temporary) and toggle.item and not toggle.shows:
+        switches["ordinary chat"] = evolve(toggle, off=True)
     for spelling in job.wishes.modes:
         name = re.sub(r"^effort\W+", "", spelling.casefold()).replace("_", "-").replace(" ", "-")
         name = {"deep-research": "research", "think": "thinking"}.get(name, name)

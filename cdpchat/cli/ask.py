@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 
 from cdpchat.chat.options import TurnOptions
+from cdpchat.chat.sessions import last_session
 from cdpchat.chat.turn import Turn
+from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.images import save_images
 from cdpchat.cli.interrupts import interruptible_client
 from cdpchat.cli.output import (
@@ -27,17 +29,18 @@ async def ask_site(
     options: TurnOptions,
     *,
     form: str,
+    resume: bool,
     redact: bool,
     output_dir: Path | None,
 ) -> int:
-    async with (
-        interruptible_client(redact=redact) as (chat, interrupted),
-        chat.stream(provider, prompt, **options) as turn,
-    ):
-        try:
-            status = await _show(turn, form, output_dir)
-        except ChatError as error:
-            status = report_error(error, as_json=form == "json", partial=form != "stream")
+    async with interruptible_client(redact=redact) as (chat, interrupted):
+        if resume:
+            options["session"] = await last_session(chat, provider)
+        async with chat.stream(provider, prompt, **options) as turn, announcing_approval([turn]):
+            try:
+                status = await _show(turn, form, output_dir)
+            except ChatError as error:
+                status = report_error(error, as_json=form == "json", partial=form != "stream")
     return INTERRUPTED if interrupted.is_set() else status
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import trio
 from cyclopts import App, Parameter
@@ -13,12 +13,14 @@ from cdpchat.chat.client import open_client
 from cdpchat.chat.connect import open_backend
 from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.replay import replay as decode_recording
+from cdpchat.cli.approval import announce_approval
 from cdpchat.cli.ask import ask_site
 from cdpchat.cli.compare import compare_sites, read_models
 from cdpchat.cli.flags import Contents, Json, Manner, shared_options
 from cdpchat.cli.images import prepare_folder
 from cdpchat.cli.output import exit_status, note, report_answer, report_preview, say, say_json
 from cdpchat.cli.piped import whole_prompt
+from cdpchat.cli.sessions import result, say_turns, sessions, stop
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import load_site
@@ -41,6 +43,7 @@ def ask(
     model: str | None = None,
     manner: Manner | None = None,
     contents: Contents | None = None,
+    resume: Annotated[bool, Parameter(name=["--continue", "-c"])] = False,
     stream: bool = False,
     as_json: Json = False,
 ) -> int:
@@ -54,17 +57,23 @@ def ask(
         What to ask. Put `--` before one that starts with a dash.
     model
         Its name in the site's picker, as `cdpchat models` lists it.
+    resume
+        Continue the provider's last chat.
     stream
         Write plain text as it comes, even to a pipe.
     """
     if stream and as_json:
         raise InvalidRequest("--json prints one value at the end, so it cannot go with --stream.")
     manner, contents = manner or Manner(), contents or Contents()
+    if resume and (manner.session or manner.new_chat):
+        raise InvalidRequest("--continue picks the chat, so leave out --session and --new-chat.")
     prepare_folder(manner.output_dir)
     text = trio.run(partial(whole_prompt, prompt, use_stdin=not contents.no_stdin))
     options = TurnOptions(**shared_options(contents, manner), model=model)
     form = "json" if as_json else "stream" if stream else "final"
-    run = partial(ask_site, form=form, redact=contents.redact, output_dir=manner.output_dir)
+    run = partial(
+        ask_site, form=form, resume=resume, redact=contents.redact, output_dir=manner.output_dir
+    )
     return trio.run(run, provider, text, options)
 
 
@@ -99,6 +108,11 @@ def compare(
     return trio.run(
         run, providers, text, read_models(model or []), shared_options(contents, manner)
     )
+
+
+app.command(result)
+app.command(stop)
+app.command(sessions)
 
 
 @app.command
@@ -150,7 +164,7 @@ def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:
 
 @app.command
 def status(*, as_json: Json = False) -> int:
-    """Show whether Chrome is reachable, and the known sites. Starts nothing."""
+    """Show whether Chrome is reachable, the sites, and the turns under way. Starts nothing."""
 
     async def look() -> dict[str, Any]:
         async with open_backend() as backend, open_client(backend) as client:
@@ -165,6 +179,7 @@ def status(*, as_json: Json = False) -> int:
     say(f"Settings: {found['config_dir']}")
     for site in found["providers"]:
         say(f"  {site['name']:<14}{site.get('problem') or site['url'] or 'a local stand-in'}")
+    say_turns(found["turns"])
     return 0
 
 
@@ -174,7 +189,7 @@ def login(*providers: str, as_json: Json = False) -> int:
 
     async def show() -> list[str]:
         async with open_backend() as backend:
-            return await oversight.login(backend, providers)
+            return await oversight.login(backend, providers, announce_approval)
 
     opened = trio.run(show)
     if as_json:

@@ -7,6 +7,7 @@ from typing import Any
 
 from cdpchat.answer import Answer
 from cdpchat.chat.options import SharedOptions
+from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.images import save_images
 from cdpchat.cli.interrupts import interruptible_client
 from cdpchat.cli.output import FAILED, INTERRUPTED, report_answer, report_error, say, say_json
@@ -34,6 +35,7 @@ async def compare_sites(
     async with (
         interruptible_client(redact=redact) as (chat, interrupted),
         chat._stream_all(providers, prompt, model, options) as turns,
+        announcing_approval(turns.values()),
     ):
         if sys.stdout.isatty() and not as_json:
             from cdpchat.cli.live import show_live  # Slow to import, and pipes do without.

@@ -39,6 +39,10 @@ class Manner:
     """
     Parameters
     ----------
+    session
+        Continue the conversation of this name, or start one by it.
+    new_chat
+        Start that session afresh.
     mode
         Such as search, research, thinking or high; several are joined by commas.
     temporary
@@ -49,6 +53,8 @@ class Manner:
         Save generated images in this folder.
     """
 
+    session: str | None = None
+    new_chat: bool = False
     mode: str | None = None
     temporary: bool = False
     timeout_s: Annotated[float | None, Parameter(name=["--timeout-s", "--timeout"])] = None
@@ -59,6 +65,8 @@ def shared_options(contents: Contents, manner: Manner) -> SharedOptions:
     return SharedOptions(
         context_files=contents.files or [],
         attachments=contents.attachments or [],
+        session=manner.session,
+        new_chat=manner.new_chat,
         mode=manner.mode,
         temporary=manner.temporary,
         timeout_s=manner.timeout_s,

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from attrs import Factory, asdict, evolve, field, frozen
+from attrs import asdict, evolve
 
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
 from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths
 from cdpchat.gate.parts import Attachment, Part, Parts
+from cdpchat.gate.payload import ContextFile, Payload
+from cdpchat.store.records import digest
 from cdpchat_drivers.events import Notice
 from cdpchat_policy import Finding, masked, scan
 from cdpchat_policy.decoding import printable_runs, unify_line_ends
@@ -21,20 +23,6 @@ from cdpchat_policy.scanner import locate
 MAX_REDACTION_PASSES = 8
 LISTED_SKIPS = 50
 _DIFF_LINES = re.compile(r".*\n?((?:(?:[-+ \t@\\<>!*=]|index|new|deleted|similar|rename).*\n?)*)")
-
-
-@frozen
-class Payload:
-    """What has passed the policy. `context` is the context files, each under its name."""
-
-    prompt: str = field(default="", repr=False)
-    context: str = field(default="", repr=False)
-    attachments: list[Attachment] = Factory(list)
-    warnings: list[Notice] = Factory(list)
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join(filter(None, [self.prompt, self.context]))
 
 
 class Report(list[Finding]):
@@ -113,6 +101,16 @@ class Report(list[Finding]):
             "warnings": [asdict(warning) for warning in self.warnings],
         }
 
+    def _digest(self) -> str:
+        """Of what the caller gave. Placeholders differ from one process to the next."""
+        parts = [
+            digest(part.name, part.upload.data, "")
+            if part.upload
+            else digest(part.name, part.text or "")
+            for part in self._parts.read
+        ]
+        return digest(self._prompt, *parts)
+
     def _inspect_part(self, part: Part) -> None:
         self._inspect_text(part.name, part.name)
         if part.text is not None:
@@ -146,15 +144,16 @@ class Report(list[Finding]):
         with _failing_closed():
             parts = self._parts.read
             context = [
-                _fenced(self._clean(part.name), self._clean(part.text or ""))
+                ContextFile(self._clean(part.name), self._clean(part.text or ""))
                 for part in parts
                 if not part.upload
             ]
             return Payload(
                 unify_line_ends(self._clean(self._prompt)),  # No message box can hold a CR.
-                "\n\n".join(context),
+                context,
                 [self._clean_upload(part, part.upload) for part in parts if part.upload],
                 self.warnings,
+                self._digest(),
             )
 
     def _clean_upload(self, part: Part, upload: Attachment) -> Attachment:
@@ -186,12 +185,6 @@ def _hunks(text: str, header: Finding) -> Finding:
     lines = _DIFF_LINES.match(text, header.end)
     assert lines is not None
     return evolve(header, start=lines.start(1), end=lines.end(1))
-
-
-def _fenced(name: str, text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
-    body = text.removesuffix("\n")
-    return f"File: {name}\n{fence}\n{body}\n{fence}"
 
 
 def _check_size(prompt: str) -> None:

@@ -2,36 +2,34 @@
 
 import base64
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mcp_types import CallToolResult, ImageContent, TextContent
 
-from cdpchat.answer import Answer, list_sources
-from cdpchat.chat.compare import Outcomes
-from cdpchat.errors import ChatError
+from cdpchat.answer import Image
+from cdpchat.mcp.pages import Page
 
 
 def plain_result(value: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
     return _result(value, _as_json(value), [], is_error=is_error)
 
 
-def answer_result(answer: Answer) -> CallToolResult:
-    return _result(answer.to_json(), _as_prose(answer), [answer], is_error=False)
+def page_result(page: Page) -> CallToolResult:
+    return _result(page.value, _as_prose(page), page.images, is_error="error" in page.value)
 
 
-def comparison_result(outcomes: Outcomes) -> CallToolResult:
-    value = {name: outcome.to_json() for name, outcome in outcomes.items()}
-    text = "\n\n".join(f"## {name}\n\n{_as_prose(outcome)}" for name, outcome in outcomes.items())
-    answers = [outcome for outcome in outcomes.values() if isinstance(outcome, Answer)]
-    return _result(value, text, answers, is_error=not answers)
+def comparison_result(pages: Mapping[str, Page]) -> CallToolResult:
+    value = {name: page.value for name, page in pages.items()}
+    text = "\n\n".join(f"## {name}\n\n{_as_prose(page)}" for name, page in pages.items())
+    images = [image for page in pages.values() for image in page.images]
+    return _result(value, text, images, is_error=all("error" in each for each in value.values()))
 
 
-def _as_prose(outcome: Answer | ChatError) -> str:
-    if isinstance(outcome, ChatError):
-        return _as_json(outcome.to_json())
-    facts = {k: v for k, v in outcome.to_json().items() if v and k not in ("text", "sources")}
-    return "\n\n".join(filter(None, [outcome.text, list_sources(outcome), _as_json(facts)]))
+def _as_prose(page: Page) -> str:
+    """The text as it is, since JSON would escape its every line, and the rest as JSON."""
+    facts = {key: value for key, value in page.value.items() if value and key != "text"}
+    return "\n\n".join(filter(None, [page.value.get("text"), _as_json(facts)]))
 
 
 def _as_json(value: object) -> str:
@@ -39,13 +37,12 @@ def _as_json(value: object) -> str:
 
 
 def _result(
-    value: dict[str, Any], text: str, answers: Iterable[Answer], *, is_error: bool
+    value: dict[str, Any], text: str, images: Iterable[Image], *, is_error: bool
 ) -> CallToolResult:
-    images = [
+    shown = [
         ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.media_type)
-        for answer in answers
-        for image in answer.images
+        for image in images
     ]
     return CallToolResult(
-        content=[TextContent(text=text), *images], structured_content=value, is_error=is_error
+        content=[TextContent(text=text), *shown], structured_content=value, is_error=is_error
     )

@@ -1,8 +1,6 @@
 """What each tool does: a thin translation of the client's calls."""
 
-import itertools
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any, Unpack
 
 import jsonschema
@@ -10,30 +8,31 @@ import trio
 from mcp import MCPError
 from mcp_types import INVALID_PARAMS, CallToolResult
 
-from cdpchat.chat import oversight
+from cdpchat.chat import oversight, sessions
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client
-from cdpchat.chat.options import SharedOptions, TurnOptions
+from cdpchat.chat.options import SharedOptions, TurnOptions, check_options
 from cdpchat.chat.turn import Turn
 from cdpchat.errors import ChatError, InvalidRequest
-from cdpchat.mcp.results import answer_result, comparison_result, plain_result
-from cdpchat.mcp.schemas import TOOLS
-from cdpchat_drivers.events import Event, Status, TextDelta, TextReplace
+from cdpchat.mcp.pages import PAGE_BYTES, page_of
+from cdpchat.mcp.progress import Progress, Report
+from cdpchat.mcp.results import comparison_result, page_result, plain_result
+from cdpchat.mcp.schemas import DEFAULT_WAIT_S, TOOLS
+from cdpchat.store.records import TurnRecord
 from cdpchat_policy import quoted
 
-HEARTBEAT_S = 10.0
-REWRITE_CHARS = 2000
-
-Report = Callable[[float, float | None, str | None], Awaitable[None]]
+LISTED_SESSIONS = 50
 
 
 class Tools:
+    """For one call."""
+
     def __init__(self, backend: BrowserBackend, client: Client, report: Report) -> None:
         self._backend = backend
         self._client = client
-        self._report = report
-        self._reporting = trio.Lock()
-        self._counts = itertools.count(1)
+        self._roster = client._roster
+        self._progress = Progress(report)
+        self._called_at = trio.current_time()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> CallToolResult:
         if name not in TOOLS:
@@ -48,56 +47,60 @@ class Tools:
         return outcome if isinstance(outcome, CallToolResult) else plain_result(outcome)
 
     async def ask_web_chat(
-        self, provider: str, prompt: str, **options: Unpack[TurnOptions]
+        self,
+        provider: str,
+        prompt: str,
+        wait_s: float = DEFAULT_WAIT_S,
+        **options: Unpack[TurnOptions],
     ) -> CallToolResult:
-        async with self._client.stream(provider, prompt, **options) as turn:
-            await self._report_progress(turn)
-        return answer_result(turn.answer)
+        (entry,) = await self._roster.admit([(provider, check_options(options))], prompt, join=True)
+        await self._wait({"": entry.turn}, wait_s)
+        return page_result(page_of(entry.turn, joined=entry.joined))
 
     async def compare_web_chats(
         self,
         prompt: str,
         providers: list[str],
         model: object = None,
+        wait_s: float = DEFAULT_WAIT_S,
         **options: Unpack[SharedOptions],
     ) -> CallToolResult:
-        async with (
-            self._client._stream_all(providers, prompt, model, options) as turns,
-            trio.open_nursery() as nursery,
-        ):
-            for name, turn in turns.items():
-                nursery.start_soon(self._report_progress, turn, f"{name}: ")
-        return comparison_result({name: turn._result for name, turn in turns.items()})
+        entries = await self._client._start_all(providers, prompt, model, options, join=True)
+        await self._wait({f"{name}: ": entry.turn for name, entry in entries.items()}, wait_s)
+        size = PAGE_BYTES // len(entries)
+        return comparison_result(
+            {
+                name: page_of(each.turn, 0, size, joined=each.joined)
+                for name, each in entries.items()
+            }
+        )
 
-    async def _report_progress(self, turn: Turn, prefix: str = "") -> None:
-        """Until the turn ends, well or badly."""
-        with suppress(ChatError):
-            while True:
-                event: Event | None = Status("working")
-                with trio.move_on_after(HEARTBEAT_S):
-                    event = await anext(turn, None)
-                if event is None:
-                    return
-                if message := _progress(event):
-                    async with self._reporting:  # The counts must arrive in order.
-                        await self._report(next(self._counts), None, prefix + message)
+    async def get_chat_result(
+        self, turn_id: str, wait_s: float = DEFAULT_WAIT_S, offset: float = 0
+    ) -> CallToolResult:
+        turn = await self._roster.find(turn_id)
+        turn._shared = True
+        await self._wait({"": turn}, wait_s)
+        return page_result(page_of(turn, int(offset)))
 
     async def cancel_chat(
         self, session: str | None = None, session_id: str | None = None, turn_id: str | None = None
     ) -> dict[str, Any]:
-        sessions = {session, session_id} - {None}
-        if len(sessions) > 1 or not (sessions or turn_id):
+        names = {session, session_id} - {None}
+        if len(names) > 1 or not (names or turn_id):
             raise InvalidRequest("Give one session, or a turn_id. list_chat_sessions shows both.")
-        turns = await oversight.stop_turns(
-            self._client, session=session or session_id, turn_id=turn_id
-        )
-        return {"stopped": [_outcome(turn) for turn in turns]}
+        turn_ids = [turn_id] if turn_id else await sessions.under_way(self._client, names.pop())
+        stopped = await sessions.stop_turns(self._client, turn_ids)
+        return {"stopped": [self._last_word(turn, PAGE_BYTES // len(stopped)) for turn in stopped]}
 
     async def list_chat_sessions(self) -> dict[str, Any]:
-        return {"sessions": oversight.sessions(self._client)}
+        return await sessions.list_sessions(self._client, LISTED_SESSIONS)
 
     async def chat_bridge_status(self, login: str | None = None) -> dict[str, Any]:
-        opened = {"opened": await oversight.login(self._backend, [login])} if login else {}
+        opened = {}
+        if login:
+            with trio.move_on_after(DEFAULT_WAIT_S):  # The status then says what Chrome waits for.
+                opened = {"opened": await oversight.login(self._backend, [login])}
         return await oversight.status(self._backend, self._client) | opened
 
     async def preview_payload(
@@ -107,6 +110,26 @@ class Tools:
             await self._backend.route(provider)
         context_files = files.get("context_files", []) + files.get("filePaths", [])
         return await self._backend.preview(prompt, context_files, files.get("attachments", []))
+
+    async def _wait(self, turns: Mapping[str, Turn], wait_s: float) -> None:
+        """For the turns, each under the prefix of its progress."""
+        try:
+            with trio.move_on_at(self._called_at + wait_s):
+                async with trio.open_nursery() as nursery:
+                    for prefix, turn in turns.items():
+                        nursery.start_soon(self._progress.follow, turn, prefix)
+        except BaseException:
+            await self._roster.abandon(list(turns.values()))
+            raise
+        for turn in turns.values():
+            turn._shared = True  # The caller is about to get a handle.
+
+    def _last_word(self, record: TurnRecord, size: int) -> dict[str, Any]:
+        turn = self._roster.own(record.id)
+        if turn and turn._ended.is_set():
+            return {"turn_id": turn.id, **page_of(turn, 0, size).value}
+        collect = f'For what it had said, call get_chat_result(turn_id="{record.id}").'
+        return sessions.turn_row(record) | ({} if record.sent == "no" else {"next": collect})
 
 
 def _validate(tool: str, arguments: dict[str, Any]) -> None:
@@ -122,18 +145,3 @@ def _validate(tool: str, arguments: dict[str, Any]) -> None:
         raise InvalidRequest(
             f"{error.path[0]} must have {error.validator} {error.validator_value}."
         )
-
-
-def _progress(event: Event) -> str | None:
-    match event:
-        case TextDelta(text):
-            return text
-        case TextReplace(text):
-            return f"[rewritten] {text[-REWRITE_CHARS:]}"
-        case Status(phase):
-            return f"[{phase}]"
-    return None
-
-
-def _outcome(turn: Turn) -> dict[str, Any]:
-    return {"turn_id": turn.id, **turn._result.to_json()}

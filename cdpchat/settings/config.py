@@ -16,6 +16,8 @@ class Config:
     version: int = FORMAT_VERSION
     cdp_url: str = ""
     chrome: str = ""
+    everyday_chrome: bool = False
+    everyday_chrome_dir: str = ""
     policy: Policy = Factory(Policy)
 
 

@@ -1,17 +1,20 @@
 """The backend that plays a script."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 import trio
 from attrs import frozen
 
 from cdpchat.answer import Image, Model
 from cdpchat.chat.client import Client, open_client
-from cdpchat.chat.job import Conversation, Job, Result
-from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.chat.job import Errand, Job, Result, Runner
+from cdpchat.errors import ChatError, InvalidRequest, NotFound
 from cdpchat.gate.files import FileAccess
 from cdpchat.settings.names import match_provider
+from cdpchat.store.log import Log
+from cdpchat.store.records import Place
+from cdpchat.store.store import Store
 from cdpchat.testing.script import Delay, Reply, Script, SentPrompt
 from cdpchat_drivers.events import Served, TextDelta
 from cdpchat_policy import Policy
@@ -20,14 +23,17 @@ from cdpchat_policy import Policy
 @asynccontextmanager
 async def connect(script: Script, *, policy: Policy | None = None) -> AsyncIterator[Client]:
     """Like `cdpchat.connect`. The providers are those that the script has named."""
-    async with open_client(_Backend(script, policy or Policy())) as client:
-        yield client
+    with closing(Store()) as store:
+        async with open_client(_Backend(script, policy or Policy(), store, Log())) as client:
+            yield client
 
 
 @frozen
 class _Backend:
     script: Script
     policy: Policy
+    store: Store
+    log: Log
 
     async def route(self, provider: str) -> "_Route":
         return _Route(
@@ -46,7 +52,17 @@ class _Route:
     name: str
     access: FileAccess
 
-    async def run(self, job: Job) -> None:
+    def check(self, job: Job) -> None:
+        pass
+
+    @asynccontextmanager
+    async def reserve(self, others_first: object = None) -> AsyncIterator[Runner]:
+        yield self._run
+
+    async def revisit(self, job: Job, errand: Errand) -> bool:
+        raise NotFound("A script keeps no answers to read back.")
+
+    async def _run(self, job: Job) -> None:
         job.enter("sending")
         await trio.lowlevel.checkpoint()
         replies = self.script._replies.get(self.name)
@@ -69,15 +85,14 @@ class _Route:
     def _send(self, job: Job) -> SentPrompt:
         known = job.conversation.url if job.conversation else None
         url = known or f"https://chat.example/{self.name}/{len(self.script.sent) + 1}"
-        job.conversation = Conversation(url, temporary=job.temporary)
-        job.transcript.conversation_url = url
+        job.place = Place(url)
         job.about_to_send()
         job.sent = "yes"
         job.enter("answering")
         self.script.sent.append(
             SentPrompt(
                 self.name,
-                job.payload.text,
+                job.payload.abridged(job.conversation.files if job.conversation else {}).text,
                 url,
                 model=job.wishes.model,
                 modes=job.wishes.modes,
@@ -107,4 +122,4 @@ async def _play(reply: Reply, job: Job) -> None:
                 job.transcript.apply(TextDelta(step))
             case _:
                 job.transcript.apply(step)
-    job.truncated = reply.truncated
+    job.is_over, job.truncated = True, reply.truncated

@@ -22,6 +22,7 @@ class PageHooks:
     done: Selectors = ()
     error: Selectors = ()
     question: Selectors = ()
+    message_id: Selectors = ()  # Around or in a message. Each ends with the id's [attribute].
     notice: Selectors = ()  # A remark on a turn that may or may not be a failure.
     image: Selectors = ()  # A generated <img>.
     report: Selectors = ()  # A long answer that is shown outside its turn.

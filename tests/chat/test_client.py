@@ -8,7 +8,7 @@ from trio.testing import wait_all_tasks_blocked
 
 import cdpchat
 from cdpchat import Notice, Source, SourcesUpdate, Status, TextDelta, TextReplace
-from cdpchat.chat.client import MAX_KEPT_TURNS
+from cdpchat.chat.roster import MAX_KEPT_TURNS
 from cdpchat.chat.queue import MAX_WAITING
 from cdpchat.testing import Delay, Script, connect
 
@@ -200,6 +200,7 @@ async def test_a_failure_says_what_had_come_and_spares_the_next_turn(autojump_cl
         "sent": "yes",
         "partial_text": "part",
         "conversation_url": script.sent[0].conversation_url,
+        "turn_id": turn.id,
         "retry_after_s": 9,
     }
     assert unsent.value.sent == "no"

@@ -5,7 +5,7 @@ from itertools import pairwise
 import cdpchat
 from tests.standins import Gate
 
-from .support import Live, failure, only_tab, ways
+from .support import Live, only_tab, ways
 
 
 async def test_turns_of_one_provider_run_one_at_a_time_in_order(chat, perplexity):
@@ -60,10 +60,11 @@ async def test_providers_run_in_parallel_and_fail_apart(chat, chromium, perplexi
     await Live(unharmed).until("Unharmed")
 
     await chromium.close_tab(await only_tab(chromium, perplexity))
-    error = await failure(chat.result(doomed.id))
+    await doomed.stop()
     gate.open()
 
-    assert (error.code, error.sent, error.partial_text) == ("CDP_UNAVAILABLE", "yes", "Doomed")
+    assert (doomed.answer.state, doomed.answer.text) == ("stopped", "Doomed")
+    assert len(perplexity.stops) == 1
     assert (await chat.result(unharmed.id)).text == "Unharmed to the end."
     assert (await chat.ask("perplexity", "Again")).text == "Echo: Again"
 

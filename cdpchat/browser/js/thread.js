@@ -16,20 +16,26 @@ const allQuestions = () => outermost(find(site.page.question));
 let earlier = new WeakMap();
 /** What has been seen since. It is not tied to nodes, which a page may replace at every token. */
 let seen = {};
-/** What `beginTurn` returned. It is handed on if the page loads again during the turn. */
+/**
+ * What `beginTurn` returned. It is handed on if the page loads again during the turn. To read back
+ * an earlier turn, it is `{recall: anchor}`.
+ */
 let turn = null;
 let promptLetters = null;
 
 function beginTurn(prompt) {
   const answers = allAnswers();
   earlier = new WeakMap(answers.map((answer) => [answer, answer.textContent]));
-  for (const selectors of [site.page.reasoning, site.page.report, site.page.elsewhere]) {
+  const { question: questions, reasoning, report, elsewhere } = site.page;
+  for (const selectors of [questions, reasoning, report, elsewhere]) {
     for (const element of find(selectors)) earlier.set(element, element.textContent);
   }
   seen = {};
   promptLetters = null;
   turn = {
     prompt: prompt.slice(0, 4000),
+    url: location.href,
+    anchor: newAnchor(prompt),
     count: answers.length,
     images: find(site.page.image).map(imageKey),
     lastOpening: answers.at(-1)?.textContent.slice(0, OPENING_CHARS) ?? null,
@@ -37,7 +43,7 @@ function beginTurn(prompt) {
   const question = allQuestions().at(-1);
   turn.repeats =
     answers.length > 0 &&
-    (question ? showsPrompt(question) : echoBetween(answers.at(-2) ?? null, answers.at(-1)));
+    (question ? showsPrompt(question) : !!echoBetween(answers.at(-2) ?? null, answers.at(-1)));
   return turn;
 }
 
@@ -53,29 +59,37 @@ function showsPrompt(question) {
   return shown.filter((word) => promptLetters.includes(word)).length * 2 >= shown.length;
 }
 
-/** Whether the prompt's first line stands by itself between two nodes (null: the page's edge). */
-function echoBetween(start, end) {
-  const lines = turn.prompt.split("\n");
-  const firstLine = lines.find((text) => words(text).length) ?? turn.prompt;
-  const line = letters(firstLine).slice(0, 60);
-  const spaced = (text) => ` ${(words(text).length ? words(text) : [text.trim()]).join(" ")} `;
-  const whole = (promptLetters ??= letters(turn.prompt));
+const firstLineOf = (prompt) => prompt.split("\n").find((line) => words(line).length) ?? prompt;
+
+/** The elements with text of their own that show between two nodes (null: the page's edge). */
+function* textsBetween(start, end) {
   const walker = document.createTreeWalker(document, NodeFilter.SHOW_ELEMENT, (element) =>
     element !== end && (element.matches(NOT_THREAD) || start?.contains(element))
       ? NodeFilter.FILTER_REJECT
       : NodeFilter.FILTER_ACCEPT,
   );
   walker.currentNode = start ?? document;
+  const isText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
   for (let element; (element = walker.nextNode()) && element !== end; ) {
-    if (![...element.childNodes].some((n) => n.nodeType === Node.TEXT_NODE && n.data.trim())) continue;
+    if ([...element.childNodes].some(isText) && rendered(element)) yield element;
+  }
+}
+
+/** The element in which the prompt's first line stands by itself between two nodes, if any. */
+function echoBetween(start, end) {
+  const firstLine = firstLineOf(turn.prompt);
+  const line = letters(firstLine).slice(0, 60);
+  const spaced = (text) => ` ${(words(text).length ? words(text) : [text.trim()]).join(" ")} `;
+  const whole = (promptLetters ??= letters(turn.prompt));
+  for (const element of textsBetween(start, end)) {
     const text = letters(element.textContent.slice(0, 400));
     const alone = text.startsWith(line) && (line.length === 60 || whole.startsWith(text));
     const labelled =
       text.length < whole.length + LABEL_CHARS &&
       spaced(element.textContent.slice(0, 400)).includes(spaced(firstLine));
-    if ((alone || labelled) && rendered(element)) return true;
+    if (alone || labelled) return element;
   }
-  return false;
+  return null;
 }
 
 const hasChanged = (element) => earlier.get(element) !== element.textContent;
@@ -97,12 +111,16 @@ const NO_ANSWER = { parts: [], sure: false };
 
 /** The parts of this turn's answer, in order. Unless `sure`, they may be an earlier answer. */
 function ownAnswer() {
+  if (turn.recall) {
+    seen.recalled = recall(turn.recall);
+    return { parts: seen.recalled?.parts ?? [], sure: seen.recalled !== null };
+  }
   const answers = allAnswers();
   const last = answers.at(-1);
   const question = allQuestions().at(-1);
   const touched = last !== undefined && (!earlier.has(last) || hasChanged(last));
   if (touched) observeWriting(last, answers.length);
-  else if (!question) seen.echoAlone ||= echoBetween(last ?? null, null);
+  else if (!question) seen.echoed = seen.echoAlone ||= echoBetween(last ?? null, null);
   if (!last || (!touched && turn.repeats && !seen.novelty)) return NO_ANSWER;
   const { parts, anchored } = question ? afterQuestion(question, answers) : afterEcho(answers);
   if (!parts.length || !(touched || anchored)) return NO_ANSWER;
@@ -127,9 +145,11 @@ function afterEcho(answers) {
   const echoFollows = !(seen.growth && !earlier.has(last)) && echoBetween(last, null);
   for (let first = answers.length - 1; first >= 0; first--) {
     const before = answers[first - 1] ?? null;
-    if (echoBetween(before, answers[first])) {
+    const echo = echoBetween(before, answers[first]);
+    if (echo) {
       if (echoFollows && turn.repeats) break;
       seen.echo = true;
+      seen.echoed = echo;
       const found = { parts: answers.slice(first), anchored: !echoFollows };
       if (seen.growth && !echoFollows) seen.settled = found;
       return found;
@@ -139,12 +159,24 @@ function afterEcho(answers) {
   return { parts: seen.echo || echoFollows ? [] : [last], anchored: false };
 }
 
+/** Whether the thread ends with this turn's question and what answers it. */
+function endsWithOwnTurn() {
+  const [before, last] = [null, null, ...exchanges()].slice(-2);
+  const endings = site.page.question.length || last?.answers.length ? [last] : [before, last];
+  return endings.some((exchange) => exchange && readsAlike(exchange, turn.anchor));
+}
+
+/** A later turn, once one follows the turn that is being read back. */
+const nextTurn = () => seen.recalled?.next;
+const beforeNextTurn = (element) => !nextTurn() || precedes(element, nextTurn());
+
 /** Reasoning panels that belong to the answer but lie outside it. */
 function ownReasoning(parts) {
   const previous = allAnswers().findLast((answer) => precedes(answer, parts[0]));
   const ours = (panel) =>
     rendered(panel) &&
     hasChanged(panel) &&
+    beforeNextTurn(panel) &&
     !parts.some((part) => part.contains(panel) || panel.contains(part)) &&
     (!previous || (precedes(previous, panel) && !previous.contains(panel)));
   return outermost(find(site.page.reasoning, ours));
@@ -160,21 +192,24 @@ function showsDone(parts) {
 
 /** Whether an element comes after this turn's question, or with no such hook, in its answer. */
 function inOwnTurn(element, parts) {
-  const question = allQuestions().at(-1);
+  if (!beforeNextTurn(element)) return false;
+  const question = turn.recall ? seen.recalled?.question : allQuestions().at(-1);
   if (!question) return parts.length > 0 && precedes(parts[0], element);
-  return precedes(question, element) && !question.contains(element) && showsPrompt(question);
+  const follows = precedes(question, element) && !question.contains(element);
+  return follows && (turn.recall || showsPrompt(question));
 }
 
 const imageKey = (image) => image.src.slice(0, 200) + image.src.slice(-200) + image.src.length;
 
 function ownImages(parts) {
   const ours = (image) =>
-    image.src && rendered(image) && inOwnTurn(image, parts) && !turn.images.includes(imageKey(image));
+    image.src && rendered(image) && inOwnTurn(image, parts) && !turn.images?.includes(imageKey(image));
   // A page may stack several copies of one image, such as a blurred one behind it.
   return [...new Map(find(site.page.image, ours).map((image) => [image.src, image])).values()];
 }
 
-const ownReport = () => outermost(find(site.page.report, (e) => rendered(e) && hasChanged(e)));
+const ownReport = () =>
+  nextTurn() ? [] : outermost(find(site.page.report, (e) => rendered(e) && hasChanged(e)));
 
 const pointsElsewhere = (parts) =>
   find(site.page.elsewhere, (e) => rendered(e) && hasChanged(e) && inOwnTurn(e, parts)).length > 0;

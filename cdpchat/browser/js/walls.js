@@ -32,7 +32,9 @@ function rememberNotices() {
   }
 }
 
-function findWall(composerState, hasHistory, afterSend) {
+/** After a send, `ofThisTurn` tells which of the page's errors count. */
+function findWall(composerState, hasHistory, ofThisTurn) {
+  const afterSend = Boolean(ofThisTurn);
   const wall = (kind, element) => ({ kind, notice: noticeText(element) });
   const declared = { sign_in: "sign-in", challenge: "challenge", limit: "limit" };
   for (const [key, kind] of Object.entries(declared)) {
@@ -54,6 +56,7 @@ function findWall(composerState, hasHistory, afterSend) {
     ((appHidden || afterSend) && find([SIGN_IN_DIALOG], showing).length);
   if (signIn) return wall("sign-in");
   if (bareHost(location.host) !== bareHost(new URL(site.url).host)) return wall("elsewhere");
-  const [error] = afterSend ? find(site.page.error, (e) => recent(e) && e.hasChildNodes()) : [];
+  const counts = (element) => visible(element) && element.hasChildNodes() && ofThisTurn(element);
+  const [error] = afterSend ? find(site.page.error, counts) : [];
   return error ? wall("error", error) : null;
 }

@@ -18,38 +18,50 @@ function stopControls() {
 
 const isBusy = () => stopControls().length > 0 || find(site.page.busy, visible).length > 0;
 
+/** Found and clicked in one task: a moment later the same control may mean Send. */
+function pressStopIfWanted() {
+  const stop = stopWanted && !stopPressed ? stopControls().findLast(enabled) : null;
+  if (!stop) return;
+  stopPressed = true;
+  click(stop);
+}
+
 function look() {
   const began = performance.now();
   clearTimeout(timer);
   timer = null;
   forgetHtml(observer.takeRecords());
-  // Found and clicked in one task: a moment later the same control may mean Send.
-  const stop = stopWanted && !stopPressed ? stopControls().findLast(enabled) : null;
-  if (stop) {
-    stopPressed = true;
-    click(stop);
-  }
-  const { parts, sure } = turn ? ownAnswer() : { parts: [], sure: false };
+  if (!turn?.recall) pressStopIfWanted();
+  const { parts, sure } = turn ? ownAnswer() : NO_ANSWER;
+  // What the page is doing, and what fails in it, is about its last turn.
+  const isLast = !turn?.recall || (sure && !nextTurn());
+  if (turn?.recall && isLast) pressStopIfWanted();
+  if (turn?.anchor) growAnchor(turn.anchor, sure ? parts : []);
+  const current = turn?.recall ? (e) => isLast && inOwnTurn(e, parts) : recent;
   const { box, state: composerState } = locateComposer();
   const images = turn ? ownImages(parts) : [];
   const reported = parts.length ? ownReport() : [];
   const shown = parts.length ? parts : images;
   for (const image of images) if (image.loading === "lazy") image.loading = "eager";
-  const history = parts.length > 0 || allAnswers().length > 0 || allQuestions().length > 0;
+  const questions = allQuestions().length > 0;
+  const history = parts.length > 0 || questions || allAnswers().length > 0;
   const state = {
     url: location.href,
     document: performance.timeOrigin,
     composer: composerState,
     send: sendState(),
     history,
-    wall: findWall(composerState, history, turn !== null),
-    busy: isBusy(),
+    questions,
+    wall: findWall(composerState, history, turn && current),
+    busy: isLast && isBusy(),
     answered: parts.length > 0,
     sure,
-    done: shown.length > 0 && showsDone(shown),
+    done: (sure && !isLast) || (shown.length > 0 && showsDone(shown)),
+    anchor: turn?.anchor ?? null,
+    own_thread: Boolean(turn?.anchor) && location.href !== turn.url && endsWithOwnTurn(),
     stop_pressed: stopPressed,
     cover: composerState === "covered" ? noticeText(coverOf(box)) : "",
-    notice: turn ? noticeText(find(site.page.notice, recent).at(-1)) : "",
+    notice: turn ? noticeText(find(site.page.notice, (e) => visible(e) && current(e)).at(-1)) : "",
     upload: uploadState(),
     images: images.map(imageName),
     images_loaded: images.every((image) => image.complete),
@@ -97,6 +109,7 @@ return {
   ...files,
   badSelector,
   look,
+  scrollBack,
 
   watch(memo, mirror) {
     globalThis.endLastWatch?.(); // Left by a process that died.
@@ -112,8 +125,9 @@ return {
   },
 
   /** Note what is on the page, then press. Returns the outcome, and the note if it may have sent. */
-  send(prompt, byEnter, fileCount) {
-    if (isBusy() || findWall(locateComposer().state, true, false)) return { outcome: "unreachable" };
+  send(prompt, url, byEnter, fileCount) {
+    if (location.href !== url) return { outcome: "moved" };
+    if (isBusy() || findWall(locateComposer().state, true, null)) return { outcome: "unreachable" };
     if (!choicesHold()) return { outcome: "reset" };
     const { chips, pending, failed } = uploadState();
     const strayChips = site.upload?.chip.length && chips !== fileCount;
@@ -121,9 +135,9 @@ return {
     rememberNotices();
     const memo = beginTurn(prompt);
     const outcome = composer.press(prompt, byEnter);
-    if (outcome === "pressed" || outcome === "keys") return { outcome, memo };
-    turn = null;
-    return { outcome };
+    if (outcome !== "pressed" && outcome !== "keys") turn = null;
+    look();
+    return turn ? { outcome, memo } : { outcome };
   },
 
   mirror() {
@@ -160,11 +174,16 @@ return {
 
   foldsSources: () => foldsSources(ownAnswer().parts),
 
+  /** Stop watching. Returns the turn's anchor as it is at the end. */
   rest() {
     observer.disconnect();
     watching.abort();
     guard?.abort();
     clearTimeout(timer);
     stopWanted = false;
+    if (!turn?.anchor) return null;
+    const { parts, sure } = ownAnswer();
+    growAnchor(turn.anchor, sure ? parts : []);
+    return sealAnchor(turn.anchor, sure ? parts : []);
   },
 };

@@ -4,20 +4,25 @@ from contextlib import suppress
 
 import trio
 
+from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.delivery import Delivery, judge
 from cdpchat.chat.exchange.ending import Outcome, Signs, ending
+from cdpchat.chat.exchange.extras import complete_sources
 from cdpchat.chat.exchange.failures import http_error, no_answer, raise_if_refused
 from cdpchat.chat.exchange.page_witness import PageWitness
+from cdpchat.chat.exchange.whereabouts import TabMoved, Whereabouts
 from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.chat.job import Job
+from cdpchat.chat.refusals import explain
 from cdpchat.errors import SiteChanged, SiteError
 from cdpchat_drivers.agreement import wire_lacks
 from cdpchat_drivers.catalog import new_decoder
-from cdpchat_drivers.events import Finished, Refused, Source, SourcesUpdate
+from cdpchat_drivers.events import Finished, Refused
 from cdpchat_drivers.site import Site
 
 DOUBT_S = 2.0
+STRAY_S = 1.5  # A page may change its address a moment before its thread.
 
 _FALLBACKS = {
     "WIRE_UNREADABLE": "The site's stream held no answer that we could read",
@@ -28,6 +33,7 @@ _FALLBACKS = {
 
 class Capture:
     def __init__(self, tab: Tab, site: Site, job: Job) -> None:
+        self.whereabouts: Whereabouts | None = None
         self._tab, self._site, self._job = tab, site, job
         self._transcript = job.transcript
         self._page = PageWitness(tab.page)
@@ -43,11 +49,22 @@ class Capture:
     def announced_images(self) -> int:
         return self._wire.end.images if self._wire and isinstance(self._wire.end, Finished) else 0
 
-    async def run(self) -> None:
+    @property
+    def strayed(self) -> bool:
+        return self._job.sent != "no" and bool(self.whereabouts and self.whereabouts.strayed)
+
+    async def run(self, whereabouts: Whereabouts) -> None:
         end_checked = False
         last_seen, since = None, 0.0
+        sent = self._job.sent
         while True:
             self.weigh_evidence_of_sending()
+            if whereabouts.note() or sent != self._job.sent:
+                sent = self._job.sent
+                await self._job.save()
+                continue
+            if self.strayed and await self._follow_wire_alone():
+                return
             if self._wire and isinstance(self._wire.end, Finished) and not end_checked:
                 end_checked = True
                 if await self._accept_wire(self._wire, self._wire.end):
@@ -71,14 +88,15 @@ class Capture:
 
     async def catch_up(self) -> None:
         """After a stop, take what the page has drawn by now."""
-        if self._tab.page.mirroring:
+        if self._tab.page.mirroring and not self.strayed:
             await self._tab.page.refresh()
             self._follow_page()
 
     def weigh_evidence_of_sending(self) -> None:
         if self._job.sent == "no" and not self._tab.tap.gate.released:
             return
-        tap, state = self._tab.tap, self._tab.page.state
+        tap = self._tab.tap
+        state = PageState() if self.strayed else self._tab.page.state
         self._was_busy |= state.busy
         own = [response for response in tap.responses if response.role in ("send", "carrier")]
         if tap.gate.withheld and not tap.gate.released:
@@ -108,6 +126,28 @@ class Capture:
         closed = delivery is Delivery.CLOSED and (self._was_busy or (waited and state.sure))
         return pressed or closed or state.done or delivery is Delivery.REFUSED
 
+    async def _follow_wire_alone(self) -> bool:
+        """While the page shows something else. False if it comes back before the answer ends."""
+        wire, document = self._wire, self._job.place.document
+        while not await self._tab.link.until(
+            lambda: not self.strayed or (wire and wire.end), STRAY_S
+        ):
+            flowing = any(
+                r.closed_at is None and r.role != "follower" for r in self._tab.tap.responses
+            )
+            if not (wire and wire.leads and flowing and self._tab.page.state.document == document):
+                raise TabMoved(self._site)
+        if not self.strayed:
+            return False
+        if wire and isinstance(wire.end, Refused):
+            raise explain(self._site.name, wire.end)
+        if not (wire and isinstance(wire.end, Finished) and wire.leads and wire.said.text):
+            raise TabMoved(self._site)
+        if wire.end.doubtful or wire.end.images:
+            raise TabMoved(self._site)
+        self._job.truncated = wire.end.truncated
+        return True
+
     async def _accept_wire(self, wire: WireWitness, end: Finished) -> bool:
         """Take the wire's finished answer, unless it is empty or the page shows more."""
         page = self._tab.page
@@ -119,7 +159,7 @@ class Capture:
         passages = []
         with suppress(SiteChanged):
             passages = await page.call("passages")
-        if text.strip() and wire_lacks(passages, text):
+        if text.strip() and not self.strayed and wire_lacks(passages, text):
             self._let_page_lead("WIRE_INCOMPLETE")
             return False
         for code in _FALLBACKS:
@@ -140,6 +180,8 @@ class Capture:
         return self._delivery() is not Delivery.OPEN
 
     def _follow_page(self) -> None:
+        if self.strayed:
+            return
         wire, state = self._wire, self._tab.page.state
         self._page.read(wire.said.sources if wire else [])
         if not state.sure or not (self._page.text or self._page.reasoning):
@@ -217,20 +259,5 @@ class Capture:
         if wire and isinstance(wire.end, Finished):
             self._job.truncated = wire.end.truncated
         if outcome is not Outcome.COMPLETE:
-            self._transcript.warn(
-                "END_INFERRED", "The site gave no sure sign of having finished; more may have come."
-            )
-        with suppress(SiteChanged):
-            await self._complete_sources()
-
-    async def _complete_sources(self) -> None:
-        page, sources = self._tab.page, list(self._transcript.sources)
-        for title, url in await page.call("reportSources") if page.state.report else ():
-            if all(source.url != url for source in sources):
-                index = max((source.index for source in sources), default=0) + 1
-                sources.append(Source(index, title or url, url))
-        self._transcript.apply(SourcesUpdate(sources))
-        if not (self._wire and self._wire.said.sources) and await page.call("foldsSources"):
-            self._transcript.warn(
-                "SOURCES_INCOMPLETE", "The page folds some sources away, and those are missing."
-            )
+            self._transcript.warn_of_inferred_end()
+        await complete_sources(self._tab, self._job, from_wire=bool(wire and wire.said.sources))

@@ -11,7 +11,7 @@ from cdpchat.cdp import CommandError, page
 from cdpchat.chat.exchange.choosing import words_of
 from cdpchat.chat.job import Job
 from cdpchat.errors import SiteChanged
-from cdpchat_drivers.events import Served
+from cdpchat_drivers.events import Served, Source, SourcesUpdate
 from cdpchat_drivers.site import Site
 from cdpchat_policy.decoding import media_type
 
@@ -57,6 +57,21 @@ async def _image_bytes(tab: Tab, url: str) -> bytes:
     return b""
 
 
+async def complete_sources(tab: Tab, job: Job, *, from_wire: bool) -> None:
+    """For an answer that was read from the page."""
+    page, sources = tab.page, list(job.transcript.sources)
+    with suppress(SiteChanged):
+        for title, url in await page.call("reportSources") if page.state.report else ():
+            if all(source.url != url for source in sources):
+                index = max((source.index for source in sources), default=0) + 1
+                sources.append(Source(index, title or url, url))
+        job.transcript.apply(SourcesUpdate(sources))
+        if not from_wire and await page.call("foldsSources"):
+            job.transcript.warn(
+                "SOURCES_INCOMPLETE", "The page folds some sources away, and those are missing."
+            )
+
+
 def remark_on_page(tab: Tab, job: Job) -> None:
     state = tab.page.state
     if state.notice:
@@ -67,7 +82,7 @@ def remark_on_page(tab: Tab, job: Job) -> None:
         job.transcript.warn(
             "REPORT_NOT_CAPTURED",
             "Part of this answer, such as a report, lies outside its text or waits for you. "
-            f"See {job.transcript.conversation_url or state.url}",
+            f"See {job.conversation_url or state.url}",
         )
 
 

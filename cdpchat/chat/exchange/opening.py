@@ -4,14 +4,16 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from cdpchat.browser.composer import Composer
-from cdpchat.browser.page import LOAD_LIMIT_S, Wall
+from cdpchat.browser.page import LOAD_LIMIT_S, PageState, Wall
 from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CommandError
-from cdpchat.chat.job import Conversation, Job
+from cdpchat.chat.exchange.whereabouts import same_place
+from cdpchat.chat.job import Job
 from cdpchat.chat.limits import speaks_of_limit
-from cdpchat.chat.refusals import explain, refusal_for_wall
+from cdpchat.chat.refusals import explain, how_to_sign_in, refusal_for_wall
 from cdpchat.chat.wishes import switches_for
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, TabBusy
+from cdpchat.store.records import Conversation, digest
 from cdpchat_drivers.site import Site
 
 APP_LIMIT_S = 15.0
@@ -38,9 +40,12 @@ async def open_conversation(tab: Tab, composer: Composer, site: Site, job: Job) 
         await _load(tab, site, _with_queries(site.url, queries))
     elif conversation.url is None:
         raise _gone(site, "it had no address of its own, and the tab has moved on")
+    elif urlsplit(conversation.url).netloc.removeprefix("www.") != _host(site):
+        raise _gone(site, "the site's address has changed")
     else:
         await _load(tab, site, _with_queries(conversation.url, queries))
-        await _wait_for_history(tab, site, conversation.url)
+        await wait_for_history(tab, site, conversation.url)
+        await wait_for_composer(tab, site)
 
 
 async def reload(tab: Tab, site: Site) -> None:
@@ -72,8 +77,8 @@ def raise_at_wall(tab: Tab, site: Site) -> None:
     match tab.page.state.wall:
         case Wall("elsewhere"):
             raise AuthRequired(
-                f"{site.name}: the site led to {urlsplit(tab.page.state.url).hostname}. Sign in "
-                f"with `cdpchat login {site.name}`, or set url in the site file if it has moved."
+                f"{site.name}: the site led to {urlsplit(tab.page.state.url).hostname}. Sign in, "
+                f"or set url in the site file if it has moved. {how_to_sign_in(site.name)}"
             )
         case Wall(kind, notice):
             raise explain(site.name, refusal_for_wall(kind, notice))
@@ -99,7 +104,11 @@ def _still_shows(tab: Tab, conversation: Conversation) -> bool:
     state = tab.page.state
     if state.document != conversation.document:
         return False
-    return state.url in (conversation.url, conversation.page_url)
+    return state.url == conversation.url or digest(state.url) == conversation.page
+
+
+def _host(site: Site) -> str:
+    return urlsplit(site.url).netloc.removeprefix("www.")
 
 
 async def _load(tab: Tab, site: Site, url: str) -> None:
@@ -117,25 +126,29 @@ async def _load(tab: Tab, site: Site, url: str) -> None:
     await wait_for_composer(tab, site)
 
 
-async def _wait_for_history(tab: Tab, site: Site, url: str) -> None:
+async def wait_for_history(tab: Tab, site: Site, url: str) -> None:
     """History that loads after the send could pass for the answer, and none means no chat."""
 
-    def led_away() -> bool:
-        return urlsplit(tab.page.state.url).path != urlsplit(url).path and (
-            urlsplit(tab.page.state.url).path == urlsplit(site.url).path
-        )
+    def state() -> PageState:
+        return tab.page.state
 
-    await tab.link.until(lambda: tab.page.state.history or led_away(), LOAD_LIMIT_S / 2)
-    if led_away() or not tab.page.state.history:
+    def led_away() -> bool:
+        return urlsplit(state().url).path == urlsplit(site.url).path != urlsplit(url).path
+
+    def walled() -> bool:
+        wall = state().wall
+        return wall is not None and wall.kind in ("sign-in", "challenge")
+
+    await tab.link.until(lambda: state().history or led_away() or walled(), LOAD_LIMIT_S / 2)
+    if not (state().history and same_place(state().url, url)):
         raise_at_wall(tab, site)
         raise _gone(site, "the site no longer shows it")
-    await wait_for_composer(tab, site)
 
 
 def _gone(site: Site, why: str) -> NotFound:
     return NotFound(
-        f"{site.name}: this session's conversation cannot be continued: {why}. "
-        "Ask with new_chat to start it afresh."
+        f"{site.name}: this session's conversation is gone: {why}. "
+        "Ask with new_chat to start the session afresh."
     )
 
 

@@ -10,8 +10,9 @@ from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.choosing import Choices
 from cdpchat.chat.exchange.opening import wait_for_composer
 from cdpchat.chat.exchange.uploading import Uploads
+from cdpchat.chat.exchange.whereabouts import Whereabouts
 from cdpchat.chat.job import Job
-from cdpchat.errors import AttachmentFailed, InputRequired
+from cdpchat.errors import AttachmentFailed, InputRequired, InvalidRequest
 from cdpchat.gate.parts import Attachment
 from cdpchat_drivers.site import Site
 
@@ -27,20 +28,23 @@ class Sender:
         self.uploads = Uploads(tab, site, job)
         self._tab, self._composer, self._site, self._job = tab, composer, site, job
 
-    async def send(self, pace: Callable[[], Awaitable[None]]) -> None:
+    async def send(self, where: Whereabouts, pace: Callable[[], Awaitable[None]]) -> None:
+        where.check()
         self._refuse_strange_files()
         await self.choices.settle()
         for attachment in self._job.payload.attachments:
             await self.uploads.add(attachment)
         await pace()
         self._tab.tap.gate.shut()
+        where.check()
         text = await self._fill()
         await self.choices.settle()
-        await self._press(text)
+        await self._press(text, where)
 
     async def _fill(self) -> str:
         """Context files go in the message box if they fit, and else as one file."""
-        payload, site = self._job.payload, self._site
+        conversation, site = self._job.conversation, self._site
+        payload = self._job.payload.abridged(conversation.files if conversation else {})
         may_attach = bool(payload.context and site.upload)
         if not may_attach or len(payload.text) <= site.inline_chars:
             self._job.enter("sending")
@@ -60,33 +64,51 @@ class Sender:
         await self._composer.fill(payload.prompt)
         return payload.prompt
 
-    async def _press(self, text: str) -> None:
+    async def _press(self, text: str, where: Whereabouts) -> None:
         tab, job = self._tab, self._job
         by_enter = not self._site.page.send
         for _ in range(MAX_TRIES):
-            await trio.lowlevel.checkpoint()  # The last moment at which a stop sends nothing.
-            job.about_to_send()
+            url = where.check()
+            await self._announce(where)
             unseen = self.choices.temporary_unseen
             tab.tap.gate.open(Intent(text, job.temporary, self.uploads.count, unseen))
-            outcome = await self._composer.press(text, by_enter=by_enter, files=self.uploads.count)
+            files = self.uploads.count
+            outcome = await self._composer.press(text, url, by_enter=by_enter, files=files)
             if outcome == "pressed":
                 job.enter("waiting")
                 return
             tab.tap.gate.shut()
             job.not_sent()
             await tab.page.refresh()
+            where.check()
             if outcome == "no-control":
                 by_enter = not await self._wait_for_control()
             elif outcome == "files":
                 await self._wait_for_files()
             else:
                 await wait_for_composer(tab, self._site)
-                if outcome != "reset":
+                where.check()
+                if outcome not in ("reset", "moved"):
                     await self._composer.fill(text)
                 await self.choices.settle()
         raise InputRequired(
             f"{self._site.name}: the page kept changing as we tried to send. Look at the browser."
         )
+
+    async def _announce(self, where: Whereabouts) -> None:
+        """Write down that the prompt may have gone, before it can."""
+        job = self._job
+        job.about_to_send()
+        try:
+            where.note()
+            job.transcript.warnings.pop("NOT_STORED", None)
+            await job.save()
+            if failure := job.transcript.warnings.get("NOT_STORED"):
+                raise InvalidRequest(failure.message)
+            await trio.lowlevel.checkpoint()  # The last moment at which a stop sends nothing.
+        except BaseException:
+            job.not_sent()
+            raise
 
     async def _wait_for_control(self) -> bool:
         page, until = self._tab.page, self._tab.link.until

@@ -17,14 +17,13 @@ async def stop_generation(tab: Tab, capture: Capture, site: Site, job: Job) -> N
     tab.tap.gate.shut()  # A send that has yet to leave the browser never will.
     if job.sent == "no":
         return
-    stopped = False
+    stopped, job.stopping = False, True
     with job.shielded(CONTROL_APPEARS_S + SITE_REACTS_S + 1), suppress(ChatError, CdpError):
-        stopped = await _press_stop(tab, capture, site)
+        await job.save()  # Or, were we killed, what the stop leaves could pass for the whole.
+        stopped = not capture.strayed and await _press_stop(tab, capture, site)
         await capture.catch_up()
     if not stopped:
-        job.transcript.warn(
-            "STOP_UNCONFIRMED", "The site did not confirm the stop, and may still be generating."
-        )
+        job.transcript.warn_of_unconfirmed_stop()
 
 
 async def _press_stop(tab: Tab, capture: Capture, site: Site) -> bool:

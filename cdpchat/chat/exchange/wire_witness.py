@@ -80,6 +80,8 @@ class WireWitness:
             self.continues = True
         elif isinstance(event, Served | Located | Notice | Status):
             transcript.apply(event)
+            if isinstance(event, Located):
+                self._wake()
         else:
             self.said.apply(event)
             if self.leads:

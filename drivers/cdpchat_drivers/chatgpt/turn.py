@@ -195,7 +195,9 @@ class Turn:
     def _locate(self) -> list[WireEvent]:
         if self._temporary or not self.conversation.strip("."):
             return []
-        return self._if_new(Located(f"/c/{quote(self.conversation, safe='')}"))
+        message_id = next((text(answer, "id") for answer in reversed(self._answers())), None)
+        path = f"/c/{quote(self.conversation, safe='')}"
+        return self._if_new(Located(path, message_id or None))
 
     def _show(self) -> list[WireEvent]:
         thoughts = messages.paragraphs(messages.thoughts(self._messages.values()))

@@ -1,0 +1,133 @@
+// Knowing a turn again, in another document or process. An anchor is stored, so it holds ids and
+// short hashes but no text. Where it fits no exchange, or several, there is no answer.
+
+const MARK_LETTERS = 40;
+const UNIQUE_ID_CHARS = 12; // A shorter id may be a mere position.
+const MAX_IDS = 8;
+
+/** FNV-1a, cut to 24 bits: enough to tell a thread's messages apart, too little to give one away. */
+function hash(text) {
+  let value = 0x811c9dc5;
+  for (const letter of text) value = Math.imul(value ^ letter.codePointAt(0), 0x01000193);
+  return (value >>> 8) + 1;
+}
+
+const openingOf = (text) => letters(text.slice(0, 400)).slice(0, MARK_LETTERS);
+const shownBy = (elements) => openingOf(passagesOf(elements).join("\n"));
+const markOf = (element) => (element ? hash(shownBy([element])) : 0);
+
+/** Each of the site's selectors ends with the attribute that holds the ids. */
+function idsOf(elements) {
+  const ids = site.page.message_id.flatMap((selector) => {
+    const attribute = selector.match(/\[([\w-]+)[^[]*\]$/)?.[1];
+    const holders = elements.flatMap((e) => [e.closest(selector), ...e.querySelectorAll(selector)]);
+    return holders.flatMap((holder) => holder?.getAttribute(attribute)?.split(/\s+/) ?? []);
+  });
+  return [...new Set(ids)].filter((id) => /^[\w.:-]{1,100}$/.test(id));
+}
+
+const isUnique = (id) => id.length >= UNIQUE_ID_CHARS;
+const sameId = (a, b) => a === b || (isUnique(a) && isUnique(b) && (a.includes(b) || b.includes(a)));
+
+/** The thread as [{asked, answers, previous}]. With no hook for questions, any text may be one. */
+function exchanges() {
+  const answers = allAnswers();
+  if (site.page.question.length) {
+    return allQuestions().map((question, index, all) => ({
+      asked: [question],
+      answers: answers.filter((a) => precedes(question, a) && !(all[index + 1] && precedes(all[index + 1], a))),
+      previous: answers.findLast((answer) => precedes(answer, question)),
+    }));
+  }
+  const found = [];
+  [...answers, null].forEach((answer, index) => {
+    const previous = answers[index - 1];
+    const asked = [...textsBetween(previous ?? null, answer)];
+    if (asked.length || !found.length) found.push({ asked, answers: [], previous });
+    if (answer) found.at(-1).answers.push(answer);
+  });
+  return found;
+}
+
+const asks = (exchange, anchor) => exchange.asked.some((e) => anchor.marks.includes(markOf(e)));
+const readsAlike = (exchange, anchor) =>
+  asks(exchange, anchor) && markOf(exchange.previous) === anchor.before;
+
+/** Made before the send. */
+function newAnchor(prompt) {
+  const marks = [...new Set([prompt, firstLineOf(prompt)].map((text) => hash(openingOf(text))))];
+  const anchor = { ids: [], marks, before: markOf(allAnswers().at(-1)) };
+  const answered = anchor.before ? exchanges().filter(({ answers }) => answers.length) : [];
+  anchor.repeats = answered.some((exchange) => readsAlike(exchange, anchor));
+  return anchor;
+}
+
+/** Add what the page now shows of the turn. */
+function growAnchor(anchor, parts) {
+  const last = allQuestions().at(-1);
+  // Until it has an answer, the last question could be the previous turn's.
+  const isNew = last && !allAnswers().some((answer) => precedes(last, answer)) && hasChanged(last);
+  const question = parts.length || (isNew && showsPrompt(last)) ? last : null;
+  const shown = question ?? seen.echoed;
+  if (shown?.isConnected && seen.marked !== shown) {
+    seen.marked = shown;
+    anchor.marks = [...new Set([...anchor.marks.slice(0, 2), markOf(shown)])];
+  }
+  const ids = [idsOf(parts), question ? idsOf([question]) : []].find((some) => some.length);
+  if (ids) anchor.ids = ids.slice(-MAX_IDS);
+  if (parts.length > 1) anchor.parts = parts.length;
+}
+
+/** The start of the finished answer, which tells it from another to the same question. */
+function sealAnchor(anchor, parts) {
+  const opening = shownBy(parts);
+  return opening ? { ...anchor, opening: [opening.length, hash(opening)] } : anchor;
+}
+
+/** The exchange that `anchor` was made for, with the question that follows it; or null. */
+function recall(anchor) {
+  const all = exchanges();
+  const found = byId(all, anchor) ?? byText(all, anchor);
+  if (found.length !== 1) return null;
+  const [{ asked, answers }] = found;
+  const later = all.slice(all.indexOf(found[0]) + 1);
+  if (site.page.question.length) return { question: asked[0], parts: answers, next: later[0]?.asked[0] };
+  const rest = later.flatMap((exchange) => exchange.answers);
+  const parts = [...answers, ...rest.splice(0, Math.max(0, (anchor.parts ?? 0) - answers.length))];
+  return { question: null, parts, next: rest[0] };
+}
+
+function byId(all, anchor) {
+  for (const ids of [anchor.message_id ? [anchor.message_id] : [], anchor.ids]) {
+    const found = all.filter((exchange) => {
+      const shown = idsOf([...(site.page.question.length ? exchange.asked : []), ...exchange.answers]);
+      const met = ids.filter((id) => shown.some((other) => sameId(id, other)));
+      return met.some(isUnique) || (met.length > 0 && asks(exchange, anchor));
+    });
+    if (found.length) return found;
+  }
+  return null;
+}
+
+function byText(all, anchor) {
+  const known = [...anchor.ids, anchor.message_id].filter(Boolean);
+  const [length, opening] = anchor.opening ?? [];
+  const isAnother = ({ asked, answers }) =>
+    idsOf(answers).some((id) => known.some((ours) => isUnique(ours) === isUnique(id))) ||
+    (idsOf(asked).length > 0 && anchor.ids.length > 0) ||
+    (length && hash(shownBy(answers).slice(0, length)) !== opening);
+  return anchor.repeats ? [] : all.filter((each) => readsAlike(each, anchor) && !isAnother(each));
+}
+
+/** Bring earlier turns of a virtualised thread into the page. False once there are no more. */
+async function scrollBack() {
+  const first = () => allQuestions()[0] ?? allAnswers()[0];
+  const [top, text] = [first(), first()?.textContent];
+  let pane = top;
+  while (pane && !pane.scrollTop) pane = pane.parentElement;
+  if (!pane) return false;
+  const from = pane.scrollTop;
+  pane.scrollBy({ top: -pane.clientHeight, behavior: "instant" });
+  const changed = await until(() => first() !== top || top.textContent !== text, pane.scrollTop ? 60 : 1500);
+  return changed || pane.scrollTop < from;
+}

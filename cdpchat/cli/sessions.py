@@ -1,0 +1,173 @@
+"""The commands about earlier and running turns: `result`, `stop` and `sessions`."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import trio
+from cyclopts import App, Parameter
+
+from cdpchat.answer import Answer
+from cdpchat.chat import sessions as book
+from cdpchat.chat.client import Client
+from cdpchat.chat.connect import connect
+from cdpchat.cli.approval import announcing_approval
+from cdpchat.cli.flags import Json
+from cdpchat.cli.images import prepare_folder, save_images
+from cdpchat.cli.output import exit_status, note, report_answer, say, say_json
+from cdpchat.errors import InvalidRequest, NotFound
+from cdpchat.store.records import TurnRecord
+
+LISTED = 30
+
+T = TypeVar("T")
+All = Annotated[bool, Parameter(name="--all")]
+
+sessions = App(name="sessions", help="List the sessions that can be continued, or forget some.")
+
+
+def result(
+    turn_id: str,
+    /,
+    *,
+    wait_s: Annotated[float | None, Parameter(name=["--wait-s", "--wait"])] = None,
+    output_dir: Path | None = None,
+    as_json: Json = False,
+) -> int:
+    """Read a turn's answer back from its conversation, whichever process asked. Sends nothing.
+
+    Parameters
+    ----------
+    turn_id
+        As `cdpchat sessions` lists it.
+    wait_s
+        Give up on a running turn after so many seconds. It goes on.
+    output_dir
+        Save generated images in this folder.
+    """
+
+    async def collect(chat: Client) -> Answer:
+        async with announcing_approval([await chat._roster.find(turn_id)]):
+            return await chat.result(turn_id, wait_s=wait_s)
+
+    prepare_folder(output_dir)
+    answer = _with_client(collect)
+    if not as_json:
+        report_answer(answer)
+    saved = save_images(answer, output_dir)
+    if as_json:
+        say_json(saved)
+    return exit_status(answer)
+
+
+def stop(
+    which: str | None = None,
+    /,
+    *,
+    session: str | None = None,
+    every: All = False,
+    as_json: Json = False,
+) -> int:
+    """Stop a running or queued turn of any process. With no argument, the only one.
+
+    Parameters
+    ----------
+    which
+        A turn's id, or a session.
+    session
+        Stop every turn of this session.
+    every
+        Stop every turn.
+    """
+    if sum(map(bool, (which, session, every))) > 1:
+        raise InvalidRequest("Give a turn, or --session, or --all.")
+
+    async def choose(chat: Client) -> list[str]:
+        if which:
+            try:
+                return [(await chat._roster.ledger.find(which)).id]
+            except NotFound:
+                return await book.under_way(chat, which)
+        turn_ids = await book.under_way(chat, session)
+        if len(turn_ids) > 1 and not (session or every):
+            raise InvalidRequest(
+                f"{len(turn_ids)} turns are under way: {', '.join(turn_ids[:10])}. "
+                "Name one, or add --all."
+            )
+        return turn_ids
+
+    async def stop_them(chat: Client) -> list[TurnRecord]:
+        return await book.stop_turns(chat, await choose(chat))
+
+    stopped = _with_client(stop_them)
+    if as_json:
+        say_json({"stopped": [book.turn_row(turn) for turn in stopped]})
+        return 0
+    for turn in stopped:
+        how = "stopped before it was sent" if turn.sent == "no" else turn.state
+        say(f"{turn.id} ({turn.provider}, {turn.session}): {how}")
+    if not stopped:
+        note("Nothing was running.")
+    return 0
+
+
+@sessions.default
+def list_sessions(*, every: All = False, as_json: Json = False) -> int:
+    """List the turns under way, and the latest sessions.
+
+    Parameters
+    ----------
+    every
+        List the older sessions too.
+    """
+    found = _with_client(
+        lambda chat: book.list_sessions(chat, None if every or as_json else LISTED)
+    )
+    if as_json:
+        say_json(found)
+        return 0
+    say_turns(found["sessions"])
+    if not found["total"]:
+        note("There are no sessions yet.")
+    elif more := found["total"] - len(found["sessions"]):
+        note(f"And {more} more; see --all.")
+    return 0
+
+
+@sessions.command
+def forget(
+    *names: str, provider: str | None = None, every: All = False, as_json: Json = False
+) -> int:
+    """Forget sessions and their turns. The conversations stay on the sites.
+
+    Parameters
+    ----------
+    provider
+        Only this provider's.
+    every
+        Forget all of them.
+    """
+    if bool(names) == every:
+        raise InvalidRequest("Name the sessions to forget, or give --all.")
+    forgotten = _with_client(lambda chat: book.forget(chat, names or None, provider))
+    if as_json:
+        say_json({"forgotten": forgotten})
+    else:
+        say(f"Sessions forgotten: {len(forgotten)}. Their conversations stay on the sites.")
+    return 0
+
+
+def say_turns(rows: list[book.Row]) -> None:
+    keys = ("session", "provider", "state", "turn_id", "last_used", "conversation_url")
+    table = [[key.upper() for key in keys], *([row[key] or "-" for key in keys] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for line in table if rows else ():
+        say("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _with_client(work: Callable[[Client], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with connect() as chat:
+            return await work(chat)
+
+    return trio.run(run)

@@ -1,0 +1,91 @@
+"""What the store holds. No field has room for a prompt, an answer, a title or a file's name."""
+
+import hashlib
+from typing import Any
+
+from attrs import Factory, frozen
+
+from cdpchat.errors import Sent
+
+UNDER_WAY = ("queued", "running")
+
+
+def digest(*parts: str | bytes) -> str:
+    """Stands in for what may be compared, but not kept."""
+    whole = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        whole.update(b"%d:" % len(data))
+        whole.update(data)
+    return whole.hexdigest()[:32]
+
+
+@frozen
+class Conversation:
+    """How to get back to a session's conversation.
+
+    Some sites give a conversation no address. It then lives only as long as the tab still shows
+    the same `document`, at the address whose digest is `page`. `files` maps the digest of each
+    context file's name to that of the text last sent.
+    """
+
+    url: str | None = None
+    document: float | None = None
+    page: str | None = None
+    temporary: bool = False
+    model: str | None = None
+    files: dict[str, str] = Factory(dict)
+
+
+@frozen
+class Place:
+    """Where a turn's answer is.
+
+    `message_id` is from the site's stream, and `anchor` is how the page watcher knows the turn
+    again. `page` and `blank` are digests of the tab's address now, and of a new chat's.
+    """
+
+    url: str | None = None
+    message_id: str | None = None
+    anchor: dict[str, Any] | None = None
+    target_id: str | None = None
+    document: float | None = None
+    page: str | None = None
+    blank: str | None = None
+
+
+@frozen(kw_only=True)
+class TurnRecord:
+    """`state` is one of `UNDER_WAY`, an answer's, or `failed` with an `error` code.
+
+    A turn whose process died stays under way in the store, and is read as `interrupted`.
+    """
+
+    id: str
+    provider: str
+    session: str
+    started_at: float
+    state: str = "queued"
+    error: str | None = None
+    sent: Sent = "no"
+    place: Place = Place()
+    temporary: bool = False
+    model: str | None = None
+    model_requested: str | None = None
+    duration_ms: int = 0
+    stopping: bool = False
+    joined: bool = False
+    holds_tab: bool = False
+
+    @property
+    def under_way(self) -> bool:
+        return self.state in UNDER_WAY
+
+
+@frozen
+class SessionRecord:
+    name: str
+    provider: str
+    conversation: Conversation
+    last_turn_id: str
+    used_at: float
