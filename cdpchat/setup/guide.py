@@ -24,6 +24,7 @@ class Guide:
     yes: bool
     dry_run: bool
     _outcomes: list[Outcome] = Factory(list)
+    _input_ended: bool = False
 
     @property
     def failed(self) -> bool:
@@ -139,8 +140,11 @@ class Guide:
 
     def _ask(self, question: str) -> str | None:
         """None at the end of input, which must never pass for a yes."""
+        if self._input_ended:
+            return None
         print(question, end=" ", file=sys.stderr, flush=True)
         line = sys.stdin.buffer.readline(1000).decode(errors="replace")
         if not line:
+            self._input_ended = True
             print(file=sys.stderr)
         return line.strip().lower() if line else None
