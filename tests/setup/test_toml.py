@@ -28,7 +28,7 @@ FORMS = {
     "quoted keys": "[projects.'C:\\a]=b']\n\"x.y\" = 'C:\\'\n[ \"mcp_servers\" . a ]\n",
 }
 ENTRIES = {
-    "table": '[mcp_servers.cdpchat]\ncommand = "old" # c\nown = 1\n[mcp_servers.cdpchat.env]\nM = "1"',
+    "table": '[mcp_servers.cdpchat]\ncommand = "o" #c\nown = 1\n[mcp_servers.cdpchat.env]\nM = "1"',
     "apart": '[mcp_servers.cdpchat.env]\nM = "1"\n[z]\n[mcp_servers.cdpchat]\nown = 1\n',
     "inline env": '[mcp_servers."cdpchat"]\r\n  own = 1\r\n  env = { M = "1" }\r\n',
     "inline": '[mcp_servers]\ncdpchat = { args = [\n"x"], own = 1, env.M = "1" }\nb.c = 1\n',
