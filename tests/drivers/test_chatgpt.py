@@ -140,7 +140,11 @@ def test_slots_interleave_and_deltas_inherit():
     )
     assert seen.deltas == ["It", " is", " a", " dr", "ink"]
     assert (seen.reasoning, seen.phases) == ("Plan\n\nHmm.", ["thinking", "answering"])
-    assert seen.all(ev.Served | ev.Located) == [ev.Located("/c/c-1"), ev.Served("gpt-6")]
+    assert seen.all(ev.Served | ev.Located) == [
+        ev.Located("/c/c-1"),
+        ev.Located("/c/c-1", "a"),
+        ev.Served("gpt-6"),
+    ]
     assert seen.verdict == ev.Finished()
 
 
