@@ -33,3 +33,19 @@ jobs:
         run: sudo apt-get update && sudo apt-get install -y xvfb openbox xdotool xclip
       - run: python run.py ask demo "Hello"
       - run: python run.py test
+
+  installer:
+    runs-on: windows-latest
+    timeout-minutes: 20
+    defaults:
+      run:
+        shell: cmd
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: Install.bat --yes <nul
+      - run: '"%LOCALAPPDATA%\Programs\cdpchat\venv\Scripts\cdpchat.exe" --version'
+      - run: Uninstall.bat --yes <nul
+      - run: if exist "%LOCALAPPDATA%\Programs\cdpchat" exit 1

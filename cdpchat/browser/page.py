@@ -56,6 +56,7 @@ class PageState:
     upload: UploadState = UploadState()
     images: tuple[str, ...] = ()
     images_loaded: bool = True
+    model: str = ""
     report: bool = False
     elsewhere: bool = False
 

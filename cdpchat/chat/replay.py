@@ -8,7 +8,7 @@ from cdpchat.chat.refusals import explain
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import ChatError, InvalidRequest, SiteChanged
 from cdpchat_drivers.catalog import new_decoder
-from cdpchat_drivers.events import Finished, Refused, WireEvent
+from cdpchat_drivers.events import Finished, Refused, Served, WireEvent
 from cdpchat_drivers.markdown import read_saved_page
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import WireError
@@ -52,6 +52,9 @@ def _replay_page(site: Site, path: Path, data: bytes) -> Answer:
     transcript = Transcript()
     transcript.capture = "page"
     transcript.show(saved.text, saved.reasoning, list(saved.sources))
+    transcript.served = Served(saved.model) if saved.model else None
+    if saved.notice:
+        transcript.warn("SITE_NOTICE", f"The site shows a notice: {saved.notice!r}")
     return _answer(site, transcript, whole=not saved.generating)
 
 

@@ -23,6 +23,7 @@ class PageHooks:
     error: Selectors = ()
     question: Selectors = ()
     message_id: Selectors = ()  # Around or in a message. Each ends with the id's [attribute].
+    model: Selectors = ()  # The same, for the name of the model that wrote it.
     notice: Selectors = ()  # A remark on a turn that may or may not be a failure.
     image: Selectors = ()  # A generated <img>.
     report: Selectors = ()  # A long answer that is shown outside its turn.
@@ -80,6 +81,7 @@ class Menu:
     expand: Selectors = ()  # Rows that show more items, by hover or click. Each is tried in turn.
     item: Selectors = ()
     label: Selectors = ()  # Inside an item. Default: its first line of text.
+    family: str = ""  # A first word of the models' names, which the labels may leave out.
     id_attribute: str = ""  # Holds the site's id for an item, which a caller may give instead.
     # These two match an item, or something inside it.
     selected: Selectors = ('[aria-checked="true"]', '[aria-pressed="true"]')
@@ -104,6 +106,7 @@ class UploadHooks:
 
     input: Selectors
     open: Selectors = ()  # Makes the input appear.
+    choose: Selectors = ()  # A second step, if `open` alone does not.
     chip: Selectors = ()  # One for each file in the message box.
     # These three match a chip, or something inside it; `pending` may also lie around the chips.
     pending: Selectors = ()

@@ -3,6 +3,8 @@
 import pytest
 
 import cdpchat
+from cdpchat.browser.picker import Item
+from cdpchat.chat.exchange.choosing import _named
 
 
 @pytest.mark.parametrize(
@@ -24,3 +26,12 @@ async def test_a_wish_is_never_dropped(monkeypatch, home, provider, options, cod
         with pytest.raises(cdpchat.ChatError, match=advice) as caught:
             await chat.ask(provider, "?", **options)
     assert (caught.value.code, caught.value.sent) == (code, "no")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"), [("gpt-6", "6"), ("5.5", "GPT-5.5"), ("GPT 6 pro", "6 Pro"), ("gpt", None)]
+)
+def test_a_label_may_leave_out_the_family(wanted, found):
+    items = [Item(name, "", 0, False, False) for name in ("6", "6 Pro", "GPT-5.5")]
+    item = _named(items, [wanted], "GPT")
+    assert (item and item.name) == found

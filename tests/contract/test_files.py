@@ -117,3 +117,13 @@ async def test_context_files_too_large_for_the_composer_go_as_one_file(ask, way,
     assert holds_the_context(file.data.decode())
     assert (message.prompt.startswith("Review these"), "print" in message.prompt) == (True, False)
     assert answer.text == "Looks fine."
+
+
+@slow
+@by_wire
+async def test_chips_of_an_unknown_look_are_known_by_name(ask, site, way, on_disk):
+    way.configure(upload={"chip": [".no-such-chip"]})
+
+    await ask("Compare these", attachments=on_disk(NORTH, SOUTH))
+
+    assert sent_files(site) == [[NORTH, SOUTH]]

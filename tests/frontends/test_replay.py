@@ -57,3 +57,14 @@ async def test_a_refusal_and_an_unknown_format_are_errors(replay, tmp_path):
         path.write_text(body)
         status, failure = await replay(path)
         assert (status, failure["error"]["code"]) == (1, code)
+
+
+async def test_a_saved_page_gives_its_model_and_its_notice(cli, tmp_path):
+    (tmp_path / "page.html").write_text(
+        '<main><div data-message-author-role="user">Hi</div>'
+        '<div data-message-author-role="assistant" data-message-model-slug="gpt-6">'
+        '<div class="markdown"><p>Hello</p></div></div><div role="alert">Memory full</div></main>'
+    )
+    answer = json.loads((await cli("replay", "chatgpt", tmp_path / "page.html", "--json")).out)
+    assert (answer["text"], answer["model"]) == ("Hello", "gpt-6")
+    assert "Memory full" in answer["warnings"][0]["message"]

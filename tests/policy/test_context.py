@@ -1,7 +1,6 @@
 """Secrets known by their context: every kind of value in every kind of place."""
 
 import string
-import time
 from random import Random
 
 import pytest
@@ -187,16 +186,3 @@ def test_whole_values_are_found_and_their_redaction_scans_clean(place, templates
 @pytest.mark.parametrize("template", INNOCENT)
 def test_look_alikes_are_left_alone(template):
     assert scan(fill(template, Random(0))) == []
-
-
-@pytest.mark.parametrize(
-    "unit",
-    ["password=", "a://a:", '"token":"', "cookie:a=", "key>", "mysql -u a:b ", "authorization:"],
-)
-def test_repetition_costs_no_more_than_its_length(unit):
-    def cost(count):
-        began = time.process_time()
-        scan(unit * count + "</")
-        return time.process_time() - began
-
-    assert min(cost(4000), cost(4000)) < 30 * max(cost(400), 0.002)

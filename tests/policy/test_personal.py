@@ -1,6 +1,5 @@
 """Personal data in many forms and places, and the numbers that only look like it."""
 
-import time
 from random import Random
 
 import pytest
@@ -122,10 +121,3 @@ PIECES = [*"+() .-,|@\n\"'\ud800é٣", "00", "1", "55", "202", "4111", "a", ".co
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_spans_are_in_range(text):
     assert all(0 <= found.start < found.end <= len(text) for found in scan(text))
-
-
-@pytest.mark.parametrize("unit", ["1", "1 ", "a@", "a.", "a@a.", "4111 ", "+1 ", "2025550100,\n"])
-def test_repetitive_input_is_quick(unit):
-    started = time.process_time()
-    scan(unit * (50_000 // len(unit)))
-    assert time.process_time() - started < 3

@@ -173,3 +173,13 @@ async def test_the_recorded_stream_in_small_pieces(chat, gemini, captures):
     answer = await chat.ask("gemini", "I am Alice")
     assert answer.text == "Hello Alice! I've made a note of your name. How can I help you today?"
     assert (answer.model, answer.capture, codes(answer)) == ("3.5 Flash-Lite", "wire", [])
+
+
+@slow
+async def test_a_file_input_that_takes_a_second_click(chat, gemini, tmp_path):
+    gemini.options["late_input"] = True
+    (tmp_path / "a.png").write_bytes(png(9))
+
+    await chat.ask("gemini", "Look", attachments=[tmp_path / "a.png"])
+
+    assert [file.name for file in gemini.messages[0].files] == ["a.png"]

@@ -10,7 +10,18 @@ from filelock import FileLock
 
 KIT = Path(__file__).parent
 CACHE = KIT.parents[1] / ".cache" / "standins"
-MANIFESTS = [KIT / "package.json", KIT / "package-lock.json"]
+MANIFESTS = ["package.json", "package-lock.json"]
+
+
+@cache
+def npm_packages(project):
+    """The folder that holds the `node_modules` of the package.json in `project`."""
+    manifests = [project / name for name in MANIFESTS]
+    folder = CACHE / f"npm-{_digest(manifests)}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        _make(folder, lambda _: _install(manifests, folder))
+    return folder
 
 
 @cache
@@ -18,11 +29,9 @@ def bundle(name):
     """The folder that holds NAME.js and NAME.css, built from NAME/page.js."""
     files = sorted([*(KIT / "web").iterdir(), *(KIT / name).rglob("*")])
     sources = [KIT / "build.cjs", *(f for f in files if f.suffix in {".js", ".jsx", ".css"})]
-    packages = CACHE / f"npm-{_digest(MANIFESTS)}"
-    output = CACHE / f"{name}-{_digest(MANIFESTS + sources)}"
-    CACHE.mkdir(parents=True, exist_ok=True)
+    packages = npm_packages(KIT)
+    output = CACHE / f"{name}-{_digest([KIT / 'package-lock.json', *sources])}"
     with FileLock(CACHE / "lock"):
-        _make(packages, _install)
         _make(output, lambda folder: _run("node", KIT / "build.cjs", packages, name, cwd=folder))
     return output
 
@@ -36,8 +45,8 @@ def _make(folder, fill):
         marker.touch()
 
 
-def _install(folder):
-    for manifest in MANIFESTS:
+def _install(manifests, folder):
+    for manifest in manifests:
         shutil.copy(manifest, folder)
     _run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
 
@@ -56,5 +65,5 @@ def _run(program, *arguments, cwd):
 def _digest(paths):
     digest = hashlib.sha256()
     for path in paths:
-        digest.update(path.relative_to(KIT).as_posix().encode() + b"\0" + path.read_bytes())
+        digest.update(path.relative_to(KIT.parent).as_posix().encode() + b"\0" + path.read_bytes())
     return digest.hexdigest()[:16]

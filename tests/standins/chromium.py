@@ -31,7 +31,9 @@ class DevToolsError(Exception):
 class Chromium:
     """Each call makes its own connection, so none of this shares state with the code under test."""
 
-    def __init__(self, port, path):
+    def __init__(self, process, port, path):
+        self.process = process
+        self.port = int(port)
         self.cdp_url = f"http://127.0.0.1:{port}"
         self.ws_url = f"ws://127.0.0.1:{port}{path}"
 
@@ -148,7 +150,7 @@ def launch_chromium(server, desktop=None):
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--no-sandbox")
         with running([*command, "about:blank"], env=desktop and desktop.env) as process:
-            yield Chromium(*_endpoint(process, Path(profile, "DevToolsActivePort")))
+            yield Chromium(process, *_endpoint(process, Path(profile, "DevToolsActivePort")))
 
 
 def _endpoint(process, port_file):

@@ -45,6 +45,7 @@ class StandIn:
         # Settings of one site's page, beyond the faults that all share.
         self.options = {}
         self.replies = deque()
+        self.usual_reply = lambda prompt: Reply("Echo: ", prompt)
         self.draft = ""
         # What a page starts with.
         self.model = self.models[0]
@@ -108,6 +109,10 @@ class StandIn:
         generation.running = False
         self._conversations.setdefault(conversation, []).append(generation)
 
+    def forget(self, conversation):
+        """Delete a conversation, as if on another device."""
+        del self._conversations[conversation]
+
     async def until(self, condition, what="the stand-in's record to change"):
         with patiently(what):
             await self._signal.until(condition)
@@ -137,7 +142,7 @@ class StandIn:
         """Record a prompt and start its reply. `asked` holds the other fields of a `Message`."""
         message = Message(prompt, self.find_model(model) if model else self.model, **asked)
         self.messages.append(message)
-        reply = self.replies.popleft() if self.replies else Reply("Echo: ", prompt)
+        reply = self.replies.popleft() if self.replies else self.usual_reply(prompt)
         self.prompt_times.append(trio.current_time())
         if isinstance(reply, Refusal):
             self.prompts.append(prompt)

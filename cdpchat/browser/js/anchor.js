@@ -2,6 +2,7 @@
 // short hashes but no text. Where it fits no exchange, or several, there is no answer.
 
 const MARK_LETTERS = 40;
+const EARLY_LETTERS = 20;
 const UNIQUE_ID_CHARS = 12; // A shorter id may be a mere position.
 const MAX_IDS = 8;
 
@@ -16,15 +17,17 @@ const openingOf = (text) => letters(text.slice(0, 400)).slice(0, MARK_LETTERS);
 const shownBy = (elements) => openingOf(passagesOf(elements).join("\n"));
 const markOf = (element) => (element ? hash(shownBy([element])) : 0);
 
-/** Each of the site's selectors ends with the attribute that holds the ids. */
-function idsOf(elements) {
-  const ids = site.page.message_id.flatMap((selector) => {
+/** Around or in the elements. Each selector ends with the attribute that holds the values. */
+function valuesOf(selectors, elements) {
+  const values = selectors.flatMap((selector) => {
     const attribute = selector.match(/\[([\w-]+)[^[]*\]$/)?.[1];
     const holders = elements.flatMap((e) => [e.closest(selector), ...e.querySelectorAll(selector)]);
     return holders.flatMap((holder) => holder?.getAttribute(attribute)?.split(/\s+/) ?? []);
   });
-  return [...new Set(ids)].filter((id) => /^[\w.:-]{1,100}$/.test(id));
+  return [...new Set(values)].filter((value) => /^[\w.:-]{1,100}$/.test(value));
 }
+
+const idsOf = (elements) => valuesOf(site.page.message_id, elements);
 
 const isUnique = (id) => id.length >= UNIQUE_ID_CHARS;
 const sameId = (a, b) => a === b || (isUnique(a) && isUnique(b) && (a.includes(b) || b.includes(a)));
@@ -53,6 +56,9 @@ const asks = (exchange, anchor) => exchange.asked.some((e) => anchor.marks.inclu
 const readsAlike = (exchange, anchor) =>
   asks(exchange, anchor) && markOf(exchange.previous) === anchor.before;
 
+const opensAlike = ({ answers }, { opening: [length, mark] = [] }) =>
+  !length || hash(shownBy(answers).slice(0, length)) === mark;
+
 /** Made before the send. */
 function newAnchor(prompt) {
   const marks = [...new Set([prompt, firstLineOf(prompt)].map((text) => hash(openingOf(text))))];
@@ -76,6 +82,9 @@ function growAnchor(anchor, parts) {
   const ids = [idsOf(parts), question ? idsOf([question]) : []].find((some) => some.length);
   if (ids) anchor.ids = ids.slice(-MAX_IDS);
   if (parts.length > 1) anchor.parts = parts.length;
+  // In case we are killed. A shorter text may be a mere status, and the end may yet be redrawn.
+  const opening = anchor.opening ? "" : shownBy(parts);
+  if (opening.length === MARK_LETTERS) anchor.opening = [EARLY_LETTERS, hash(opening.slice(0, EARLY_LETTERS))];
 }
 
 /** The start of the finished answer, which tells it from another to the same question. */
@@ -102,7 +111,7 @@ function byId(all, anchor) {
     const found = all.filter((exchange) => {
       const shown = idsOf([...(site.page.question.length ? exchange.asked : []), ...exchange.answers]);
       const met = ids.filter((id) => shown.some((other) => sameId(id, other)));
-      return met.some(isUnique) || (met.length > 0 && asks(exchange, anchor));
+      return met.some(isUnique) || (met.length > 0 && asks(exchange, anchor) && opensAlike(exchange, anchor));
     });
     if (found.length) return found;
   }
@@ -111,11 +120,10 @@ function byId(all, anchor) {
 
 function byText(all, anchor) {
   const known = [...anchor.ids, anchor.message_id].filter(Boolean);
-  const [length, opening] = anchor.opening ?? [];
   const isAnother = ({ asked, answers }) =>
     idsOf(answers).some((id) => known.some((ours) => isUnique(ours) === isUnique(id))) ||
     (idsOf(asked).length > 0 && anchor.ids.length > 0) ||
-    (length && hash(shownBy(answers).slice(0, length)) !== opening);
+    !opensAlike({ answers }, anchor);
   return anchor.repeats ? [] : all.filter((each) => readsAlike(each, anchor) && !isAnother(each));
 }
 

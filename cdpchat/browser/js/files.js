@@ -12,12 +12,25 @@ function composerArea() {
   return area;
 }
 
+const NOT_A_CHIP = `${DIALOG}, [role="alert"], [role="status"], [aria-live], nav, aside, textarea, [contenteditable]`;
+
+/** How often a name shows around the message box. It stands in for chips that look new to us. */
+function mentions(name) {
+  const named = (element) =>
+    [...[...element.childNodes].map((node) => node.data), element.title, element.alt].some((text) => text?.includes(name));
+  const all = [...(composerArea()?.querySelectorAll("*") ?? [])];
+  return all.filter((e) => named(e) && rendered(e) && !e.closest(NOT_A_CHIP)).length;
+}
+
+const handed = [];
+const isShown = ({ stem, before }) => mentions(stem) > before;
+
 function uploadState() {
   const area = site.upload?.chip.length || site.upload?.pending.length ? composerArea() : null;
   if (!area) return { chips: 0, pending: false, failed: false };
   const inArea = (element) => rendered(element) && area.contains(element);
   return {
-    chips: outermost(find(site.upload.chip, inArea)).length,
+    chips: outermost(find(site.upload.chip, inArea)).length || handed.filter(isShown).length,
     pending: find(site.upload.pending, inArea).length > 0,
     failed: find(site.upload.failed, inArea).length > 0,
   };
@@ -37,8 +50,13 @@ const files = {
     const input = () => find(site.upload.input, (element) => !element.disabled).at(-1);
     const opener = input() ? null : find(site.upload.open)[0];
     if (opener) click(opener);
-    const target = await until(input, INPUT_APPEARS_MS);
+    const chooser = () => find(site.upload.choose, reachable)[0];
+    await until(() => input() ?? chooser(), INPUT_APPEARS_MS);
+    if (chooser() && !(await until(input, MENU_CLOSES_MS)) && chooser()) click(chooser());
+    const target = await until(input, CLICK_OPENS_MS);
     if (!target) return false;
+    const stem = name.replace(/(.)\.[^.]*$/, "$1"); // Chips may leave the extension out.
+    handed.push({ stem, before: mentions(stem) });
     const transfer = new DataTransfer();
     transfer.items.add(file);
     target.files = transfer.files;
@@ -52,7 +70,7 @@ const files = {
   async removeFiles() {
     for (let left; (left = uploadState().chips); ) {
       const chip = outermost(find(site.upload.chip, (e) => composerArea().contains(e))).at(-1);
-      const [button] = find(site.upload.remove, (element) => chip.contains(element));
+      const [button] = find(site.upload.remove, (element) => chip?.contains(element));
       if (!button) return false;
       click(button);
       if (!(await until(() => uploadState().chips < left, CLICK_OPENS_MS))) return false;

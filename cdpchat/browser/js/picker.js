@@ -47,8 +47,9 @@ function pressKey(target, key, keyCode) {
 
 /** Open the menu, and call `visit` at each level until it returns something. Null if none opens. */
 async function inMenu(menu, visit) {
+  let opener = openerOf(menu); // An open menu may hide it, or match its selector.
   if (menu.open.length && !isOpen(menu)) {
-    const opener = await until(() => openerOf(menu), MENU_OPENS_MS);
+    opener = await until(() => openerOf(menu), MENU_OPENS_MS);
     if (opener) click(opener);
     else return null;
   }
@@ -63,7 +64,7 @@ async function inMenu(menu, visit) {
       await expand(menu, row);
     }
   } finally {
-    await closeMenu(menu);
+    await closeMenu(menu, opener);
   }
 }
 
@@ -77,8 +78,7 @@ async function expand(menu, row) {
   await until(grew, CLICK_OPENS_MS);
 }
 
-async function closeMenu(menu) {
-  const opener = openerOf(menu);
+async function closeMenu(menu, opener) {
   const inside = () =>
     [...itemsOf(menu), sliderOf(menu), ...expandersOf(menu)].findLast(Boolean) ??
     find(['[role="menu"]'], reachable).at(-1);
@@ -87,7 +87,7 @@ async function closeMenu(menu) {
     pressKey(element, "Escape", 27);
     await until(() => !element.isConnected || !reachable(element), MENU_CLOSES_MS);
   }
-  if (opener && isOpen(menu)) click(opener);
+  if (opener?.isConnected && isOpen(menu)) click(opener);
 }
 
 const sliderSteps = (slider) => Number(slider.ariaValueNow) - Number(slider.ariaValueMin ?? 0);

@@ -65,6 +65,7 @@ function look() {
     upload: uploadState(),
     images: images.map(imageName),
     images_loaded: images.every((image) => image.complete),
+    model: sure ? (valuesOf(site.page.model, parts).at(-1) ?? "") : "",
     report: reported.length > 0,
     elsewhere: turn !== null && pointsElsewhere(parts),
   };
@@ -153,7 +154,7 @@ return {
   passages: () => passagesOf([...ownAnswer().parts, ...ownReport()]),
 
   reportSources: () =>
-    find(site.page.report_source, () => true)
+    find(site.page.report_source, (e) => ownReport().length || inOwnTurn(e, ownAnswer().parts))
       .map((element) => element.closest("a[href]") ?? element.querySelector("a[href]"))
       .filter(Boolean)
       .map((link) => [link.textContent.replace(/\s+/g, " ").trim().toWellFormed(), link.href]),

@@ -214,6 +214,9 @@ class Capture:
         delivery = judge(self._tab.tap.responses, self._page)
         if wire and wire.continues and not wire.end and not wire.unreadable:
             return delivery if delivery is Delivery.OPEN else Delivery.FOLLOWING
+        may_go_on = self._site.wire and self._site.wire.sockets and self._site.page.done
+        if may_go_on and delivery is Delivery.CLOSED and not self._tab.page.state.done:
+            return Delivery.NONE  # The rest may come over a socket.
         return delivery
 
     def _signs(self) -> Signs:

@@ -51,7 +51,7 @@ class Choices:
         items = await self.models(self.model.name if self.model else None)
         if not items and conversation and conversation.model == wanted:
             return False  # This site fixes the model when a conversation starts.
-        self.model = _named(items, [wanted])
+        self.model = _named(items, [wanted], self._site.models.family)
         if self.model is None or self.model.locked:
             why = "is not open to this account" if self.model else "is not on offer"
             offered = ", ".join(item.name for item in items if not item.locked) or "none"
@@ -111,10 +111,14 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+|\+", name.casefold())
 
 
-def _named(items: Sequence[Item], names: Sequence[str]) -> Item | None:
+def _named(items: Sequence[Item], names: Sequence[str], family: str = "") -> Item | None:
+    def essence(name: str) -> list[str]:
+        words = words_of(name)
+        return words[1:] if words[:1] == words_of(family) else words
+
     exact = [item for item in items if item.name in names or item.id in names]
-    wanted = [words_of(name) for name in names if words_of(name)]
-    alike = [item for item in items if words_of(item.name) in wanted]
+    wanted = [essence(name) for name in names if essence(name)]
+    alike = [item for item in items if essence(item.name) in wanted]
     by_id = [item for item in items if any(len(n) > 7 and item.id.endswith(n) for n in names)]
     matches = exact[:1] or alike or by_id
     return matches[0] if len(matches) == 1 else None

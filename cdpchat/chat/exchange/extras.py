@@ -61,7 +61,8 @@ async def complete_sources(tab: Tab, job: Job, *, from_wire: bool) -> None:
     """For an answer that was read from the page."""
     page, sources = tab.page, list(job.transcript.sources)
     with suppress(SiteChanged):
-        for title, url in await page.call("reportSources") if page.state.report else ():
+        listed = await page.call("reportSources") if page.state.report or not from_wire else ()
+        for title, url in listed:
             if all(source.url != url for source in sources):
                 index = max((source.index for source in sources), default=0) + 1
                 sources.append(Source(index, title or url, url))
@@ -74,6 +75,8 @@ async def complete_sources(tab: Tab, job: Job, *, from_wire: bool) -> None:
 
 def remark_on_page(tab: Tab, job: Job) -> None:
     state = tab.page.state
+    if state.model and not job.transcript.served:
+        job.transcript.apply(Served(state.model))
     if state.notice:
         job.transcript.warn("SITE_NOTICE", f"The site shows a notice: {state.notice!r}")
     if state.report:

@@ -1,5 +1,6 @@
 """The last answer in a saved page."""
 
+import re
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -24,6 +25,8 @@ class SavedAnswer:
     sources: list[Source]
     generating: bool
     """A stop control, a busy mark or an error shows, so the text is only the beginning."""
+    model: str = ""
+    notice: str = ""
 
 
 def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | None:
@@ -52,7 +55,22 @@ def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | 
     text = "\n\n".join(filter(None, (turn.text, render(reports, citations).text)))
     if not (text or turn.reasoning):
         return None
-    return SavedAnswer(text, turn.reasoning, citations.sources, generating)
+    notices = _after(_first(document, page.question)[-1:], _all(document, page.notice))
+    notice = "".join(dom.text(each, dom.is_hidden) for each in [*filter(_shows, notices)][-1:])
+    model = _model(document, page.model, parts)
+    return SavedAnswer(
+        text, turn.reasoning, citations.sources, generating, model, " ".join(notice.split())[:300]
+    )
+
+
+def _model(document: Tag, selectors: Selectors, parts: list[Tag]) -> str:
+    near = {id(each) for part in parts[-1:] for each in (*part.parents, *dom.elements(part))}
+    for selector in selectors:
+        attribute = re.search(r"\[([\w-]+)[^[]*\]$", selector)
+        for holder in _all(document, (selector,)):
+            if attribute and id(holder) in near:
+                return dom.attribute(holder, attribute[1])
+    return ""
 
 
 def _drop_earlier_pages(document: Tag, page: PageHooks) -> None:

@@ -40,6 +40,10 @@ class Claude(StandIn):
         self.timelines = []
         self._logs = defaultdict(Log)
 
+    def forget(self, conversation):
+        super().forget(conversation)
+        del self._logs[conversation]
+
     def routes(self):
         return [
             Route("/", lambda request: RedirectResponse("/new")),

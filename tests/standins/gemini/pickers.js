@@ -70,7 +70,8 @@ function toolMenu(chosen, attachments) {
     pick: (id) => void (chosen.tool = chosen.tool === Number(id) ? 0 : Number(id)),
   });
   // The input exists only while the menu is open.
-  const follow = () => (menu.isOpen ? button.after(input) : input.remove());
+  const follow = () => (menu.isOpen && !settings.late_input ? button.after(input) : input.remove());
+  addEventListener("click", ({ target }) => target.matches("[data-test-id^=local-images]") && button.after(input));
   new MutationObserver(follow).observe(button, { attributeFilter: ["aria-expanded"] });
   input.addEventListener("change", () => menu.close());
 }

@@ -1,0 +1,27 @@
+"""What the tests of daily use share."""
+
+import json
+
+from tests.frontends.support import read_until
+from tests.standins import Gate, Painted
+
+WHOLE = "First half, second half."
+
+
+def held_reply(site, more=""):
+    gate = Gate()
+    painted = [] if site.name == "claude" else [Painted()]  # Its stream has no room for the cue.
+    site.reply(f"First half,{more}", *painted, gate, " second half.")
+    return gate
+
+
+async def killed_mid_answer(spawn, cli, site, *flags, more=""):
+    """Kill a real `cdpchat ask`. Returns the gate that holds its answer, and its turn's id."""
+    gate = held_reply(site, more)
+    process = await spawn("ask", site.name, "Question", "--stream", "--no-stdin", *flags)
+    await read_until(process.stdout, b"First half")
+    await gate.reached()
+    (turn,) = json.loads((await cli("status", "--json")).out)["turns"]
+    process.kill()
+    await process.wait()
+    return gate, turn["turn_id"]
