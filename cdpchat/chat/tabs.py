@@ -22,11 +22,12 @@ CLOSE_LIMIT_S = 2.0
 
 async def own_tab(connection: Connection, lease: Lease, site: Site, job: Job) -> str:
     known = lease.handover
-    if known.browser == connection.url and await _is_free(connection, lease, site):
+    browser = urlsplit(connection.url).path  # Its id. Processes may reach it by different names.
+    if known.browser == browser and await _is_free(connection, lease, site):
         return known.target_id
     with job.shielded(NEW_TAB_LIMIT_S):  # A tab that we made and forgot would stay for ever.
         known.target_id = await create_tab(connection)
-        known.browser = connection.url
+        known.browser = browser
         await lease.save()
         return known.target_id
     await trio.lowlevel.checkpoint()

@@ -37,7 +37,9 @@ async def test_f12_three_processes_and_one_is_killed(perplexity, chromium, spawn
         doomed.kill()
 
         assert (await call(one, "get_chat_result", turn_id=first["turn_id"]))["text"] == "Echo: One"
-        assert (await call(two, "get_chat_result", turn_id=second["turn_id"]))["text"] == "Echo: Two"
+        assert (await call(two, "get_chat_result", turn_id=second["turn_id"]))[
+            "text"
+        ] == "Echo: Two"
 
     gate.open()
     assert (await cli("result", listed[0]["turn_id"])).out == WHOLE + "\n"
