@@ -33,7 +33,7 @@ PYTHON = BIN / ("python.exe" if sys.platform == "win32" else "python")
 STAMP = VENV / "run-installed.json"
 LOCK_TIMEOUT = 1800
 
-BROWSER_COMMANDS = {"ask", "compare", "doctor", "login"}
+BROWSER_COMMANDS = {"ask", "compare", "doctor", "login", "setup"}
 CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 
 # For each package manager, in the order tried: how to install, and its names for what we need.

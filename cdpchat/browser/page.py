@@ -17,7 +17,7 @@ from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
 from cdpchat_drivers.site import Site
 
 LOAD_LIMIT_S = 30.0
-_SCRIPTS = "dom composer walls thread anchor serialize picker files watcher"
+_SCRIPTS = "dom composer walls thread anchor serialize picker files"
 
 
 @frozen
@@ -40,6 +40,8 @@ class PageState:
     url: str = ""
     document: float | None = None
     composer: str = "missing"
+    guessed: bool = False  # The message box was found by structure.
+    guessable: bool = False
     send: str = "missing"
     history: bool = False
     questions: bool = False
@@ -70,6 +72,9 @@ class Page:
         self.revision = 0
         self.mirroring = site.tapped is None
         self.turn_memo: Any = None
+        self.guessing = False
+        self.landmarks: list[int] = []
+        self.tools: tuple[str, ...] = ()  # Further scripts. The last defines `tools`.
         self._link = link
         self._world = "cdpchat"
         self._site = site
@@ -133,6 +138,11 @@ class Page:
             lambda: self._serial >= serial or self._binding != binding, LOAD_LIMIT_S
         )
 
+    async def guess(self) -> None:
+        """Let the message box be found by structure from now on."""
+        self.guessing = True
+        await self.refresh("guess")
+
     async def mirror(self) -> None:
         self.mirroring = True
         with suppress(SiteChanged):  # The next document starts out mirroring.
@@ -149,7 +159,7 @@ class Page:
         description = {**asdict(self._site), "roles": self._site.page.roles()}
         built = await execute(
             runtime.CallFunctionOn(
-                function_declaration=_source(),
+                function_declaration=_source(self.tools),
                 execution_context_id=world.execution_context_id,
                 arguments=[runtime.CallArgument(value=v) for v in (description, binding)],
             )
@@ -161,7 +171,8 @@ class Page:
                 f"sites/{self._site.name}.toml: {key} is not a valid CSS selector."
             )
         self._watcher = watcher
-        await self._call(watcher, "watch", self.turn_memo, self.mirroring)
+        manner = {"mirror": self.mirroring, "guessing": self.guessing, "marks": self.landmarks}
+        await self._call(watcher, "watch", manner | {"memo": self.turn_memo})
 
     async def _call(self, watcher: str, name: str, *arguments: object) -> Any:
         reply = await self._link.execute(
@@ -192,7 +203,9 @@ class Page:
 
 
 @cache
-def _source() -> str:
+def _source(tools: tuple[str, ...]) -> str:
     folder = files(__package__) / "js"
-    body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS.split())
+    names = [*_SCRIPTS.split(), *tools, "watcher"]
+    body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names)
+    body = body if tools else f"const tools = {{}};{body}"
     return f'function (site, binding) {{ "use strict"; const report = globalThis[binding];{body}}}'

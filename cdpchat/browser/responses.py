@@ -59,6 +59,17 @@ class Response:
         self.retry_after_s = _seconds_from_now(headers.get("retry-after", ""))
 
 
+@define
+class Tape:
+    """The start of each body, for a diagnosis. What came over sockets is under None."""
+
+    bodies: dict[Response | None, bytearray] = field(factory=dict)
+
+    def add(self, response: Response | None, data: bytes) -> None:
+        body = self.bodies.setdefault(response, bytearray())
+        body += data[: MAX_KEPT_BYTES - len(body)]
+
+
 def read_account(body: bytes, key: str) -> Account:
     try:
         account = json.loads(body)

@@ -15,6 +15,7 @@ from cdpchat.browser.responses import (
     Account,
     Response,
     Role,
+    Tape,
     as_request,
     carries,
     path_matches,
@@ -45,6 +46,7 @@ class Tap:
     def __init__(self, link: Link, site: Site) -> None:
         self.gate = SendGate(site)
         self.sink: BodySink | None = None
+        self.tape: Tape | None = None
         self.account: Account = "unknown"
         self._link = link
         self._site = site
@@ -122,12 +124,16 @@ class Tap:
             self._link.changed.notify()
         elif response.role in _DECODED and self.sink:
             self.sink.received(response, data)
+        if self.tape and response.role in (*_DECODED, "carrier"):
+            self.tape.add(response, data)
 
     def _on_frame(self, frame: network.WebSocketFrame) -> None:
-        if self.sink and frame.opcode == _BINARY_FRAME:
-            self.sink.socket_frame(base64.b64decode(frame.payload_data))
-        elif self.sink:
-            self.sink.socket_frame(frame.payload_data.encode(errors="replace"))
+        binary, text = frame.opcode == _BINARY_FRAME, frame.payload_data
+        data = base64.b64decode(text) if binary else text.encode(errors="replace")
+        if self.sink:
+            self.sink.socket_frame(data)
+        if self.tape:
+            self.tape.add(None, data + b"\n")
 
     async def _on_request(self, event: network.RequestWillBeSent) -> None:
         request_id, intent = event.request_id, self.gate.intent
@@ -195,6 +201,8 @@ class Tap:
         response.take_head(event.response)
         if response.streaming:
             self._tracked[request_id] = self._undecided.pop(request_id, response)
+            if self.tape and response.role == "carrier":
+                self._take(response, await self._subscribe(request_id) or b"")
         elif response.role == "carrier":
             # Only its body tells whether this is the answer, or a mere receipt.
             response.keep(await self._subscribe(request_id) or b"")

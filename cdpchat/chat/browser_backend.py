@@ -16,6 +16,7 @@ from cdpchat.settings.home import Home
 from cdpchat.settings.sites import load_site
 from cdpchat.store.log import Log
 from cdpchat.store.store import Store
+from cdpchat_drivers.site import Site
 from cdpchat_policy import Policy
 
 
@@ -55,8 +56,15 @@ class BrowserBackend:
     async def route(self, provider: str) -> BrowserRoute:
         return await trio.to_thread.run_sync(self._load_route, provider)
 
+    async def route_to(self, site: Site) -> BrowserRoute:
+        """For a site that has no file yet."""
+        return await trio.to_thread.run_sync(self._route_to, site)
+
     def _load_route(self, provider: str) -> BrowserRoute:
-        config, site = self._load_config(), load_site(self.home, provider)
+        return self._route_to(load_site(self.home, provider))
+
+    def _route_to(self, site: Site) -> BrowserRoute:
+        config = self._load_config()
         return BrowserRoute(site, config, self.access(config), self.home, self.browsers, self.store)
 
     def _load_config(self) -> Config:

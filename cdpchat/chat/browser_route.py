@@ -1,7 +1,7 @@
 """One provider in Chrome: taking its tab, running a turn there, and carrying on after a loss."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import partial
 
 import trio
@@ -64,6 +64,19 @@ class BrowserRoute:
     async def try_opening(self) -> None:
         await self._inspect(evolve(self.site, models=None))
 
+    @asynccontextmanager
+    async def workbench(self) -> AsyncIterator["Workbench"]:
+        """The provider's tab, for work that is no turn."""
+        async with self._leased(nobody_first) as (route, lease):
+            try:
+                yield Workbench(route, lease)
+            except CdpError as error:
+                raise CdpUnavailable(
+                    f"{self.name}: lost the browser: {error}. Try again."
+                ) from error
+            finally:
+                await lease.save()
+
     async def revisit(self, job: Job, errand: Errand) -> bool:
         """It needs no lease, since nothing is sent."""
         if self.name == demo.NAME:
@@ -84,12 +97,10 @@ class BrowserRoute:
 
     async def _inspect(self, site: Site) -> list[Model]:
         job = Job()
-        async with self._leased(nobody_first) as (route, lease):
-            try:
-                async with route._tab(lease, job) as tab:
-                    return await inspect(tab, evolve(site, url=route.site.url), job)
-            except CdpError as error:
-                raise self._lost(error, job) from error
+        async with self.workbench() as bench:
+            site = evolve(site, url=bench.site.url)
+            async with bench.tab(site, job) as tab:
+                return await inspect(tab, site, job)
 
     async def _run(self, lease: Lease, job: Job) -> None:
         try:
@@ -217,6 +228,22 @@ class BrowserRoute:
     def _lost(self, error: CdpError, job: Job) -> CdpUnavailable:
         advice = "Ask again." if job.sent == "no" else _collect(job)
         return CdpUnavailable(f"{self.name}: lost the browser: {error}. {advice}")
+
+
+@frozen
+class Workbench:
+    _route: BrowserRoute
+    _lease: Lease
+
+    @property
+    def site(self) -> Site:
+        return self._route.site
+
+    def tab(self, site: Site, job: Job) -> AbstractAsyncContextManager[Tab]:
+        return evolve(self._route, site=site)._tab(self._lease, job)
+
+    async def pace(self) -> None:
+        await self._lease.pace(self.site.min_interval_s)
 
 
 def _restart_demo(job: Job, site: Site) -> None:

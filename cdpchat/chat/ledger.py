@@ -145,4 +145,5 @@ def _conversation_after(job: Job) -> Conversation:
     else:  # There is no telling which version of these the conversation holds.
         files = {name: text for name, text in known.files.items() if name not in offered}
     model = job.wishes.model or known.model
-    return Conversation(place.url, place.document, place.page, job.temporary, model, files)
+    marks = (place.anchor or {}).get("marks", [])
+    return Conversation(place.url, place.document, place.page, job.temporary, model, files, marks)

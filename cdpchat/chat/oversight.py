@@ -14,7 +14,7 @@ from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client
 from cdpchat.chat.sessions import turn_row
 from cdpchat.errors import CdpUnavailable, ChatError, InvalidRequest
-from cdpchat.settings.sites import load_site, site_names
+from cdpchat.settings.sites import describe_sites, site_names
 
 ANSWER_LIMIT_S = 15.0
 STATUS_LIMIT_S = 4.0
@@ -25,7 +25,7 @@ _UNANSWERED = "Chrome does not respond. It may be waiting for your approval; if 
 
 async def status(backend: BrowserBackend, client: Client) -> dict[str, Any]:
     """The connection and the queues. It starts no browser and touches no tab."""
-    providers = await trio.to_thread.run_sync(_providers, backend)
+    providers = await trio.to_thread.run_sync(describe_sites, backend.home)
     ledger = client._roster.ledger
     turns = await ledger.read(ledger.store.under_way)
     for provider in providers:
@@ -83,18 +83,6 @@ async def models(backend: BrowserBackend, client: Client, provider: str) -> dict
     site = (await backend.route(provider)).site
     offered = [asdict(model) for model in await client.models(provider)]
     return {"provider": site.name, "models": offered, "modes": list(site.modes)}
-
-
-def _providers(backend: BrowserBackend) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = []
-    for name in site_names(backend.home):
-        try:
-            site = load_site(backend.home, name)
-            url = None if name == demo.NAME else site.url
-            rows.append({"name": name, "url": url, "modes": list(site.modes)})
-        except ChatError as error:
-            rows.append({"name": name, "url": None, "problem": error.message})
-    return rows
 
 
 async def _browser_status(backend: BrowserBackend) -> dict[str, Any]:

@@ -22,6 +22,10 @@ def how_to_sign_in(provider: str) -> str:
     )
 
 
+def how_to_repair(provider: str) -> str:
+    return f"Run `cdpchat sites learn {provider}`, or edit sites/{provider}.toml."
+
+
 def explain(provider: str, refusal: Refused) -> ChatError:
     reason = f"{provider}: {refusal.reason.rstrip('. ')}."
     match refusal.code:

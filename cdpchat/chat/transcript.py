@@ -72,6 +72,7 @@ class Transcript:
         self.capture = "wire"
         self.warnings: dict[str, Notice] = {}
         self.changed = Signal()
+        self._drifted: dict[str, None] = {}
 
     def apply(self, event: WireEvent) -> None:
         match event:
@@ -105,6 +106,15 @@ class Transcript:
 
     def warn(self, code: str, message: str) -> None:
         self.apply(Notice(code, message))
+
+    def warn_of_drift(self, provider: str, key: str) -> None:
+        self._drifted[key] = None
+        self.warnings.pop("SELECTOR_DRIFT", None)
+        self.warn(
+            "SELECTOR_DRIFT",
+            f"The site has changed, and we did without {', '.join(self._drifted)}. "
+            f"`cdpchat sites learn {provider}` repairs that.",
+        )
 
     def warn_of_inferred_end(self) -> None:
         self.warn(

@@ -16,11 +16,13 @@ from cdpchat.chat.replay import replay as decode_recording
 from cdpchat.cli.approval import announce_approval
 from cdpchat.cli.ask import ask_site
 from cdpchat.cli.compare import compare_sites, read_models
+from cdpchat.cli.doctor import doctor
 from cdpchat.cli.flags import Contents, Json, Manner, shared_options
 from cdpchat.cli.images import prepare_folder
 from cdpchat.cli.output import exit_status, note, report_answer, report_preview, say, say_json
 from cdpchat.cli.piped import whole_prompt
 from cdpchat.cli.sessions import result, say_turns, sessions, stop
+from cdpchat.cli.sites import sites
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import load_site
@@ -113,6 +115,8 @@ def compare(
 app.command(result)
 app.command(stop)
 app.command(sessions)
+app.command(sites)
+app.command(doctor)
 
 
 @app.command

@@ -106,6 +106,7 @@ STATUS = _or_error(
         ),
         turns=_TURNS,
         opened=_list(_TEXT),
+        doctor=_list(_object("provider", "ok", provider=_TEXT, ok=_FLAG, step=_TEXT, next=_TEXT)),
     )
 )
 PREVIEW = _or_error(

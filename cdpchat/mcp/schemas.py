@@ -179,7 +179,14 @@ TOOLS = {
             "chat_bridge_status",
             "Say whether the browser is reachable, and list the providers with their queues. "
             "After AUTH_REQUIRED, pass login to show that site to the user.",
-            {"login": _text("A provider whose page to open, so that the user can sign in.")},
+            {
+                "login": _text("A provider whose page to open, so that the user can sign in."),
+                "doctor": {
+                    "type": "boolean",
+                    "description": "Also open each site, and say whether the user is signed in "
+                    "and its controls are found. Sends nothing.",
+                },
+            },
             title="Browser and site status",
             output=outputs.STATUS,
         ),

@@ -12,6 +12,7 @@ from cdpchat.chat import oversight, sessions
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client
 from cdpchat.chat.options import SharedOptions, TurnOptions, check_options
+from cdpchat.chat.repair.doctor import examine_all
 from cdpchat.chat.turn import Turn
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.mcp.pages import PAGE_BYTES, page_of
@@ -96,12 +97,17 @@ class Tools:
     async def list_chat_sessions(self) -> dict[str, Any]:
         return await sessions.list_sessions(self._client, LISTED_SESSIONS)
 
-    async def chat_bridge_status(self, login: str | None = None) -> dict[str, Any]:
-        opened = {}
+    async def chat_bridge_status(
+        self, login: str | None = None, doctor: bool = False
+    ) -> dict[str, Any]:
+        extras: dict[str, Any] = {}
         if login:
             with trio.move_on_after(DEFAULT_WAIT_S):  # The status then says what Chrome waits for.
-                opened = {"opened": await oversight.login(self._backend, [login])}
-        return await oversight.status(self._backend, self._client) | opened
+                extras = {"opened": await oversight.login(self._backend, [login])}
+        if doctor:
+            checkups = await examine_all(self._backend, [], within_s=DEFAULT_WAIT_S - 5)
+            extras["doctor"] = [checkup.to_json() for checkup in checkups]
+        return await oversight.status(self._backend, self._client) | extras
 
     async def preview_payload(
         self, prompt: str = "", provider: str | None = None, **files: list[str]

@@ -36,6 +36,30 @@ def load_site(home: Home, spelling: str) -> Site:
     return site
 
 
+def builtin_site(name: str) -> Site | None:
+    table = _builtin().get(name)
+    return structure({**table, "name": name}, Site, name) if table else None
+
+
+def site_file(home: Home, name: str) -> Path:
+    """It need not exist."""
+    return _site_files(home).get(name, home.sites_dir / f"{name}.toml")
+
+
+def describe_sites(home: Home) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    paths = _site_files(home)
+    for name in site_names(home):
+        row = {"name": name, "url": None, "file": str(paths[name]) if name in paths else None}
+        try:
+            site = load_site(home, name)
+            url = None if name == demo.NAME else site.url
+            rows.append({**row, "url": url, "modes": list(site.modes)})
+        except InvalidRequest as error:
+            rows.append({**row, "problem": error.message})
+    return rows
+
+
 @cache
 def _builtin() -> dict[str, dict[str, Any]]:
     return {**builtin_site_tables(), demo.NAME: demo.site_table()}
@@ -58,7 +82,7 @@ def _overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
 
 
 def _problem(site: Site) -> str | None:
-    if not _is_web_address(site.url):
+    if not is_web_address(site.url):
         return 'url must be a whole address, as in "https://chat.example.org/"'
     for key in ("composer", "answer"):
         if not getattr(site.page, key):
@@ -72,7 +96,7 @@ def _problem(site: Site) -> str | None:
     return None
 
 
-def _is_web_address(url: str) -> bool:
+def is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

@@ -35,6 +35,7 @@ class Conversation:
     temporary: bool = False
     model: str | None = None
     files: dict[str, str] = Factory(dict)
+    marks: list[int] = Factory(list)  # Of its last prompt, as in an anchor.
 
 
 @frozen

@@ -51,6 +51,15 @@ def wire_lacks(passages: Sequence[str], wire_markdown: str) -> bool:
     return _Comparison(_letters(wire_markdown)).lacks(passages)
 
 
+def same_prose(passages: Sequence[str], markdown: str) -> bool:
+    """Whether the page and a finished answer say the same, give or take their markup."""
+    shown = "\n\n".join(passages)
+    plain = re.sub(r"\]\([^)\s]*\)|^```.*", "", markdown, flags=re.MULTILINE)
+    lacking = wire_lacks(passages, markdown) or wire_lacks(plain.split("\n"), shown)
+    sizes = sorted(len(_letters(text)) for text in (shown, plain))
+    return not lacking and sizes[0] > sizes[1] / 2
+
+
 @frozen
 class _Piece:
     text: str

@@ -68,6 +68,10 @@ class Decoder(ABC):
         """Start on a body with no request to go by. If it holds several turns, the last counts."""
         return self.open(Request(""))
 
+    def as_text(self, bodies: list[bytes]) -> str:
+        """A turn's bodies as one text that `open_recording` reads."""
+        return "\n\n".join(body.decode(errors="replace") for body in bodies)
+
     def socket_frame(self, data: bytes) -> list[WireEvent]:
         """Take a message that any WebSocket of the page received. It never raises."""
         return []

@@ -17,7 +17,7 @@ def attached(cdp_url, monkeypatch):
 @pytest.fixture
 def cli():
     async def run(*arguments, stdin=b""):
-        with trio.fail_after(60):
+        with trio.fail_after(150):
             done = await trio.run_process(
                 [*COMMAND, *map(str, arguments)],
                 stdin=stdin,

@@ -36,6 +36,11 @@ class Faults:
     # Whether the page picks a broken stream up again.
     reconnects: bool = True
 
+    # Every class, id, label, data attribute and test id is respelt.
+    scrambled_markup: bool = False
+    # Every reply to a POST, and every socket message, is in a code that only the page can read.
+    scrambled_wire: bool = False
+
     # `challenge` or `sign_in`, shown in place of the chat.
     wall: str | None = None
     # A healthy page that loads a human check's scripts and has sidebar titles about signing in.

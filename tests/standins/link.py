@@ -1,4 +1,4 @@
-"""A relay to Chromium's debugging port, which a test can drop, silence, or have ask for approval."""
+"""A relay to Chromium's debugging port, which can be dropped, silenced or made to ask first."""
 
 from contextlib import suppress
 from functools import partial

@@ -17,6 +17,7 @@ from .account import MODELS, Features, Message
 from .bundle import bundle
 from .faults import Faults
 from .generation import Generation
+from .scrambling import Scrambling
 from .script import Image, Refusal, Reply
 from .uploads import Uploads
 from .waiting import Signal, patiently
@@ -47,6 +48,7 @@ class StandIn:
         self.replies = deque()
         self.usual_reply = lambda prompt: Reply("Echo: ", prompt)
         self.draft = ""
+        self.extra_markup = ""
         # What a page starts with.
         self.model = self.models[0]
         self.uploads = Uploads(lambda *task: self._nursery.start_soon(*task))
@@ -74,13 +76,14 @@ class StandIn:
                 Route("/login", self.sign_in),
             ],
             middleware=[
+                Middleware(Scrambling, faults=lambda: self.faults),
                 Middleware(
                     CORSMiddleware,
                     allow_origins=[f"https://{self.host}"],
                     allow_methods=["*"],
                     allow_headers=["*"],
                     allow_credentials=True,
-                )
+                ),
             ],
             exception_handlers={Refused: self._refuse},
         )
@@ -205,7 +208,8 @@ class StandIn:
             <link rel="stylesheet" href="/assets/{self.name}.css">
             <script id="settings" type="application/json">{embedded}</script>
             <script defer src="/assets/{self.name}.js"></script>
-            <body>{walls.TALK if self.faults.talks_of_walls else ""}<main></main>""",
+            <body>{walls.TALK if self.faults.talks_of_walls else ""}<main></main>
+            {self.extra_markup}""",
             headers=headers,
         )
 

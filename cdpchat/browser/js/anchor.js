@@ -59,6 +59,11 @@ const readsAlike = (exchange, anchor) =>
 const opensAlike = ({ answers }, { opening: [length, mark] = [] }) =>
   !length || hash(shownBy(answers).slice(0, length)) === mark;
 
+/** Marks of the conversation's last prompt, by which its history is known when no selector finds it. */
+let landmarks = [];
+const showsLandmark = () =>
+  !turn && landmarks.length > 0 && [...textsBetween(null, null)].some((e) => landmarks.includes(markOf(e)));
+
 /** Made before the send. */
 function newAnchor(prompt) {
   const marks = [...new Set([prompt, firstLineOf(prompt)].map((text) => hash(openingOf(text))))];

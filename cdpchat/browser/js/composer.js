@@ -6,16 +6,44 @@ const LINE = /^(P|DIV|LI|PRE|BLOCKQUOTE|H[1-6])$/;
 const isField = (element) => element.matches("textarea, input");
 const editable = (box) => (isField(box) ? !box.disabled && !box.readOnly : box.isContentEditable);
 
+// Set once the selectors have had their time: a page that is still loading may show a mere stand-in.
+let byStructure = false;
+
 function locateComposer() {
   let state = "missing";
   for (const selector of site.page.composer) {
     const shown = outermost(find([selector], (box) => rendered(box) && !inMessage(box)));
     const usable = shown.filter((box) => editable(box) && box.ariaHidden !== "true");
-    if (usable.length === 1) return { box: usable[0], state: coverOf(usable[0]) ? "covered" : "ready" };
+    if (usable.length === 1) return located(usable[0]);
     if (usable.length) state = "ambiguous";
     else if (shown.length && state === "missing") state = "disabled";
   }
-  return { box: null, state };
+  const alike = state === "missing" && byStructure ? messageBoxes() : [];
+  if (alike.length === 1) return { ...located(alike[0]), guessed: true };
+  return { box: null, state: alike.length ? "ambiguous" : state };
+}
+
+const located = (box) => ({ box, state: coverOf(box) ? "covered" : "ready" });
+
+const NOT_FOR_MESSAGES = `${DIALOG}, nav, aside, header, search, [role="search"], [role="searchbox"], [aria-hidden="true"]`;
+
+/** Whatever could be the message box. A line of input counts only on a site that we are learning. */
+function messageBoxes() {
+  const plausible = (box) => {
+    const { width, height, right } = box.getBoundingClientRect();
+    const roomy = width > 80 && height > 8 && right > 0;
+    return roomy && editable(box) && visible(box) && !box.closest(NOT_FOR_MESSAGES) && !inMessage(box) && box.getAttribute("tabindex") !== "-1";
+  };
+  const lines = site.page.composer.length ? [] : ['input:is([type="text"], :not([type])):not([role="combobox"])'];
+  const boxes = outermost(find(["textarea, [contenteditable]", ...lines], plausible));
+  const central = boxes.filter((box) => !inSidePanel(box));
+  return central.length ? central : boxes;
+}
+
+function inSidePanel(element) {
+  const { left, right, width, height } = element.getBoundingClientRect();
+  const isPanel = height > 0.9 * innerHeight && width < 0.35 * innerWidth && (left < 2 || right > innerWidth - 20);
+  return isPanel || (element.parentElement !== null && inSidePanel(element.parentElement));
 }
 
 /** The dialog or overlay that lies over the box, if any. */
@@ -80,10 +108,12 @@ function insertionsFor(box, text) {
   if (site.page.insert !== "auto") return [site.page.insert];
   if (isField(box)) return ["value"];
   const short = text.split("\n").length <= MAX_TYPED_LINES;
-  if (box.matches(".ProseMirror")) {
+  if (box.matches(".ProseMirror") || (site.page.literal_attribute && isBare(box))) {
     return short ? [site.page.literal_attribute ? "literal" : "type", "paste-html"] : ["paste-html"];
   }
   if (box.matches(".ql-editor")) return short ? ["type", "paste"] : ["paste"];
+  // Paragraphs give away an editor that we do not know by name.
+  if (!short && isBare(box) && box.querySelector(":scope > p")) return ["paste-html", "paste"];
   return [short || !isBare(box) ? "type" : "bare"];
 }
 

@@ -14,6 +14,15 @@ const NOT_PROSE_ROLES = ["reasoning", "citation", "code-language", "ignore", "di
 const roleOf = (element) =>
   Object.keys(site.roles).find((role) => site.roles[role].some((s) => element.matches(s)));
 
+/** Some renderers give emphasis by a style alone. */
+function styleRoleOf(element) {
+  if (element.localName !== "span" || element.closest("pre, code, a, .katex")) return "";
+  const [own, around] = [element, element.parentElement].map((each) => getComputedStyle(each));
+  if (own.display !== "inline") return "";
+  if (own.fontWeight >= 600 && around.fontWeight < 600) return "strong";
+  return own.fontStyle === "italic" && around.fontStyle !== "italic" ? "emphasis" : "";
+}
+
 function toHtml(node) {
   if (node.nodeType === Node.TEXT_NODE) return escapeHtml(node.data.toWellFormed());
   if (node.nodeType !== Node.ELEMENT_NODE || NEVER_PROSE.test(node.localName)) return "";
@@ -37,7 +46,7 @@ function wrap(element, children) {
   ]
     .filter(Boolean)
     .join(";");
-  attributes["data-cdpchat"] = roleOf(element) ?? "";
+  attributes["data-cdpchat"] = roleOf(element) ?? styleRoleOf(element);
   if (element.checked) attributes.checked = "checked";
   const written = Object.entries(attributes)
     .filter(([name, value]) => value !== "" || !/^(style|data-cdpchat)$/.test(name))

@@ -38,17 +38,19 @@ function look() {
   if (turn?.recall && isLast) pressStopIfWanted();
   if (turn?.anchor) growAnchor(turn.anchor, sure ? parts : []);
   const current = turn?.recall ? (e) => isLast && inOwnTurn(e, parts) : recent;
-  const { box, state: composerState } = locateComposer();
+  const { box, state: composerState, guessed = false } = locateComposer();
   const images = turn ? ownImages(parts) : [];
   const reported = parts.length ? ownReport() : [];
   const shown = parts.length ? parts : images;
   for (const image of images) if (image.loading === "lazy") image.loading = "eager";
   const questions = allQuestions().length > 0;
-  const history = parts.length > 0 || questions || allAnswers().length > 0;
+  const history = parts.length > 0 || questions || allAnswers().length > 0 || showsLandmark();
   const state = {
     url: location.href,
     document: performance.timeOrigin,
     composer: composerState,
+    guessed,
+    guessable: composerState === "missing" && !turn && messageBoxes().length > 0,
     send: sendState(),
     history,
     questions,
@@ -108,11 +110,19 @@ return {
   ...composer,
   ...picker,
   ...files,
+  ...tools,
   badSelector,
   look,
   scrollBack,
 
-  watch(memo, mirror) {
+  guess() {
+    byStructure = true;
+    return look();
+  },
+
+  watch({ memo, mirror, guessing, marks }) {
+    byStructure = guessing;
+    landmarks = marks;
     globalThis.endLastWatch?.(); // Left by a process that died.
     globalThis.endLastWatch = this.rest;
     if (memo) resumeTurn(memo);

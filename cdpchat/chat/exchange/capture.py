@@ -22,6 +22,7 @@ from cdpchat_drivers.events import Finished, Refused
 from cdpchat_drivers.site import Site
 
 DOUBT_S = 2.0
+DRAWN_WITHIN_S = 5.0
 STRAY_S = 1.5  # A page may change its address a moment before its thread.
 
 _FALLBACKS = {
@@ -162,12 +163,22 @@ class Capture:
         if text.strip() and not self.strayed and wire_lacks(passages, text):
             self._let_page_lead("WIRE_INCOMPLETE")
             return False
+        if text.strip() and not (passages or self.strayed):
+            await self._suspect_answer_hook(wire)
         for code in _FALLBACKS:
             self._transcript.warnings.pop(code, None)
         self._transcript.capture = "wire"
         self._transcript.show(text, str(wire.said.reasoning), wire.said.sources)
         self._job.truncated = end.truncated
         return True
+
+    async def _suspect_answer_hook(self, wire: WireWitness) -> None:
+        """The page may simply be behind, and a healthy turn must not wait to find out."""
+        drifted = "SELECTOR_DRIFT" in self._transcript.warnings
+        if drifted or trio.current_time() > wire.began_at + DRAWN_WITHIN_S:
+            page = self._tab.page
+            if not await self._tab.link.until(lambda: page.state.answered, DOUBT_S * drifted / 2):
+                self._transcript.warn_of_drift(self._site.name, "page.answer")
 
     def _wire_has_stalled(self) -> bool:
         wire = self._wire

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+import trio
+
 from cdpchat.browser.composer import Composer
 from cdpchat.browser.page import LOAD_LIMIT_S, PageState, Wall
 from cdpchat.browser.tab import Tab
@@ -10,7 +12,7 @@ from cdpchat.cdp import CommandError
 from cdpchat.chat.exchange.whereabouts import same_place
 from cdpchat.chat.job import Job
 from cdpchat.chat.limits import speaks_of_limit
-from cdpchat.chat.refusals import explain, how_to_sign_in, refusal_for_wall
+from cdpchat.chat.refusals import explain, how_to_repair, how_to_sign_in, refusal_for_wall
 from cdpchat.chat.wishes import switches_for
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, TabBusy
 from cdpchat.store.records import Conversation, digest
@@ -22,6 +24,7 @@ PASSING_S = 3.0  # How long a splash screen, or a detour through a sign-in servi
 
 async def open_conversation(tab: Tab, composer: Composer, site: Site, job: Job) -> None:
     conversation = job.conversation
+    tab.page.landmarks = conversation.marks if conversation else []
     queries = [switch.query for switch in switches_for(site, job).values() if switch.query]
     # A stream that opened with the page cannot be joined late.
     must_load = queries or (site.tapped and site.tapped.standing)
@@ -65,7 +68,16 @@ async def wait_for_composer(tab: Tab, site: Site) -> None:
     def blocked() -> bool:
         return page.state.wall is not None or page.state.composer == "covered"
 
-    await until(lambda: ready() or blocked(), APP_LIMIT_S)
+    def settled() -> bool:
+        return ready() or blocked() or page.state.composer == "ambiguous"
+
+    give_up = trio.current_time() + APP_LIMIT_S
+    await until(lambda: settled() or page.state.guessable, APP_LIMIT_S)
+    if page.state.guessable and not await until(lambda: ready() or blocked(), PASSING_S):
+        await page.guess()
+    await until(settled, max(0, give_up - trio.current_time()))
+    if page.state.composer == "ambiguous":
+        await until(lambda: ready() or blocked(), PASSING_S)
     if blocked() and await until(lambda: walled() or not blocked(), PASSING_S):
         await until(lambda: ready() or walled(), APP_LIMIT_S)
     raise_at_wall(tab, site)
@@ -142,6 +154,11 @@ async def wait_for_history(tab: Tab, site: Site, url: str) -> None:
     await tab.link.until(lambda: state().history or led_away() or walled(), LOAD_LIMIT_S / 2)
     if not (state().history and same_place(state().url, url)):
         raise_at_wall(tab, site)
+        if state().guessed and same_place(state().url, url):
+            raise SiteChanged(
+                f"{site.name}: the conversation's messages were not found (page.answer). "
+                f"{how_to_repair(site.name)}"
+            )
         raise _gone(site, "the site no longer shows it")
 
 
@@ -164,6 +181,5 @@ def _unready(tab: Tab, site: Site) -> Exception:
         return InputRequired(f"{site.name}: the message box is disabled. Look at the browser.")
     found = "more than one" if state.composer == "ambiguous" else "no"
     return SiteChanged(
-        f"{site.name}: {found} message box found ({len(site.page.composer)} selectors tried). "
-        f"If you are signed in, set page.composer in sites/{site.name}.toml."
+        f"{site.name}: {found} message box was found (page.composer). {how_to_repair(site.name)}"
     )

@@ -30,6 +30,8 @@ class Sender:
 
     async def send(self, where: Whereabouts, pace: Callable[[], Awaitable[None]]) -> None:
         where.check()
+        if self._tab.page.state.guessed:
+            self._job.transcript.warn_of_drift(self._site.name, "page.composer")
         self._refuse_strange_files()
         await self.choices.settle()
         for attachment in self._job.payload.attachments:
@@ -113,9 +115,7 @@ class Sender:
     async def _wait_for_control(self) -> bool:
         page, until = self._tab.page, self._tab.link.until
         if not await until(lambda: page.state.send != "missing", CONTROL_APPEARS_S):
-            self._job.transcript.warn(
-                "SELECTOR_DRIFT", "No send control was found (page.send), so Enter was used."
-            )
+            self._job.transcript.warn_of_drift(self._site.name, "page.send")
             return False
         if not await until(lambda: page.state.send != "disabled", CONTROL_ENABLES_S):
             raise InputRequired(

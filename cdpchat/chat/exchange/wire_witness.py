@@ -1,6 +1,9 @@
 """The first witness: the site's decoder, fed by the tap."""
 
+import math
 from collections.abc import Callable
+
+import trio
 
 from cdpchat.browser.responses import Response
 from cdpchat.chat.job import Job
@@ -23,6 +26,7 @@ class WireWitness:
 
     def __init__(self, decoder: Decoder, job: Job, wake: Callable[[], None]) -> None:
         self.said = Transcript()
+        self.began_at = math.inf  # When its text began.
         self.leads = True
         self.unreadable = False
         self.continues = False
@@ -84,5 +88,7 @@ class WireWitness:
                 self._wake()
         else:
             self.said.apply(event)
+            if self.began_at == math.inf and self.said.text:
+                self.began_at = trio.current_time()
             if self.leads:
                 transcript.apply(event)

@@ -1,11 +1,14 @@
 """The account decides which transport a turn takes, so both are listened to."""
 
+import json
 from itertools import count
 from urllib.parse import urlsplit
 
 from cdpchat_drivers.body import SseOrJsonReader
+from cdpchat_drivers.claude.connect import GZIPPED, TRAILER, FrameParser
 from cdpchat_drivers.claude.follower import Follower
 from cdpchat_drivers.claude.legacy import Completion
+from cdpchat_drivers.claude.protobuf import to_tree
 from cdpchat_drivers.claude.recording import read_recording
 from cdpchat_drivers.claude.report import Report
 from cdpchat_drivers.claude.sends import Send, read_action, read_completion
@@ -37,6 +40,15 @@ class ClaudeDecoder(Decoder):
 
     def open_recording(self) -> BodyReader:
         return Recording(read_recording)
+
+    def as_text(self, bodies: list[bytes]) -> str:
+        streams = [body for body in bodies if body and body[0] <= GZIPPED | TRAILER]
+        frames = [frame for body in streams for frame in FrameParser().feed(body)]
+        trees = [json.dumps(to_tree(frame.payload)) for frame in frames if not frame.trailer]
+        others = [body for body in bodies if body not in streams]
+        if not trees or any(b"data:" in body for body in others):
+            return super().as_text(others)
+        return "[\n" + ",\n".join(trees) + "\n]\n"
 
 
 def _method(request: Request) -> str:

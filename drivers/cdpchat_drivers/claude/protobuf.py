@@ -1,5 +1,6 @@
 """Reading protobuf without its schema: a field that is absent, or of another type, is empty."""
 
+import re
 from typing import Self
 
 from cdpchat_drivers.wire import WireError
@@ -72,6 +73,23 @@ class Message:
         holder = self.child(*path[:-1]) if len(path) > 1 else self
         values = holder._fields.get(path[-1])
         return values[-1] if values else None
+
+
+def to_tree(data: bytes, depth: int = 0) -> list[list[object]]:
+    """The reverse of `from_tree`. With no schema, what reads as text is taken for text."""
+
+    def branch(value: Value) -> object:
+        if isinstance(value, int):
+            return value
+        text = value.decode(errors="replace")
+        plain = "\ufffd" not in text and re.sub(r"[\n\t]", "", text).isprintable()
+        # A message whose first field is a string starts with the byte of a line end.
+        if (plain and not text.startswith("\n")) or depth > 30 or not Message.or_empty(value):
+            return text
+        return to_tree(value, depth + 1)
+
+    fields = Message(data)._fields
+    return [[number, branch(value)] for number, values in fields.items() for value in values]
 
 
 def from_tree(tree: object) -> bytes:

@@ -9,6 +9,7 @@
 //   attachments       optional: an `Attachments`, whose accepted items become turn.files
 import { t } from "./labels.js";
 import { showLimitDialog } from "./limit.js";
+import { rescramble } from "./scrambling.js";
 import { faults, report, settings, sleep } from "./settings.js";
 
 const STOP_LINGERS_S = 0.1;
@@ -151,6 +152,7 @@ export class Chat {
       stoppable: Boolean(turn?.stoppable) && turn.quietAt !== turn.text,
       filled: this.site.editor.read().trim() !== "",
     });
+    rescramble();
   }
 }
 

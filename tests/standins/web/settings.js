@@ -1,6 +1,10 @@
 // What the server told this page, and the way back for what a test wants to know.
+import { scrambleMarkup, unscrambleWire } from "./scrambling.js";
+
 export const settings = JSON.parse(document.getElementById("settings").textContent);
 export const faults = settings.faults;
+if (faults.scrambled_markup) scrambleMarkup();
+if (faults.scrambled_wire) unscrambleWire();
 
 export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 

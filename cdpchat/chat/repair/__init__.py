@@ -1,0 +1,1 @@
+"""Finding out what is wrong with a site, and learning how it works now."""

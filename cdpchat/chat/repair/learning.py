@@ -1,0 +1,184 @@
+"""Working out a site's controls from one probe, and proving them with a second."""
+
+from collections.abc import Callable
+from typing import Any
+
+import trio
+from attrs import asdict, evolve, frozen
+
+from cdpchat.browser.composer import Composer
+from cdpchat.browser.tab import Tab
+from cdpchat.chat.browser_route import BrowserRoute, Workbench
+from cdpchat.chat.exchange import exchange
+from cdpchat.chat.exchange.opening import open_conversation, raise_at_wall
+from cdpchat.chat.job import Job
+from cdpchat.errors import ChatError, SiteChanged
+from cdpchat.gate.payload import Payload
+from cdpchat.store.records import Conversation, digest
+from cdpchat_drivers.agreement import same_prose
+from cdpchat_drivers.site import Selectors, Site
+
+# The replies should take long enough for a stop control to show.
+PROBES = (
+    "This is a test of my chat setup so please write two short paragraphs about clouds",
+    "Here is one more test and this time please write two short paragraphs about rivers",
+)
+REPLY_LIMIT_S = 180.0
+NO_REPLY_S = 45.0
+ENTER_WORKS_S = 3.0
+QUIET_S = 4.0
+QUIET_IN_DOUBT_S = 15.0
+MERE_LABEL_LETTERS = 20
+_LOOK_S = 0.25
+_TOOLS = ("hooks", "frames", "learn")
+
+Hooks = dict[str, Selectors]
+
+
+@frozen
+class Lesson:
+    """`changed` holds the keys of [page] that have to be written."""
+
+    changed: Hooks
+    remarks: list[str]
+
+
+async def learn(route: BrowserRoute, say: Callable[[str], None]) -> Lesson:
+    site, first, second = route.site, Job(), Job(Payload(PROBES[1]), timeout_s=REPLY_LIMIT_S)
+    step = "opening the page"
+    try:
+        async with route.workbench() as bench:
+            watched = evolve(site, wire=None, upload=None)
+            async with bench.tab(watched, first) as tab:
+                composer = await _open(tab, watched, first)
+                step = "the first probe"
+                say("Sending the first probe...")
+                changed = _differences(site, await _film(bench, tab, composer, first))
+                state = tab.page.state
+            step = "the second probe"
+            say("Sending the second, through what was learned...")
+            second.conversation = Conversation(document=state.document, page=digest(state.url))
+            draft = evolve(site, capture="page", page=evolve(site.page, **_as_keywords(changed)))
+            return await _confirm(bench, draft, second, changed)
+    except ChatError as error:
+        error.sent = "yes" if second.sent != "no" else first.sent
+        advice = error.message.split(" Run `cdpchat sites learn")[0]
+        if step == "opening the page" and "page.composer" in advice:
+            advice += " Name it with --composer SELECTOR."
+        error.message = f"Learning failed at {step}, and nothing was written. {advice}"
+        raise
+
+
+async def _open(tab: Tab, site: Site, job: Job) -> Composer:
+    composer = Composer(tab.link, tab.page, site, job.shielded)
+    tab.page.tools, tab.page.mirroring = _TOOLS, False
+    await open_conversation(tab, composer, site, job)
+    await tab.page.guess()  # In a thread, the box may lose what its selector found it by.
+    return composer
+
+
+async def _film(bench: Workbench, tab: Tab, composer: Composer, job: Job) -> dict[str, Any]:
+    page, site = tab.page, bench.site
+    try:
+        await composer.clear()
+        await page.call("newFilm", PROBES[0])
+        await bench.pace()
+        await composer.fill(PROBES[0])
+        await trio.sleep(site.settle_s)  # For the send control to wake.
+        await page.call("roll")
+        await _send(tab, composer, site, job)
+        await _wait_for_reply(tab, site)
+        seen: dict[str, Any] | None = await page.call("conclude", asdict(site.page))
+    finally:
+        with job.shielded(5):
+            await composer.tidy()
+    await page.refresh()
+    if not (seen and seen["found"]["answer"] and seen["found"]["composer"]):
+        raise _unsure(site, "nothing in the markup tells the reply from the question")
+    return seen
+
+
+async def _send(tab: Tab, composer: Composer, site: Site, job: Job) -> None:
+    page, prompt = tab.page, PROBES[0]
+    job.about_to_send()
+    if await composer.press(prompt, page.state.url, by_enter=True, files=0) != "pressed":
+        job.not_sent()
+        raise _unsure(site, "the page kept changing as we tried to send")
+    held = await page.call("afterEnter", prompt, ENTER_WORKS_S * 1000)
+    if held == "new-line":  # Proof that Enter does not send here.
+        job.not_sent()
+        await composer.fill(prompt)
+        job.about_to_send()
+        if not await page.call("pressSend"):
+            job.not_sent()
+            raise _unsure(site, "Enter does not send, and no control is plainly the one that does")
+
+
+async def _wait_for_reply(tab: Tab, site: Site) -> None:
+    """With no selector yet, only quiet tells the end. The second probe shows if that was wrong."""
+    began = trio.current_time()
+    while trio.current_time() < began + REPLY_LIMIT_S:
+        raise_at_wall(tab, site)
+        if (seen := await tab.page.call("progress")) is None:
+            raise _unsure(site, "sending made it load another page")
+        in_doubt = seen["working"] or seen["letters"] < MERE_LABEL_LETTERS
+        if seen["letters"] and seen["quiet_s"] > (QUIET_IN_DOUBT_S if in_doubt else QUIET_S):
+            if not seen["stoppable"]:
+                return
+        elif not (seen["letters"] or seen["stoppable"]) and seen["quiet_s"] > NO_REPLY_S:
+            break
+        await trio.sleep(_LOOK_S)
+    raise _unsure(site, "no finished reply was seen")
+
+
+def _differences(site: Site, seen: dict[str, Any]) -> Hooks:
+    changed: Hooks = {}
+    for key, selectors in seen["found"].items():
+        known = getattr(site.page, key)
+        if key == "busy" and seen["found"]["stop"] and not known:
+            continue
+        # What works stays, and so does what one short reply may simply not have shown.
+        if (known and key in seen["sound"]) or (key == "stop" and not selectors):
+            continue
+        if known or (selectors and not {"composer", "answer"} <= set(seen["sound"])):
+            changed[key] = tuple(selectors)
+    return changed
+
+
+async def _confirm(bench: Workbench, draft: Site, job: Job, changed: Hooks) -> Lesson:
+    async with bench.tab(draft, job) as tab:
+        tab.page.tools = _TOOLS
+        await tab.page.join()
+        await tab.page.call("newFilm", PROBES[1])
+        await tab.page.call("roll")
+        with job.deadline:
+            await exchange(tab, draft, job, bench.pace)
+        if job.deadline.cancelled_caught:
+            raise _unsure(draft, "the reply never seemed to end")
+        await trio.sleep(QUIET_S / 2)  # Had we ended too early, more would come.
+        filmed = await tab.page.call("reply")
+        await tab.page.refresh()
+        marked_done = tab.page.state.done
+    if "SELECTOR_DRIFT" in job.transcript.warnings:
+        raise _unsure(draft, "the message box or the send control was not found again")
+    if job.truncated or not same_prose(filmed, str(job.transcript.text)):
+        raise _unsure(draft, "the selectors did not give the whole reply, and only that")
+    if changed.get("done") and not marked_done:
+        changed = changed | {"done": ()}
+    remarks = []
+    if not draft.page.stop:
+        remarks.append("No stop control was seen, so a turn cannot be stopped.")
+    if "END_INFERRED" in job.transcript.warnings:
+        remarks.append("The site gives no sure sign of the end, so answers will warn of that.")
+    return Lesson(changed, remarks)
+
+
+def _as_keywords(hooks: Hooks) -> dict[str, Any]:
+    return dict(hooks)
+
+
+def _unsure(site: Site, why: str) -> ChatError:
+    return SiteChanged(
+        f"{site.name}: {why}. Try again, or write sites/{site.name}.toml by hand. "
+        "Frames and shadow DOM are out of reach."
+    )

@@ -1,0 +1,82 @@
+"""Real chat apps, each in its own environment, which cdpchat knows only by learning them."""
+
+import json
+import os
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+import trio
+
+import cdpchat
+from tests.field.support import Live
+from tests.frontends.support import read_until
+
+from .environments import python_with
+from .replies import whole_reply
+
+APPS = {
+    "gradio==6.34.0": "{script} {port}",
+    "chainlit==2.12.0": "-m chainlit run {script} --headless --host 127.0.0.1 --port {port}",
+    "streamlit==1.69.0": "-m streamlit run {script} --server.address 127.0.0.1 "
+    "--server.port {port} --server.headless true --browser.gatherUsageStats false",
+    "shiny==1.8.0": "-m shiny run --host 127.0.0.1 --port {port} {script}",
+    "nicegui==4.2.0": "{script} {port}",
+}
+STOPPABLE = ("gradio", "chainlit")
+
+
+@pytest.fixture(params=APPS)
+async def app(request, tmp_path):
+    name = request.param.split("=")[0]
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    script = Path(__file__).with_name(f"{name}_app.py")
+    arguments = [word.format(script=script, port=port) for word in APPS[request.param].split()]
+    settings = {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_OFFLINE": "1", "HOME": str(tmp_path)}
+    process = await trio.lowlevel.open_process(
+        [python_with(request.param), *arguments],
+        stdout=subprocess.PIPE,
+        env={k: v for k, v in os.environ.items() if "PYTEST" not in k} | settings,
+        cwd=tmp_path,
+    )
+    try:
+        with trio.fail_after(90):
+            while not await is_listening(port):  # noqa: ASYNC110
+                await trio.sleep(0.2)
+        yield name, f"http://127.0.0.1:{port}/", process
+    finally:
+        process.kill()
+        with trio.CancelScope(shield=True):
+            await process.wait()
+
+
+async def is_listening(port):
+    with suppress(OSError):
+        await (await trio.open_tcp_stream("127.0.0.1", port)).aclose()
+        return True
+
+
+@pytest.mark.slow
+async def test_it_is_learned_asked_and_stopped(app, attached, cli):
+    name, url, process = app
+    learned = json.loads((await cli("sites", "learn", name, url, "--yes", "--json")).out)
+    print(learned)
+    assert "error" not in learned
+
+    with trio.fail_after(120):
+        async with cdpchat.connect() as chat:
+            for turn in (1, 2):
+                answer = await chat.ask(name, "hello", session="s")
+                assert answer.state == "complete"
+                # Not every page shows a code block's language.
+                expected = whole_reply("hello", turn)
+                assert answer.text in (expected, expected.replace("```python", "```"))
+            if name in STOPPABLE:
+                async with chat.stream(name, "count", session="s") as turn:
+                    await Live(turn).until("8 9 10")
+                assert (turn.answer.state, turn.answer.warnings) == ("stopped", [])
+                assert turn.answer.text.startswith("0 1 2 3 4 5 6 7 8 9 10")
+                await read_until(process.stdout, b"stopped")

@@ -1,0 +1,74 @@
+"""A site changes its markup, its stream, or both."""
+
+import json
+import tomllib
+
+import pytest
+
+from tests.field.support import Live, codes, failure
+from tests.standins import Gate, Pause, Reply, pieces
+
+slow = pytest.mark.slow
+ESSAY = "Nimbus **forms** drift over the hills.\n\n- one grey\n- one white\n\nThen the rain falls."
+
+
+def redesign(site):
+    site.faults.scrambled_markup, site.faults.language = True, "ja"
+
+
+def streamed(_prompt):
+    return Reply(*(step for piece in pieces(ESSAY, 8) for step in (piece, Pause(0.1))))
+
+
+async def test_with_the_markup_changed_the_wire_answers(chat, site):
+    redesign(site)
+    answer = await chat.ask(site.name, "One\n\nTwo")
+    assert (answer.text, answer.capture, site.stray_presses) == ("Echo: One\n\nTwo", "wire", [])
+    assert codes(answer) == ["SELECTOR_DRIFT"]
+    assert "page.answer" in answer.warnings[0].message
+
+
+@slow
+async def test_with_the_markup_changed_a_session_goes_on(chat, site):
+    redesign(site)
+    for prompt, session in [("one", "a"), ("other", "b"), ("two", "a")]:
+        assert (await chat.ask(site.name, prompt, session=session)).text == f"Echo: {prompt}"
+    assert site.generations[0].conversation == site.generations[2].conversation
+
+
+async def test_with_the_wire_changed_the_page_answers(chat, site):
+    site.faults.scrambled_wire, site.usual_reply = True, streamed
+    answer = await chat.ask(site.name, "Hello")
+    assert (answer.state, answer.text, answer.capture) == ("complete", ESSAY, "page")
+    assert "WIRE_UNREADABLE" in codes(answer)
+
+
+@slow
+async def test_two_possible_message_boxes_are_not_typed_into(chat, plain, site_file):
+    site_file("plain", url=plain.url, page=plain.hooks() | {"composer": ["#gone"]})
+    plain.extra_markup = "<textarea></textarea>"
+    error = await failure(chat.ask("plain", "Hello"))
+    assert (error.code, error.sent, plain.prompts) == ("SITE_CHANGED", "no", [])
+    assert "more than one message box was found (page.composer)" in error.message
+
+
+@slow
+async def test_with_both_changed_it_fails_and_learn_repairs_it(chat, site, attached, cli, home):
+    redesign(site)
+    site.faults.scrambled_wire, site.usual_reply = True, streamed
+    error = await failure(chat.ask(site.name, "Hello"))
+    assert (error.code, error.sent, site.prompts) == ("SITE_CHANGED", "yes", ["Hello"])
+    assert f"cdpchat sites learn {site.name}" in error.message
+
+    learned = json.loads((await cli("sites", "learn", site.name, "--yes", "--json")).out)
+
+    assert (len(site.prompts), learned.get("remarks")) == (3, []), learned
+    written = tomllib.loads((home / f"sites/{site.name}.toml").read_text())
+    assert (written["min_interval_s"], written["page"]) == (0, learned["page"])
+    for _ in range(2):
+        answer = await chat.ask(site.name, "Again", session="s")
+        assert (answer.state, answer.text) == ("complete", ESSAY), learned
+    site.reply("So far", Gate())
+    async with chat.stream(site.name, "Long", session="s") as turn:
+        await Live(turn).until("So far")
+    assert (site.generations[-1].stopped, site.stray_presses) == (True, [])

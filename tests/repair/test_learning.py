@@ -1,0 +1,65 @@
+"""`sites learn`: asking first, and what it does and does not write."""
+
+import json
+import tomllib
+
+import pytest
+
+from tests.standins import Reply
+
+from .test_drift import ESSAY, streamed
+
+slow = pytest.mark.slow
+pytestmark = pytest.mark.usefixtures("attached")
+
+
+async def learn(cli, *arguments):
+    return json.loads((await cli("sites", "learn", *arguments, "--json")).out)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["plain"], "Add --yes"),
+        (["../up", "https://chat.example.test/", "--yes"], "The name must"),
+        (["mine", "file:///etc/hosts", "--yes"], "whole address"),
+    ],
+)
+async def test_nothing_is_sent_unasked(plain, cli, arguments, advice):
+    assert advice in (await learn(cli, *arguments))["error"]["message"]
+    assert plain.page_loads == []
+
+
+@slow
+async def test_a_new_site_replaces_a_broken_file(plain, cli, home, chat):
+    plain.usual_reply = streamed
+    (home / "sites/mine.toml").write_text("url = ")
+    learned = await learn(cli, "mine", plain.url, "--yes")
+    assert (home / "sites" / learned["backup"]).read_text() == "url = "
+    assert (await chat.ask("mine", "Hello")).text == ESSAY
+    assert "mine.toml" in (await cli("sites", "list")).out
+
+
+@slow
+async def test_a_reply_that_only_repeats_the_prompt(plain, cli, chat):
+    plain.usual_reply = Reply
+    assert "error" not in await learn(cli, "mine", plain.url, "--yes")
+    plain.reply("Something else")
+    assert (await chat.ask("mine", "Hello")).text == "Something else"
+
+
+@slow
+async def test_only_what_broke_is_overridden(perplexity, cli, site_file):
+    perplexity.usual_reply = streamed
+    assert (await learn(cli, "perplexity", "--yes"))["file"] is None
+    path = site_file("perplexity", min_interval_s=0, page={"stop": [".gone"]})
+    assert list((await learn(cli, "perplexity", "--yes"))["page"]) == ["stop"]
+    assert list(tomllib.loads(path.read_text())["page"]) == ["stop"]
+
+
+@slow
+async def test_nothing_is_written_when_the_second_probe_disagrees(plain, cli, home):
+    plain.queue(streamed(""), Reply())
+    error = (await learn(cli, "mine", plain.url, "--yes"))["error"]
+    assert ("second probe" in error["message"], error["sent"]) == (True, "yes")
+    assert not (home / "sites/mine.toml").exists()
