@@ -7,7 +7,8 @@ from typing import NoReturn
 
 from cyclopts import CycloptsError, UnusedCliTokensError
 
-from cdpchat.cli import setup as setup  # Adds its commands to the app.
+from cdpchat.cli import services as services  # These two add their commands to the app.
+from cdpchat.cli import setup as setup
 from cdpchat.cli.commands import app
 from cdpchat.cli.output import INTERRUPTED, report_error
 from cdpchat.errors import ChatError, InvalidRequest

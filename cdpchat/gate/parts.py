@@ -11,6 +11,7 @@ from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths, Refusal, TooLa
 from cdpchat.gate.folders import split_glob, walk
 from cdpchat_policy import quoted
 from cdpchat_policy.decoding import decode_text, media_type
+from cdpchat_policy.denylist import denying_rule
 
 MAX_FILES = 2000
 MAX_ATTACHMENTS = 20
@@ -60,11 +61,24 @@ class Parts:
                 raise InvalidRequest(f"{quoted(given)} cannot be read: {error.strerror}.") from None
 
     def add_attachments(self, paths: Paths) -> None:
-        for given in _as_paths(paths, "attachments"):
+        inline = [a for a in paths if isinstance(a, Attachment)] if isinstance(paths, list) else []
+        for given in inline or _as_paths(paths, "attachments"):
             try:
-                self._add(given, given.name, attach=True)
+                if isinstance(given, Attachment):
+                    self._add_inline(given)
+                else:
+                    self._add(given, given.name, attach=True)
             except Refusal as refusal:
-                self.refused.append((str(given), refusal))
+                self.refused.append(
+                    (str(given if isinstance(given, Path) else given.name), refusal)
+                )
+
+    def _add_inline(self, file: Attachment) -> None:
+        """One that came in a request. Its bytes, and not its caller, say what kind it is."""
+        name = "".join(c if c.isprintable() else "_" for c in file.name.replace("\\", "/"))
+        if rule := denying_rule(name, self.access.policy):
+            raise Refusal(rule, "policy.allow_files")
+        self._add_data(file.data, Path(name).name or "file", "", attach=True, text_only=False)
 
     def _add_folder(self, given: Path, top: Path, pattern: str | None) -> None:
         """What was not named one by one is skipped, and listed, where it cannot go."""
@@ -90,7 +104,12 @@ class Parts:
         key = (str(self.access.check(path)), attach)
         if key in self._seen:
             return
-        data = self.access.read(path)
+        self._add_data(self.access.read(path), path.name, name, attach=attach, text_only=text_only)
+        self._seen.add(key)
+
+    def _add_data(
+        self, data: bytes, file_name: str, name: str, *, attach: bool, text_only: bool
+    ) -> None:
         text, media = decode_text(data), media_type(data)
         if media == "application/pdf" and b"%%EOF" in data[-1024:]:
             text = None  # Even one that looks like text may hold packed streams.
@@ -100,10 +119,9 @@ class Parts:
             raise Refusal("binary-file")
         upload = None
         if attach or text is None:
-            kind = media or mimetypes.guess_type(path.name)[0] or "text/plain"
-            upload = Attachment(path.name, kind, data)
-        self._seen.add(key)
-        self.read.append(Part(path.name if upload else name, text, upload))
+            kind = media or mimetypes.guess_type(file_name)[0] or "text/plain"
+            upload = Attachment(file_name, kind, data)
+        self.read.append(Part(file_name if upload else name, text, upload))
         self.characters += len(text or "")
         self._check_totals()
 

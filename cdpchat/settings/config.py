@@ -12,6 +12,20 @@ FORMAT_VERSION = 1
 
 
 @frozen(kw_only=True)
+class ServeConfig:
+    default_provider: str = ""
+    models: dict[str, str] = Factory(dict)  # From a name or a glob, to provider or provider/model.
+    allowed_origins: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
+class GatewayConfig:
+    bind: str = "127.0.0.1"
+    allowed_hosts: tuple[str, ...] = ()
+    allowed_origins: tuple[str, ...] = ()
+
+
+@frozen(kw_only=True)
 class Config:
     version: int = FORMAT_VERSION
     cdp_url: str = ""
@@ -19,6 +33,8 @@ class Config:
     everyday_chrome: bool = False
     everyday_chrome_dir: str = ""
     policy: Policy = Factory(Policy)
+    serve: ServeConfig = Factory(ServeConfig)
+    gateway: GatewayConfig = Factory(GatewayConfig)
 
 
 def load_config(home: Home, *, cdp_url: str | None = None, policy: Policy | None = None) -> Config:

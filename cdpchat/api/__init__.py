@@ -1,0 +1,1 @@
+"""The HTTP API: each protocol is a translation onto one `Question` and from one `Reply`."""

@@ -1,0 +1,150 @@
+"""One HTTP response for one question: its keep-alives, its retries and its client's leaving."""
+
+import json
+
+import trio
+from starlette.datastructures import Headers
+from starlette.types import Receive, Scope, Send
+
+from cdpchat._background import open_background_nursery
+from cdpchat.api.asking import Asker
+from cdpchat.api.dialect import Frames, Writer
+from cdpchat.api.failures import NO_RETRY, AlreadySent, error_body, error_response, json_response
+from cdpchat.api.memory import Attempt
+from cdpchat.api.question import Reply
+from cdpchat.chat.turn import Turn
+from cdpchat.errors import ChatError
+from cdpchat.store.records import digest
+from cdpchat_drivers.events import Event, TextDelta, TextReplace
+
+KEEP_ALIVE_S = 10.0
+# Until the first byte, a failure can still have its own status. Node gives up after 300 s.
+STREAM_COMMITS_S = 20.0
+BODY_COMMITS_S = 240.0
+SEND_LIMIT_S = 120.0
+
+
+class Exchange:
+    """An ASGI response. It owns its nursery, which a generator could not do safely."""
+
+    def __init__(self, asker: Asker, writer: Writer, request: bytes) -> None:
+        self._asker, self._writer, self._request = asker, writer, request
+        self._stream = writer.question.stream
+        self._committed = False
+        self._given: list[str] = []
+        self._turn: Turn | None = None
+        self._writing = trio.Lock()
+        self._scope = trio.CancelScope()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._send = send
+        with self._scope:
+            async with open_background_nursery() as nursery:
+                nursery.start_soon(self._heed_leaving, receive)
+                nursery.start_soon(self._keep_alive)
+                outcome = await self._outcome(scope["path"], Headers(scope=scope))
+            if self._committed or (self._stream and isinstance(outcome, Reply)):
+                await self._end(outcome)
+            elif isinstance(outcome, Reply):
+                body = self._writer.whole(outcome)
+                await json_response(body, headers=self._headers())(scope, receive, send)
+            else:
+                await error_response(outcome)(scope, receive, send)
+
+    async def _outcome(self, path: str, headers: Headers) -> Reply | ChatError:
+        memory, named = self._asker.memory, headers.get("idempotency-key", "")
+        key = digest(path, named, self._request)
+        is_retry = named or headers.get("x-stainless-retry-count", "0") != "0"
+        earlier = None
+        while is_retry and earlier is not (earlier := memory.attempts.get(key)) and earlier:
+            await earlier.ended.wait()
+            if earlier.sent:
+                return self._again(earlier)
+        memory.attempts.keep(key, attempt := Attempt())
+        outcome: Reply | ChatError | None = None
+        try:
+            question, rewrites = self._writer.question, self._writer.rewrites
+            outcome = await self._asker.ask(question, self._tell, self._began, rewrites=rewrites)
+        except ChatError as error:
+            outcome = error
+        finally:
+            if self._turn and self._turn._job.sent != "no":
+                attempt.sent = self._turn.id
+                if outcome:
+                    memory.outcomes.keep(self._turn.id, outcome)
+            attempt.ended.set()
+        return outcome
+
+    def _again(self, earlier: Attempt) -> Reply | ChatError:
+        self._writer.turn_id = earlier.sent
+        return self._asker.memory.outcomes.get(earlier.sent) or AlreadySent(
+            "This retries a request that the site already has, so it was not sent again. "
+            f"`cdpchat result {earlier.sent}` reads what came of it.",
+            sent="yes",
+        )
+
+    def _began(self, turn: Turn) -> None:
+        self._turn = turn
+        if not self._committed:
+            self._writer.turn_id = turn.id
+
+    async def _tell(self, event: Event) -> None:
+        if isinstance(event, TextReplace):
+            self._given.clear()
+        if isinstance(event, TextDelta | TextReplace):
+            self._given.append(event.text)
+        if self._stream:
+            await self._write(self._writer.event(event))
+
+    async def _end(self, outcome: Reply | ChatError) -> None:
+        writer, given = self._writer, "".join(self._given)
+        if not self._stream and isinstance(outcome, ChatError):
+            # The status has gone. Only an unfinished body keeps this from passing as success.
+            await self._write(iter([json.dumps(error_body(outcome))]))
+            return
+        if isinstance(outcome, ChatError):
+            await self._write(writer.failure(outcome))
+        elif not self._stream:
+            await self._write(iter([json.dumps(writer.whole(outcome))]))
+        else:
+            if outcome.text.startswith(given) and outcome.text != given:
+                await self._write(writer.event(TextDelta(outcome.text[len(given) :])))
+            elif outcome.text != given.rstrip():
+                await self._write(writer.event(TextReplace(outcome.text)))
+            await self._write(writer.closing(outcome))
+        await self._send({"type": "http.response.body"})
+
+    async def _write(self, frames: Frames) -> None:
+        with trio.move_on_after(SEND_LIMIT_S):
+            async with self._writing:
+                opening = ""
+                if not self._committed:
+                    self._committed = True
+                    await self._send_head()
+                    opening = "".join(self._writer.opening()) if self._stream else ""
+                body = (opening + "".join(frames)).encode()
+                await self._send({"type": "http.response.body", "body": body, "more_body": True})
+            return
+        self._scope.cancel()  # The client has stopped reading.
+
+    async def _send_head(self) -> None:
+        kind = "text/event-stream" if self._stream else "application/json"
+        headers = NO_RETRY | self._headers() | {"content-type": kind, "cache-control": "no-store"}
+        raw = [(name.encode(), value.encode()) for name, value in headers.items()]
+        await self._send({"type": "http.response.start", "status": 200, "headers": raw})
+
+    def _headers(self) -> dict[str, str]:
+        ignored = ", ".join(self._writer.question.ignored)
+        return {"x-cdpchat-ignored": ignored} if ignored else {}
+
+    async def _keep_alive(self) -> None:
+        await trio.sleep(STREAM_COMMITS_S if self._stream else BODY_COMMITS_S)
+        while True:
+            with trio.CancelScope(shield=True):  # Or a head could be left half written.
+                await self._write(iter([": keep-alive\n\n" if self._stream else " "]))
+            await trio.sleep(KEEP_ALIVE_S)
+
+    async def _heed_leaving(self, receive: Receive) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        self._scope.cancel()

@@ -1,0 +1,175 @@
+"""The one request and the one reply that every protocol is translated to and from."""
+
+import json
+from typing import Any, Literal
+
+import jsonschema
+import referencing
+from attrs import Factory, define, frozen
+
+from cdpchat.answer import Answer
+from cdpchat.api.fields import Fields
+from cdpchat.errors import InvalidRequest
+from cdpchat.gate.parts import Attachment
+from cdpchat_policy import quoted
+
+FORMATS = ("markdown", "plain", "json", "image")
+Schema = dict[str, Any]
+
+
+@frozen
+class Call:
+    id: str
+    name: str
+    arguments: Any
+
+
+@define
+class Message:
+    """That of a `tool` is the result of the call whose id it `answers`."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    texts: list[str] = Factory(list)
+    files: list[Attachment] = Factory(list)
+    calls: list[Call] = Factory(list)
+    answers: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, self.texts))
+
+
+@frozen
+class Tool:
+    name: str
+    description: str
+    schema: Schema
+    freeform: bool = False  # It takes plain text, which we carry as {"input": ...}.
+
+
+@define
+class Question:
+    model: str = ""
+    system: list[str] = Factory(list)
+    messages: list[Message] = Factory(list)
+    tools: list[Tool] = Factory(list)
+    must_call: list[str] = Factory(list)  # One of these.
+    one_call: bool = False
+    format: str = "markdown"
+    schema: Schema | None = None
+    stream: bool = False
+    with_reasoning: bool = True
+    with_usage: bool = False
+    previous_turn: str | None = None
+    options: dict[str, Any] = Factory(dict)
+    ignored: list[str] = Factory(list)
+
+    def add(self, message: Message) -> None:
+        last = self.messages[-1] if self.messages else None
+        if message.role == "system" and last is None and not message.files:
+            self.system.append(message.text)
+        elif last and last.role == message.role == "assistant":
+            last.texts += message.texts
+            last.calls += message.calls
+        else:
+            self.messages.append(message)
+
+    def add_tool(self, fields: Fields, schema_key: str) -> None:
+        schema = fields.take(schema_key, dict) or {"type": "object"}
+        tool = Tool(fields.need("name", str), fields.take("description", str, ""), schema)
+        check_schema(schema, fields.name(schema_key))
+        fields.skip("strict")  # Every call is held to its schema.
+        self.tools.append(tool)
+
+    def choose_tools(self, choice: str, name: str | None = None) -> None:
+        names = [tool.name for tool in self.tools]
+        if choice == "none":
+            self.tools = []
+        elif name is not None and name not in names:
+            raise InvalidRequest(f"tool_choice names {quoted(name)}, which is not among the tools.")
+        elif name or choice in ("required", "any"):
+            self.must_call = [name] if name else names
+        elif choice != "auto":
+            raise InvalidRequest(f"tool_choice {quoted(choice)} is not supported.")
+
+    def want_json(self, fields: Fields) -> None:
+        """Read a response format, in the form of any of the protocols."""
+        kind = fields.take("type", str, "text")
+        if kind not in ("text", "json_object", "json_schema"):
+            fields.refuse("type", kind)
+        if kind != "text":
+            self.format = "json"
+        if kind == "json_schema":
+            holder = fields.child("json_schema") if fields.holds("json_schema") else fields
+            self.schema = holder.need("schema", dict)
+            check_schema(self.schema, holder.name("schema"))
+            if description := holder.take("description", str):
+                self.schema = {"description": description} | self.schema
+        elif kind == "json_object":
+            self.schema = {"type": "object"}
+
+    def take_extensions(self, body: Fields) -> None:
+        """The fields that are ours, in every protocol. Call it last."""
+        for key in ("session", "mode", "timeout_s"):
+            self.options[key] = body.take(key, object)
+        for key in ("new_chat", "temporary"):
+            self.options[key] = body.take(key, bool, False)
+        wanted = body.take("outputFormat", str) or body.take("output_format", str) or self.format
+        if wanted not in FORMATS or (self.format == "json" != wanted):
+            raise InvalidRequest(
+                f"outputFormat must be one of {', '.join(FORMATS)}, and fit any response format."
+            )
+        self.format = wanted
+        body.finish()
+        if not self.messages or self.messages[-1].role == "assistant":
+            raise InvalidRequest(
+                "The messages must end with one of the user's, or with a tool's result. "
+                "A web chat cannot continue a prefilled answer."
+            )
+
+
+@frozen
+class Reply:
+    """`text` is the answer as this caller gets it."""
+
+    answer: Answer
+    text: str
+    calls: list[Call]
+    input_tokens: int
+
+    @property
+    def whole(self) -> bool:
+        return self.answer.state == "complete"
+
+    @property
+    def output_tokens(self) -> int:
+        return estimate_tokens(self.answer.text + self.answer.reasoning)
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text.encode(errors="replace")) // 4)
+
+
+def arguments_of(text: str) -> Any:
+    try:
+        return json.loads(text or "{}")
+    except (ValueError, RecursionError):
+        return text
+
+
+def check_schema(schema: Schema, path: str) -> None:
+    try:
+        _validator(schema).check_schema(schema)
+    except (jsonschema.SchemaError, RecursionError, TypeError):
+        raise InvalidRequest(f"{path} is not a valid JSON Schema.") from None
+
+
+def fits(value: object, schema: Schema) -> bool:
+    try:  # With an empty registry, a $ref to an address is never fetched.
+        return bool(_validator(schema)(schema, registry=referencing.Registry()).is_valid(value))
+    except Exception:
+        return False
+
+
+def _validator(schema: Schema) -> Any:
+    return jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)

@@ -1,0 +1,1 @@
+"""The MCP gateway and its bridges. Nothing here knows of browsers."""
