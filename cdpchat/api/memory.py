@@ -2,28 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from typing import Generic, TypeVar
 
 import trio
 from attrs import Factory, define
 
+from cdpchat._recent import Recent
 from cdpchat.api.question import Message, Reply
 from cdpchat.errors import ChatError
 from cdpchat.store.records import digest
-
-T = TypeVar("T")
-
-
-class Recent(dict[str, T], Generic[T]):
-    def __init__(self, limit: int) -> None:
-        super().__init__()
-        self._limit = limit
-
-    def keep(self, key: str, value: T) -> None:
-        self.pop(key, None)
-        self[key] = value
-        if len(self) > self._limit:
-            del self[next(iter(self))]
 
 
 @define

@@ -9,6 +9,7 @@ import trio
 from attrs import astuple, frozen
 
 from cdpchat import gate
+from cdpchat._recent import Recent
 from cdpchat.chat import elsewhere
 from cdpchat.chat.job import Backend, Job, Route
 from cdpchat.chat.ledger import Ledger
@@ -40,7 +41,7 @@ class Roster:
         self.closed = False
         self._backend = backend
         self._nursery = nursery
-        self._ended: dict[str, Turn] = {}
+        self._ended = Recent[Turn](MAX_KEPT_TURNS)
         self._queues: dict[str, Queue] = {}
         self._admitting = trio.StrictFIFOLock()
         self._vault = Vault()
@@ -157,7 +158,7 @@ class Roster:
             partial(self._take_turn, turn, route, options, enrolment), self.ledger.close
         )
         turn._job.payload = Payload()
-        self._keep(self.running.pop(turn.id))
+        self._ended.keep(turn.id, self.running.pop(turn.id))
 
     async def _take_turn(
         self, turn: Turn, route: Route, options: Options, enrolment: Enrolment
@@ -185,7 +186,7 @@ class Roster:
         async def read_back() -> None:
             try:
                 await elsewhere.collect(turn, route, self.ledger)
-                self._keep(turn)
+                self._ended.keep(turn.id, turn)
             except ChatError:
                 if own and isinstance(first_failure := own._result, ChatError):
                     raise first_failure from None  # It has what had come by then.
@@ -197,11 +198,6 @@ class Roster:
                 del self.collecting[turn.id]
 
         await turn._live(read_back)
-
-    def _keep(self, turn: Turn) -> None:
-        self._ended[turn.id] = turn
-        if len(self._ended) > MAX_KEPT_TURNS:
-            del self._ended[next(iter(self._ended))]
 
 
 def _request(payload: Payload, options: Options, repeats: int) -> Request:

@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 1024 * 1024
 Record = TypeVar("Record")
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def read_text(path: Path) -> str:
     try:
         if not path.is_file():
             raise InvalidRequest(f"{path} is not a file. Remove it, or replace it with one.")
@@ -31,8 +31,12 @@ def read_table(path: Path) -> dict[str, Any]:
     text = decode_text(data)
     if text is None:
         raise InvalidRequest(f"{path} is not a text file. Save it as UTF-8.")
+    return text
+
+
+def read_table(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InvalidRequest(f"{path} is not valid TOML: {error}.") from None
 

@@ -52,7 +52,8 @@ class Guard:
         headers = connection.headers
         if _host_name(headers.get("host", "")) not in (*LOOPBACK, *self.hosts):
             return 403, "FORBIDDEN", "This Host is not served. Use 127.0.0.1."
-        if "origin" in headers and headers["origin"] not in self.origins:
+        own = [f"{scheme}://{headers['host']}" for scheme in ("http", "https")]
+        if "origin" in headers and headers["origin"] not in (*own, *self.origins):
             return 403, "FORBIDDEN", "Web pages may not call this, unless their origin is allowed."
         if connection.scope["path"] in self.open_paths:
             return None
