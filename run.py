@@ -3,6 +3,7 @@
 
     python3 run.py ask demo "Hello"     any cdpchat command
     python3 run.py test [--all] [...]   the linters and the tests; other arguments go to pytest
+    python3 run.py bench [--quick]      the benchmarks; see its --help
 
 It needs only the standard library, and its own messages go to stderr.
 """
@@ -34,6 +35,7 @@ STAMP = VENV / "run-installed.json"
 LOCK_TIMEOUT = 1800
 
 BROWSER_COMMANDS = {"ask", "compare", "doctor", "login", "setup"}
+BENCH_NEEDS = {"chrome", "node", "npm"}
 CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 
 # For each package manager, in the order tried: how to install, and its names for what we need.
@@ -67,6 +69,13 @@ def main(args: list[str]) -> NoReturn:
             if not provide(missing_for_tests()):
                 sys.exit(1)
         sys.exit(run_tests(args[1:]))
+    if args[:1] == ["bench"]:
+        with set_up_lock():
+            install({"bench"})
+            if not provide([need for need in missing_for_tests() if need in BENCH_NEEDS]):
+                sys.exit(1)
+        os.environ["PYTHONPATH"] = str(ROOT)
+        become([str(PYTHON), "-m", "benchmarks", *args[1:]])
     with set_up_lock():
         install(set())
         if uses_chrome(args, os.environ) and not has_chrome():

@@ -81,6 +81,7 @@ class Page:
         self._binding = ""
         self._watcher: str | None = None
         self._serial = 0
+        self._unchanged = 0
         self._loaders: set[str | None] = set()
 
     async def follow(self, task_status: trio.TaskStatus[None]) -> None:
@@ -96,6 +97,11 @@ class Page:
                         await self._install()
                     self._loaders.add(event.frame.loader_id)
                 self._link.changed.notify()
+
+    def take_unchanged(self) -> int:
+        """How many blocks are as they were at the last call."""
+        count, self._unchanged = self._unchanged, len(self.blocks)
+        return count
 
     def look_for(self, anchor: dict[str, Any]) -> None:
         """Report on an earlier turn, from the next `join` or `load` on."""
@@ -199,6 +205,7 @@ class Page:
         self.state = cattrs.structure(report["state"], PageState)
         if "blocks" in report:
             self.blocks[report["keep"] :] = report["blocks"]
+            self._unchanged = min(self._unchanged, report["keep"])
             self.revision += 1
 
 

@@ -50,11 +50,19 @@ class Prose:
             self.pieces.append(text)
             self.length += len(text)
 
-    def replace(self, text: str) -> None:
-        if not text.startswith(str(self)):
-            self.pieces, self.length = [], 0
+    def replace(self, text: str, start: int = 0) -> None:
+        """What follows the first `start` characters is now `text`."""
+        index, offset = len(self.pieces), self.length
+        while offset > start:
+            index -= 1
+            offset -= len(self.pieces[index])
+        old = "".join(self.pieces[index:])
+        text = old[: start - offset] + text
+        if not text.startswith(old):
+            del self.pieces[index:]
+            self.length = offset
             self.rewrites += 1
-        self.append(text[self.length :])
+        self.append(text[self.length - offset :])
 
 
 class Transcript:

@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 import socket
 from pathlib import Path
 from typing import Any, NoReturn
@@ -132,8 +133,8 @@ class _Table:
 
     def text(self, key: str, default: str) -> str:
         value = self.values.get(key, default)
-        if not (isinstance(value, str) and value.strip() and value.strip().isprintable()):
-            self.fail(key, "must be text in quotes, and not empty")
+        if not (isinstance(value, str) and re.fullmatch(r"[^\0-\x1f]+", value.strip())):
+            self.fail(key, "must be one line of text in quotes, and not empty")
         return value.strip()
 
     def texts(self, key: str, default: list[str]) -> list[str]:

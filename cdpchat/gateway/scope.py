@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
+from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from attrs import evolve, frozen
@@ -16,6 +17,7 @@ from cdpchat_policy import Policy, quoted
 
 MAX_PATH_CHARS = 4096
 
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _PATH_KEY = re.compile(
     r"(path|file|filename|dir|directory|directorie|folder|source|src|destination|dest|dst|cwd"
     r"|root|repo|target)s?$"
@@ -112,7 +114,7 @@ def _readings(value: str, bases: list[Path]) -> Iterator[Path]:
             yield Path(os.path.normpath(path))  # Here `..` undoes a link, and does not follow it.
             # Some servers take another spelling of an accent for the name that exists.
             starts = [] if spelling.isascii() else [path, *path.parents]
-            for start, form in product(starts, ("NFC", "NFD")):
+            for start, form in product(starts, _FORMS):
                 alike = Path(unicodedata.normalize(form, str(start)))
                 if alike != start and os.path.lexists(alike) and not os.path.lexists(start):
                     yield alike / path.relative_to(start)

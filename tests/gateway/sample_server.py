@@ -8,7 +8,10 @@ import sys
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="  # noqa: E501
 IMAGE = {"type": "image", "data": PIXEL, "mimeType": "image/png"}
 AUDIO = {"type": "audio", "data": "UklGRiQAAABXQVZF", "mimeType": "audio/wav"}
-EMBEDDED = {"type": "resource", "resource": {"uri": "test://embedded-resource", "text": "Inside"}}
+EMBEDDED = {
+    "type": "resource",
+    "resource": {"uri": "test://in", "mimeType": "text/plain", "text": "In"},
+}
 SCHEMA = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",
     "type": "object",

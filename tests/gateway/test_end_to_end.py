@@ -209,7 +209,7 @@ async def test_conformance(rig, tmp_path):
     )
     results = dict(re.findall(r"^. ([\w-]+): \d+ passed, (\d+) failed", done.stdout.decode(), re.M))
     applicable = {name: n for name, n in results.items() if not INAPPLICABLE.search(name)}
-    assert applicable == dict.fromkeys(applicable, "0")
+    assert [name for name, failures in applicable.items() if failures != "0"] == []
     assert len(applicable) == 27
 
 

@@ -1,5 +1,6 @@
 """One reply being played. It belongs to the server, and goes on whether or not anyone listens."""
 
+import time
 import uuid
 
 import trio
@@ -56,6 +57,8 @@ class Generation:
         self.played = []
         # (text, time.monotonic()) for each piece of text, taken just before it is written.
         self.writes = []
+        self.asked_at = time.monotonic()
+        self.stop_asked_at = self.closed_at = None
         self._paints = 0
         self._on_end = on_end
         self._scope = trio.CancelScope()
@@ -90,6 +93,7 @@ class Generation:
                 await self._signal.until(lambda: self._paints > paints)
 
     def stop(self, after_s=0):
+        self.stop_asked_at = time.monotonic()
         self._scope.deadline = min(self._scope.deadline, trio.current_time() + after_s)
 
     def painted(self):

@@ -25,7 +25,9 @@ async def relay(generation, encoder, write, start=0):
         if isinstance(step, Drop | Handoff):
             return step
     if framed:
-        await write(encoder.closing())
+        last = encoder.closing()
+        generation.closed_at = time.monotonic()
+        await write(last)
     return None
 
 

@@ -202,15 +202,11 @@ class Capture:
         if wire and wire.leads and self._wire_has_stalled() and self._page.text:
             if wire.unreadable or not wire.said.text:
                 self._let_page_lead("WIRE_UNREADABLE")
-            elif wire_lacks(self._page.text.split("\n\n"), str(wire.said.text)):
+            elif wire_lacks(str(self._page.text).split("\n\n"), str(wire.said.text)):
                 self._let_page_lead("WIRE_INCOMPLETE")
         if not (wire and wire.leads):
             self._job.enter("answering")
-            self._show_page()
-
-    def _show_page(self) -> None:
-        reasoning = self._page.reasoning or str(self._transcript.reasoning)
-        self._transcript.show(self._page.text, reasoning, self._page.sources)
+            self._page.show_on(self._transcript)
 
     def _let_page_lead(self, code: str) -> None:
         assert self._wire is not None
@@ -269,7 +265,7 @@ class Capture:
             return
         if wire and wire.leads:
             self._let_page_lead("WIRE_NO_END" if unended else "WIRE_UNREADABLE")
-        self._show_page()
+        self._page.show_on(self._transcript)
         if wire and isinstance(wire.end, Finished):
             self._job.truncated = wire.end.truncated
         if outcome is not Outcome.COMPLETE:

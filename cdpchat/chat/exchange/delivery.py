@@ -25,7 +25,7 @@ def judge(responses: Sequence[Response], page: PageWitness) -> Delivery:
     if open_roles := {r.role for r in responses if r.closed_at is None}:
         return Delivery.FOLLOWING if open_roles == {"follower"} else Delivery.OPEN
     # Receipts and analytics may hold the prompt too, and their end means nothing.
-    bearers = [r for r in responses if not r.refused and _may_bear(r, page.text)]
+    bearers = [r for r in responses if not r.refused and _may_bear(r, page)]
     if not bearers:
         # An error page stands still. If the text kept growing, what failed was something else.
         if page.versions < _STREAMED_VERSIONS and any(r.refused for r in responses):
@@ -40,11 +40,12 @@ def judge(responses: Sequence[Response], page: PageWitness) -> Delivery:
     return Delivery.NONE if came_later or too_small else Delivery.CLOSED
 
 
-def _may_bear(response: Response, text: str) -> bool:
+def _may_bear(response: Response, page: PageWitness) -> bool:
     if response.role == "resume" or response.streamed:
         return True
     if len(response.body) >= MAX_KEPT_BYTES or (response.broken and response.size):
         return True
+    text = str(page.text)
     opening, closing = (re.findall(r"[^\W_]+", part) for part in (text[:200], text[-200:]))
     sample = opening[:_SAMPLE_WORDS] + closing[-_SAMPLE_WORDS:] or text.split()[:1]
     return sum(holds_word(response.body, word) for word in sample) > 0.7 * len(sample)

@@ -105,8 +105,7 @@ class Recall:
             self._check_page()
             self._witness.read(self._known_sources)
             if self._has_caught_up():
-                reasoning = self._witness.reasoning or str(transcript.reasoning)
-                transcript.show(self._witness.text, reasoning, self._witness.sources)
+                self._witness.show_on(transcript)
                 transcript.capture = "page"
             was_busy |= page.state.busy
             signs = Signs(

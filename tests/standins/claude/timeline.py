@@ -1,6 +1,7 @@
 """The timeline transport: a log of events for each conversation, and the streams that follow it."""
 
 import copy
+import time
 from contextlib import aclosing
 
 import trio
@@ -127,7 +128,10 @@ class Log:
         await write(turn.opening())
         index = 0
         while (step := await generation.step(index)) is not None:
-            await write(turn.step(step))
+            events = turn.step(step)
+            if isinstance(step, Text):
+                generation.writes.append((step.text, time.monotonic()))
+            await write(events)
             index += 1
         await write(turn.closing())
 

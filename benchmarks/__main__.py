@@ -1,0 +1,134 @@
+"""Time cdpchat beside its baselines, in one real Chromium: `python3 run.py bench`."""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import median, quantiles
+
+from . import report
+from .growth import growth
+from .stage import SITES, open_stage
+
+STREAMERS = ("socket", "tap", "library", "playwright", "polling")
+KILOBYTE = ("The quick brown fox jumps over the lazy dog, and then it takes a nap.\n" * 15)[:1024]
+
+
+def say(text):
+    print(text, file=sys.stderr, flush=True)
+
+
+def spread(samples):
+    return {"p50": median(samples), "p99": quantiles(samples, n=100, method="inclusive")[98]}
+
+
+def race(stage, names, rounds, tokens, results):
+    """Rounds are interleaved, so that other load on the machine falls on all alike."""
+    stage.start(*names)
+    for name in names:
+        stage.turn(name, 40 if name == "polling" else 1)
+    for number in range(1, rounds + 1):
+        say(f"tokens, round {number} of {rounds}: {', '.join(names)}")
+        for name in names:
+            results[name].append(stage.turn(name, tokens))
+
+
+def measure(quick):
+    rounds, tokens, presses = (2, 100, 3) if quick else (7, 300, 15)
+    turns, sends, stops = defaultdict(list), defaultdict(list), defaultdict(list)
+    results = {}
+    with open_stage() as stage:
+        race(stage, STREAMERS, rounds, tokens, turns)
+        for name in ("socket", "tap", "polling"):
+            stage.dismiss(name)
+        say("sending and stopping")
+        for _ in range(presses):
+            for name in ("library", "playwright"):
+                ms = stage.turn(name, prompt=KILOBYTE, stop=True)["ms"]
+                sends[name].append(ms["send"])
+                stops[name].append(ms["stop"])
+        stage.dismiss("playwright")
+        say("five tabs at once")
+        for _ in range(1 if quick else 3):
+            turns["five tabs"].append(stage.turn("library", tokens // 5, 20, providers=SITES))
+        if not quick:
+            race(stage, ("mcp", "http"), 3, tokens, turns)
+            results = extras(stage, turns)
+    say("growth")
+    grown = growth(1 if quick else 5)
+
+    def medians(samples):
+        return {name: median(values) for name, values in samples.items() if values}
+
+    def each_turn(value):
+        return medians({n: [value(t) for t in turns[n] if "cpu_s" in t] for n in STREAMERS})
+
+    token = {n: spread([ms for t in each for ms in t["ms"]["tokens"]]) for n, each in turns.items()}
+    finish = each_turn(lambda turn: turn["ms"]["finish"])
+    cpu = each_turn(lambda turn: turn["cpu_s"] * 1000)
+    send, stop, ours = medians(sends), medians(stops), token["library"]["p50"]
+    ratios = {
+        "token_p50_vs_floor": ours / token["tap"]["p50"],
+        "token_p50_vs_playwright": ours / token["playwright"]["p50"],
+        "token_p50_vs_polling": ours / token["polling"]["p50"],
+        "finish_vs_polling": finish["library"] / finish["polling"],
+        "send_vs_playwright": send["library"] / send["playwright"],
+        "stop_vs_playwright": stop["library"] / stop["playwright"],
+        "cpu_vs_playwright": cpu["library"] / cpu["playwright"],
+        "five_tabs_vs_one": token["five tabs"]["p50"] / ours,
+        "growth_10x": max(grown.values()),
+    }
+    times = {"finish_ms": finish, "send_ms": send, "stop_ms": stop, "cpu_ms": cpu}
+    return {"ratios": ratios, "token_ms": token, **times, "growth": grown, **results}
+
+
+def extras(stage, turns):
+    for name in ("mcp", "http"):
+        stage.dismiss(name)
+    say("a 100 KB prompt in each editor")
+    prompt = (KILOBYTE * 100).strip()
+    large = {n: stage.turn("library", prompt=prompt, providers=[n])["ms"]["send"] for n in SITES}
+    say("starting up")
+    commands = {"import trio": ["-c", "import trio"], "cdpchat --help": ["-m", "cdpchat", "--help"]}
+    starts = defaultdict(list)
+    for _ in range(11):
+        for name, arguments in commands.items():
+            began = time.monotonic()
+            subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True)
+            starts[name].append((time.monotonic() - began) * 1000)
+    start = {name: median(samples) for name, samples in starts.items()}
+    return {
+        "send_100_kb_ms": large,
+        "start_ms": start | {"mcp, to tools/list": turns["mcp"][0]["start_s"] * 1000},
+        "memory_mb": memory(stage),
+    }
+
+
+def memory(stage):
+    stage.dismiss("library")
+    sizes = {}
+    for number in range(1, 1001):
+        stage.order("library", prompt=f"Turn {number}", session=f"chat {number // 20}")
+        if number % 200 == 0:
+            say(f"memory: {number} of 1000 turns")
+            sizes[f"{number} turns"] = stage.order("library", memory=True)["rss_mb"]
+    return sizes
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="the ratios alone, from few samples")
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--chart", type=Path, help="also draw the token latencies, as SVG")
+    options = parser.parse_args()
+    results = measure(options.quick)
+    if options.chart:
+        options.chart.write_text(report.chart(results["token_ms"]), "utf-8")
+    print(json.dumps(results, indent=2) if options.json else report.table(results))
+
+
+if __name__ == "__main__":
+    main()

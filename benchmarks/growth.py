@@ -1,0 +1,109 @@
+"""Our CPU time for a 1 MB answer, over that for a tenth of it: each decoder, and the page path.
+
+There is no browser here, since the stand-in pages redraw a whole answer for each piece.
+"""
+
+import gc
+import time
+from types import SimpleNamespace
+
+import trio
+
+from cdpchat.browser.page import Page
+from cdpchat.chat.exchange.page_witness import PageWitness
+from cdpchat.chat.transcript import Transcript
+from cdpchat_drivers.catalog import new_decoder
+from cdpchat_drivers.wire import Request
+from tests.standins import Message, Reply, Text, pieces
+from tests.standins.account import MODELS
+from tests.standins.chatgpt.wire import Encoder as ChatGpt
+from tests.standins.claude import proto
+from tests.standins.claude.timeline import Turn
+from tests.standins.deepseek.wire import Encoder as DeepSeek
+from tests.standins.gemini.wire import Encoder as Gemini
+from tests.standins.generation import Generation
+from tests.standins.perplexity.wire import Encoder as Perplexity
+
+BYTES = 1_000_000
+PIECE_BYTES = 200
+# Two of the sites send the whole text again and again, so their answers come in this many pieces.
+SNAPSHOTS = 40
+PARAGRAPH = "The quick brown fox jumps over the lazy dog, and then it takes a nap. " * 14
+
+
+def growth(repeats):
+    ratios = {}
+    for name in ("perplexity", "chatgpt", "claude", "gemini", "deepseek", "page"):
+        works = [_page(n) if name == "page" else _wire(name, n) for n in (BYTES // 10, BYTES)]
+        small, large = (min(_seconds(work) for _ in range(repeats)) for work in works)
+        ratios[name] = large / small
+    return ratios
+
+
+def _seconds(work):
+    gc.collect()
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
+def _paragraphs(size):
+    return [f"{number} {PARAGRAPH.strip()}" for number in range(size // len(PARAGRAPH))]
+
+
+def _wire(name, size):
+    text = "\n\n".join(_paragraphs(size))
+    piece = size // SNAPSHOTS if name in ("claude", "gemini") else PIECE_BYTES
+    steps = [Text(each) for each in pieces(text, piece)]
+    generation = Generation(Message("?", MODELS[0]), Reply(*steps), MODELS[0], "chat", None, "a")
+    if name == "claude":
+        turn = Turn(generation, "p", 0)
+        events = [*turn.opening(), *(e for step in steps for e in turn.step(step)), *turn.closing()]
+        chunks = [proto.frame(event | {10: number}) for number, event in enumerate(events, 1)]
+    else:
+        encoder = {
+            "perplexity": lambda: Perplexity(generation, generation.content(0)),
+            "gemini": lambda: Gemini(generation, generation.content(0)),
+            "chatgpt": lambda: ChatGpt(generation, "p"),
+            "deepseek": lambda: DeepSeek(generation, 2),
+        }[name]()
+        chunks = [encoder.opening()]
+        for step in steps:
+            generation.played.append(step)
+            chunks.append(encoder.step(step))
+        generation.running = False
+        chunks.append(encoder.closing())
+
+    def decode():
+        decoder, transcript, request = new_decoder(name), Transcript(), Request("/")
+        if name == "claude":
+            action = proto.encode({1: {2: "chat"}, 2: {1: "p", 2: "a", 3: "?"}})
+            decoder.open(Request("/PerformAction", action))
+            request = Request("/StreamTimeline")
+        reader = decoder.open(request)
+        for chunk in chunks:
+            for event in reader.feed(chunk):
+                transcript.apply(event)
+        assert str(transcript.text) == text
+
+    return decode
+
+
+def _page(size):
+    paragraphs = _paragraphs(size)
+    reports = [
+        {"serial": 1, "state": {}, "keep": number, "blocks": [f"<p>{text[:end]}</p>"]}
+        for number, text in enumerate(paragraphs)
+        for end in (len(text) // 2, len(text))
+    ]
+
+    async def read():
+        page, transcript = Page(None, SimpleNamespace(tapped=None)), Transcript()
+        witness = PageWitness(page)
+        for report in reports:
+            page._take(report)
+            witness.read([])
+            witness.show_on(transcript)
+        assert str(transcript.text) == "\n\n".join(paragraphs)
+
+    return lambda: trio.run(read)
