@@ -37,7 +37,7 @@ def race(stage, names, rounds, tokens, results):
 
 
 def measure(quick):
-    rounds, tokens, presses = (2, 100, 3) if quick else (7, 300, 15)
+    rounds, tokens, presses = (1, 200, 3) if quick else (7, 300, 15)
     turns, sends, stops = defaultdict(list), defaultdict(list), defaultdict(list)
     results = {}
     with open_stage() as stage:
@@ -58,7 +58,7 @@ def measure(quick):
             race(stage, ("mcp", "http"), 3, tokens, turns)
             results = extras(stage, turns)
     say("growth")
-    grown = growth(1 if quick else 5)
+    grown = growth(2 if quick else 5)
 
     def medians(samples):
         return {name: median(values) for name, values in samples.items() if values}
@@ -68,6 +68,7 @@ def measure(quick):
 
     token = {n: spread([ms for t in each for ms in t["ms"]["tokens"]]) for n, each in turns.items()}
     finish = each_turn(lambda turn: turn["ms"]["finish"])
+    del finish["playwright"]  # It counts tokens, and does not look for the end.
     cpu = each_turn(lambda turn: turn["cpu_s"] * 1000)
     send, stop, ours = medians(sends), medians(stops), token["library"]["p50"]
     ratios = {

@@ -66,6 +66,9 @@ async def tap(url):
         target = (await call("Target.createTarget", url=URL))["targetId"]
         session = await call("Target.attachToTarget", targetId=target, flatten=True)
         await call("Network.enable")
+        loaded = "Boolean(document.querySelector('[data-lexical-editor]'))"
+        while not (await call("Runtime.evaluate", expression=loaded))["result"].get("value"):  # noqa: ASYNC110
+            await trio.sleep(0.05)
         while order := next_order():
             await call("Page.bringToFront")
             await call(

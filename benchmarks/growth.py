@@ -35,6 +35,7 @@ def growth(repeats):
     ratios = {}
     for name in ("perplexity", "chatgpt", "claude", "gemini", "deepseek", "page"):
         works = [_page(n) if name == "page" else _wire(name, n) for n in (BYTES // 10, BYTES)]
+        works[0]()  # Which imports the decoder.
         small, large = (min(_seconds(work) for _ in range(repeats)) for work in works)
         ratios[name] = large / small
     return ratios

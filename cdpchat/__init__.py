@@ -1,39 +1,43 @@
 """Ask the web chats that you are signed in to, through your own Chrome."""
 
-from cdpchat.answer import Answer, Image, Model
-from cdpchat.chat.client import Client
-from cdpchat.chat.connect import connect
-from cdpchat.chat.turn import Turn
-from cdpchat.errors import (
-    AttachmentFailed,
-    AuthRequired,
-    BlockedByPolicy,
-    CdpUnavailable,
-    ChatError,
-    InputRequired,
-    InvalidRequest,
-    ModelUnavailable,
-    NotFound,
-    PromptTimeout,
-    RateLimited,
-    SiteChanged,
-    SiteError,
-    TabBusy,
-    TurnCancelled,
-)
-from cdpchat.gate import scan
-from cdpchat_drivers.events import (
-    Event,
-    Notice,
-    ReasoningDelta,
-    ReasoningReplace,
-    Source,
-    SourcesUpdate,
-    Status,
-    TextDelta,
-    TextReplace,
-)
-from cdpchat_policy import CustomRule, Finding, Policy
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cdpchat.answer import Answer, Image, Model
+    from cdpchat.chat.client import Client
+    from cdpchat.chat.connect import connect
+    from cdpchat.chat.turn import Turn
+    from cdpchat.errors import (
+        AttachmentFailed,
+        AuthRequired,
+        BlockedByPolicy,
+        CdpUnavailable,
+        ChatError,
+        InputRequired,
+        InvalidRequest,
+        ModelUnavailable,
+        NotFound,
+        PromptTimeout,
+        RateLimited,
+        SiteChanged,
+        SiteError,
+        TabBusy,
+        TurnCancelled,
+    )
+    from cdpchat.gate import scan
+    from cdpchat_drivers.events import (
+        Event,
+        Notice,
+        ReasoningDelta,
+        ReasoningReplace,
+        Source,
+        SourcesUpdate,
+        Status,
+        TextDelta,
+        TextReplace,
+    )
+    from cdpchat_policy import CustomRule, Finding, Policy
 
 __all__ = [
     "Answer",
@@ -71,3 +75,27 @@ __all__ = [
     "connect",
     "scan",
 ]
+
+# A name comes from the first of these that has it.
+_HOMES = (
+    "cdpchat.gate",
+    "cdpchat_policy",
+    "cdpchat_drivers.events",
+    "cdpchat.errors",
+    "cdpchat.answer",
+    "cdpchat.chat.connect",
+    "cdpchat.chat.turn",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Loading on first use keeps the command line quick to start."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        holder = next(m for m in map(import_module, _HOMES) if name in vars(m))
+        globals()[name] = value = getattr(holder, name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -25,6 +25,27 @@ class Link:
             return await self.session.execute(command)
         raise Disconnected(f"the tab did not respond for {COMMAND_LIMIT_S:g} s")
 
+    async def execute_all(self, *commands: Command[None]) -> None:
+        """In order, but without waiting for each reply before the next."""
+        failures: list[CdpError] = []
+
+        async def run(command: Command[None], task_status: trio.TaskStatus[None]) -> None:
+            task_status.started()
+            try:
+                await self.execute(command)
+            except CdpError as error:
+                failures.append(error)
+
+        try:
+            async with trio.open_nursery() as nursery:
+                for command in commands:
+                    await nursery.start(run, command)
+        except BaseExceptionGroup:  # Callers expect a bare `Cancelled`.
+            await trio.lowlevel.checkpoint_if_cancelled()
+            raise
+        if failures:
+            raise failures[0]
+
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
         """Wait at most `seconds` for `condition`. Raises if the tab is lost meanwhile."""
         await self.changed.until(lambda: self._failure or condition(), seconds)

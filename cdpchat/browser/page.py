@@ -1,5 +1,6 @@
 """The page, as the watcher in its isolated world reports it."""
 
+import hashlib
 import json
 import secrets
 from contextlib import suppress
@@ -162,23 +163,36 @@ class Page:
         main_frame = self._link.session.target_id
         world = await execute(page.CreateIsolatedWorld(frame_id=main_frame, world_name=self._world))
         await execute(runtime.AddBinding(name=binding, execution_context_name=self._world))
-        description = {**asdict(self._site), "roles": self._site.page.roles()}
-        built = await execute(
-            runtime.CallFunctionOn(
-                function_declaration=_source(self.tools),
-                execution_context_id=world.execution_context_id,
-                arguments=[runtime.CallArgument(value=v) for v in (description, binding)],
-            )
-        )
-        watcher = self._result(built).object_id
-        assert watcher is not None
-        if key := await self._call(watcher, "badSelector"):
-            raise InvalidRequest(
-                f"sites/{self._site.name}.toml: {key} is not a valid CSS selector."
-            )
-        self._watcher = watcher
+        self._watcher = watcher = await self._new_watcher(world.execution_context_id, binding)
         manner = {"mirror": self.mirroring, "guessing": self.guessing, "marks": self.landmarks}
         await self._call(watcher, "watch", manner | {"memo": self.turn_memo})
+
+    async def _new_watcher(self, context: int, binding: str) -> str:
+        """The script stays in the world, compiled, for the next turn on the same description."""
+
+        async def run(function: str, *arguments: object) -> str | None:
+            call = runtime.CallFunctionOn(
+                function_declaration=function,
+                execution_context_id=context,
+                arguments=[runtime.CallArgument(value=value) for value in arguments],
+            )
+            return self._result(await self._link.execute(call)).object_id
+
+        source = _source(self.tools)
+        key = hashlib.sha256(f"{self._site!r}{source}".encode(errors="replace")).hexdigest()
+        reuse = "(key, binding) => (globalThis.kept?.key === key ? kept.make(binding) : null)"
+        if watcher := await run(reuse, key, binding):
+            return watcher
+        description = {**asdict(self._site), "roles": self._site.page.roles()}
+        kept = f"globalThis.kept = {{make: ({source}).bind(null, site)}}"
+        keep = f"(site, binding) => ({kept}).make(binding)"
+        watcher = await run(keep, description, binding)
+        assert watcher is not None
+        if bad := await self._call(watcher, "vouch", key):
+            raise InvalidRequest(
+                f"sites/{self._site.name}.toml: {bad} is not a valid CSS selector."
+            )
+        return watcher
 
     async def _call(self, watcher: str, name: str, *arguments: object) -> Any:
         reply = await self._link.execute(

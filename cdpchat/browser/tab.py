@@ -45,10 +45,8 @@ async def open_tab(connection: Connection, target_id: str, site: Site) -> AsyncI
         tab = Tab(link, site)
         for service in (tab._answer_dialogs, tab.page.follow, tab.tap.run):
             await nursery.start(link.serve, service)
-        await link.execute(page.Enable())
-        await link.execute(emulation.SetFocusEmulationEnabled(enabled=True))
-        await link.execute(_KEEP_DRAWING)
-        await tab.tap.enable()
+        focus = emulation.SetFocusEmulationEnabled(enabled=True)
+        await link.execute_all(page.Enable(), focus, _KEEP_DRAWING, *tab.tap.switches())
         yield tab
 
 

@@ -5,6 +5,7 @@ could be missed. That is also the gate's chance to keep a send from leaving.
 """
 
 import base64
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Protocol
 
@@ -22,7 +23,7 @@ from cdpchat.browser.responses import (
     read_account,
 )
 from cdpchat.browser.sendgate import SendGate
-from cdpchat.cdp import CommandError, fetch, network
+from cdpchat.cdp import Command, CommandError, fetch, network
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Request
 
@@ -70,11 +71,10 @@ class Tap:
             self._tracked[key] = self._undecided.pop(key)
         return bool(arriving)
 
-    async def enable(self) -> None:
-        await self._link.execute(network.Enable(max_post_data_size=MAX_REPORTED_BODY_BYTES))
+    def switches(self) -> Iterator[Command[None]]:
+        yield network.Enable(max_post_data_size=MAX_REPORTED_BODY_BYTES)
         if paths := self.gate.held_paths():
-            patterns = [fetch.RequestPattern(url_pattern=f"*{path}*") for path in paths]
-            await self._link.execute(fetch.Enable(patterns=patterns))
+            yield fetch.Enable(patterns=[fetch.RequestPattern(url_pattern=f"*{p}*") for p in paths])
 
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
         sockets = self._site.tapped and self._site.tapped.sockets

@@ -5,14 +5,9 @@ import os
 import sys
 from typing import NoReturn
 
-from cyclopts import CycloptsError, UnusedCliTokensError
+from cdpchat.cli.app import app
 
-from cdpchat.cli import services as services  # These two add their commands to the app.
-from cdpchat.cli import setup as setup
-from cdpchat.cli.commands import app
-from cdpchat.cli.output import INTERRUPTED, report_error
-from cdpchat.errors import ChatError, InvalidRequest
-from cdpchat_policy import masked
+INTERRUPTED = 130
 
 
 def main() -> NoReturn:
@@ -35,14 +30,9 @@ def _run(arguments: list[str]) -> int:
     flags = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
-    except CycloptsError as error:
-        return report_error(_usage_error(error), as_json="--json" in flags)
-    except ChatError as error:
-        return report_error(error, as_json="--json" in flags)
+    except Exception as error:
+        from cdpchat.cli.output import as_failure, report_error
 
-
-def _usage_error(error: CycloptsError) -> ChatError:
-    if isinstance(error, UnusedCliTokensError):  # They may be the words of a prompt.
-        return InvalidRequest("Too many arguments. Quote a prompt of several words; see --help.")
-    error.verbose = False
-    return InvalidRequest(f"{masked(str(error).strip())} See --help.")
+        if (failure := as_failure(error)) is None:
+            raise
+        return report_error(failure, as_json="--json" in flags)

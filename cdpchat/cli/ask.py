@@ -6,11 +6,11 @@ from pathlib import Path
 from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.sessions import last_session
 from cdpchat.chat.turn import Turn
+from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.images import save_images
 from cdpchat.cli.interrupts import interruptible_client
 from cdpchat.cli.output import (
-    INTERRUPTED,
     exit_status,
     note,
     report_answer,

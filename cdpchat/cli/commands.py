@@ -1,12 +1,11 @@
 """The commands and their flags. Each returns its exit status."""
 
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
 import trio
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from cdpchat.chat import oversight
 from cdpchat.chat.client import open_client
@@ -16,27 +15,16 @@ from cdpchat.chat.replay import replay as decode_recording
 from cdpchat.cli.approval import announce_approval
 from cdpchat.cli.ask import ask_site
 from cdpchat.cli.compare import compare_sites, read_models
-from cdpchat.cli.doctor import doctor
 from cdpchat.cli.flags import Contents, Json, Manner, shared_options
 from cdpchat.cli.images import prepare_folder
 from cdpchat.cli.output import exit_status, note, report_answer, report_preview, say, say_json
 from cdpchat.cli.piped import whole_prompt
-from cdpchat.cli.sessions import result, say_turns, sessions, stop
-from cdpchat.cli.sites import sites
+from cdpchat.cli.sessions import say_turns
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import load_site
 
-app = App(
-    name="cdpchat",
-    help="Ask the web chats that you are signed in to, through your own Chrome.",
-    version=lambda: version("cdpchat"),
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
 
-
-@app.command
 def ask(
     provider: str,
     prompt: str | None = None,
@@ -79,7 +67,6 @@ def ask(
     return trio.run(run, provider, text, options)
 
 
-@app.command
 def compare(
     providers: str,
     prompt: str | None = None,
@@ -112,14 +99,6 @@ def compare(
     )
 
 
-app.command(result)
-app.command(stop)
-app.command(sessions)
-app.command(sites)
-app.command(doctor)
-
-
-@app.command
 def models(provider: str, /, *, as_json: Json = False) -> int:
     """List the models that the site's picker offers your account, and the site's modes."""
 
@@ -140,7 +119,6 @@ def models(provider: str, /, *, as_json: Json = False) -> int:
     return 0
 
 
-@app.command
 def check(
     prompt: str | None = None, /, *, contents: Contents | None = None, as_json: Json = False
 ) -> int:
@@ -155,7 +133,6 @@ def check(
     return report_preview(trio.run(preview), as_json=as_json)
 
 
-@app.command
 def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:
     """Decode a recorded response body, or the last answer of a saved .html page."""
     answer = decode_recording(load_site(Home.locate(), provider), file)
@@ -166,7 +143,6 @@ def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:
     return exit_status(answer)
 
 
-@app.command
 def status(*, as_json: Json = False) -> int:
     """Show whether Chrome is reachable, the sites, and the turns under way. Starts nothing."""
 
@@ -187,7 +163,6 @@ def status(*, as_json: Json = False) -> int:
     return 0
 
 
-@app.command
 def login(*providers: str, as_json: Json = False) -> int:
     """Open sites in cdpchat's Chrome, for you to sign in. By default, all of them."""
 
@@ -203,7 +178,6 @@ def login(*providers: str, as_json: Json = False) -> int:
     return 0
 
 
-@app.command
 def mcp() -> int:
     """Serve the MCP tools on standard input and output."""
     from cdpchat.mcp.stdio import serve_stdio  # The SDK takes a second to import.

@@ -7,10 +7,11 @@ from typing import Any
 
 from cdpchat.answer import Answer
 from cdpchat.chat.options import SharedOptions
+from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.images import save_images
 from cdpchat.cli.interrupts import interruptible_client
-from cdpchat.cli.output import FAILED, INTERRUPTED, report_answer, report_error, say, say_json
+from cdpchat.cli.output import FAILED, report_answer, report_error, say, say_json
 from cdpchat.errors import ChatError, InvalidRequest
 
 

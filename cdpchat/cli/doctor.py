@@ -2,16 +2,18 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import trio
 
+from cdpchat.chat.connect import open_backend
+from cdpchat.chat.repair import evidence
+from cdpchat.chat.repair.doctor import Checkup, examine_all
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import FAILED, note, say, say_json
 from cdpchat.errors import InvalidRequest
-
-if TYPE_CHECKING:
-    from cdpchat.chat.repair.doctor import Checkup
+from cdpchat.settings.home import Home
+from cdpchat.settings.names import match_provider
+from cdpchat.settings.sites import site_names
 
 
 def doctor(
@@ -34,20 +36,13 @@ def doctor(
     report
         Write a file for a maintainer: the shape of the page and the stream, with no text.
     """
-    from cdpchat.chat.connect import open_backend
-    from cdpchat.chat.repair import evidence
-    from cdpchat.chat.repair.doctor import examine_all
-    from cdpchat.settings.home import Home
-    from cdpchat.settings.names import match_provider
-    from cdpchat.settings.sites import site_names
-
     if record and not probe:
         raise InvalidRequest("--record saves the turn that --probe sends. Add --probe.")
     names = list(dict.fromkeys(match_provider(n, site_names(Home.locate())) for n in providers))
     for folder in filter(None, (record, report and report.parent)):
         _write(folder, None)  # Before anything is sent.
 
-    async def examine() -> "list[Checkup]":
+    async def examine() -> list[Checkup]:
         async with open_backend() as backend:
             return await examine_all(backend, names, probe=probe)
 
@@ -68,7 +63,7 @@ def doctor(
     return FAILED if any(checkup.error for checkup in checkups) else 0
 
 
-def _say_checkup(checkup: "Checkup") -> None:
+def _say_checkup(checkup: Checkup) -> None:
     account = {True: "signed in", False: "not signed in", None: "not reached"}[checkup.signed_in]
     say(f"{checkup.provider}: {account}")
     for key, selector in checkup.controls.items() if checkup.signed_in else ():

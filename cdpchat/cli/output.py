@@ -4,12 +4,14 @@ import json
 import sys
 from typing import Any
 
+from cyclopts import CycloptsError, UnusedCliTokensError
+
 from cdpchat.answer import Answer, list_sources
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
 from cdpchat.gate import describe
-from cdpchat_policy import Finding
+from cdpchat_policy import Finding, masked
 
-FAILED, BAD_USAGE, BLOCKED, INTERRUPTED = 1, 2, 3, 130
+FAILED, BAD_USAGE, BLOCKED = 1, 2, 3
 
 _VISIBLE_CONTROLS = {
     **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
@@ -66,6 +68,16 @@ def report_preview(preview: dict[str, Any], *, as_json: bool) -> int:
         verdict = "May be sent" if preview["allowed"] else "Blocked"
         say(f"{verdict}: {preview['characters']:,} characters, {preview['bytes']:,} bytes in all.")
     return 0 if preview["allowed"] else BLOCKED
+
+
+def as_failure(error: Exception) -> ChatError | None:
+    """None for what is a bug."""
+    if isinstance(error, UnusedCliTokensError):  # They may be the words of a prompt.
+        return InvalidRequest("Too many arguments. Quote a prompt of several words; see --help.")
+    if isinstance(error, CycloptsError):
+        error.verbose = False
+        return InvalidRequest(f"{masked(str(error).strip())} See --help.")
+    return error if isinstance(error, ChatError) else None
 
 
 def report_error(error: ChatError, *, as_json: bool, partial: bool = True) -> int:

@@ -7,7 +7,6 @@ from typing import Annotated
 import trio
 from cyclopts import Parameter
 
-from cdpchat.cli.commands import app
 from cdpchat.cli.output import note
 from cdpchat.errors import InvalidRequest
 
@@ -22,7 +21,6 @@ _MENU = {
 }
 
 
-@app.command
 def serve(*, port: int = API_PORT) -> int:
     """Serve the web chats on 127.0.0.1, as OpenAI's and Anthropic's APIs and as MCP.
 
@@ -36,7 +34,6 @@ def serve(*, port: int = API_PORT) -> int:
     return trio.run(running.run, [running.api(port, "--port")])
 
 
-@app.command
 def gateway(*, port: int = GATEWAY_PORT, ws_port: int = BRIDGE_PORT) -> int:
     """Offer the tools of your bridges to MCP clients.
 
@@ -52,7 +49,6 @@ def gateway(*, port: int = GATEWAY_PORT, ws_port: int = BRIDGE_PORT) -> int:
     return trio.run(running.run, [running.gateway(port, ws_port)])
 
 
-@app.command
 def bridge(*, config: Path | None = None, project_dir: Path | None = None) -> int:
     """Run a project's MCP servers, and connect them to a gateway.
 
@@ -70,7 +66,6 @@ def bridge(*, config: Path | None = None, project_dir: Path | None = None) -> in
     return trio.run(running.run, [running.bridge(loaded)])
 
 
-@app.command
 def start(
     *,
     every: Annotated[bool, Parameter(name="--all")] = False,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from cdpchat.cli.commands import app
+from cdpchat.cli.app import app
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import FAILED, note, say, say_json
 from cdpchat.errors import InvalidRequest
@@ -22,7 +22,6 @@ Config = Annotated[
 ]
 
 
-@app.command
 def setup(
     *,
     yes: Annotated[bool, Parameter(name=["--yes", "-y"])] = False,
@@ -50,7 +49,6 @@ def setup(
     return FAILED if guide.failed else 0
 
 
-@app.command
 def register(client: ClientName, /, *, config: Config = None, as_json: Json = False) -> int:
     """Add cdpchat to an MCP client. Its file is backed up, and nothing else in it changes."""
     from cdpchat.setup import registration
@@ -59,7 +57,6 @@ def register(client: ClientName, /, *, config: Config = None, as_json: Json = Fa
     return _report(outcome, client, as_json)
 
 
-@app.command
 def unregister(client: ClientName, /, *, config: Config = None, as_json: Json = False) -> int:
     """Take cdpchat out of an MCP client."""
     from cdpchat.setup import registration
@@ -67,7 +64,6 @@ def unregister(client: ClientName, /, *, config: Config = None, as_json: Json = 
     return _report(registration.unregister(_config_file(client, config)), client, as_json)
 
 
-@app.command(name="--install-completion")
 def install_completion(*, shell: Literal["bash", "zsh", "fish", "powershell"] | None = None) -> int:
     """Let your shell complete commands and flags."""
     from cyclopts.completion.detect import ShellDetectionError

@@ -1,18 +1,20 @@
 """`cdpchat sites`: listing the sites, and learning one."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import trio
 from cyclopts import App, Parameter
 
+from cdpchat.chat.connect import open_backend
+from cdpchat.chat.repair import learning
+from cdpchat.chat.repair.learning import Lesson
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import note, say, say_json
 from cdpchat.errors import InvalidRequest, TurnCancelled
 from cdpchat.settings.home import Home
-
-if TYPE_CHECKING:
-    from cdpchat.chat.repair.learning import Lesson
+from cdpchat.settings.sites import describe_sites
+from cdpchat.setup.site_file import plan
 
 sites = App(name="sites", help="List the known sites, or learn a new or changed one.")
 
@@ -21,8 +23,6 @@ sites = App(name="sites", help="List the known sites, or learn a new or changed 
 @sites.command(name="list")
 def list_sites(*, as_json: Json = False) -> int:
     """List the sites, and the files of yours that describe them."""
-    from cdpchat.settings.sites import describe_sites
-
     rows = describe_sites(Home.locate())
     if as_json:
         say_json({"sites": rows})
@@ -56,16 +56,12 @@ def learn(
     yes
         Do not ask before sending.
     """
-    from cdpchat.chat.connect import open_backend
-    from cdpchat.chat.repair import learning
-    from cdpchat.setup.site_file import plan
-
     file = plan(Home.locate(), name, url, composer)
     note(f"This sends two test messages to {file.site.url}, from your account there.")
     if not yes:
         _ask_first()
 
-    async def probe() -> "Lesson":
+    async def probe() -> Lesson:
         async with open_backend() as backend:
             return await learning.learn(await backend.route_to(file.site), note)
 

@@ -111,7 +111,14 @@ return {
   ...picker,
   ...files,
   ...tools,
-  badSelector,
+
+  /** Let this script be used again under `key`, unless a selector is bad: then return that one's. */
+  vouch(key) {
+    const bad = badSelector();
+    if (!bad) globalThis.kept.key = key;
+    return bad;
+  },
+
   look,
   scrollBack,
 

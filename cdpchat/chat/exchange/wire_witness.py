@@ -12,13 +12,17 @@ from cdpchat_drivers.events import (
     Continues,
     Finished,
     Located,
-    Notice,
+    ReasoningDelta,
+    ReasoningReplace,
     Refused,
-    Served,
-    Status,
+    SourcesUpdate,
+    TextDelta,
+    TextReplace,
     WireEvent,
 )
 from cdpchat_drivers.wire import BodyReader, Decoder, WireError
+
+_CONTENT = (TextDelta, TextReplace, ReasoningDelta, ReasoningReplace, SourcesUpdate)
 
 
 class WireWitness:
@@ -77,18 +81,18 @@ class WireWitness:
         transcript = self._job.transcript
         if self._job.sent == "no":
             return  # It is about an earlier turn.
-        if isinstance(event, Finished | Refused):
+        if isinstance(event, _CONTENT):
+            self.said.apply(event)
+            if self.leads:
+                transcript.apply(event)
+            if self.began_at == math.inf and self.said.text:
+                self.began_at = trio.current_time()
+        elif isinstance(event, Finished | Refused):
             self.end = self.end or event
             self._wake()
         elif isinstance(event, Continues):
             self.continues = True
-        elif isinstance(event, Served | Located | Notice | Status):
+        else:
             transcript.apply(event)
             if isinstance(event, Located):
                 self._wake()
-        else:
-            self.said.apply(event)
-            if self.began_at == math.inf and self.said.text:
-                self.began_at = trio.current_time()
-            if self.leads:
-                transcript.apply(event)

@@ -45,6 +45,7 @@ class Blocks:
         self.damaged: set[Key] = set()
         """The blocks that missed a patch since their last snapshot."""
         self.unread_prose = 0
+        self._growing: tuple[object, ...] = ()  # The list last appended to, after its key and path.
 
     def __getitem__(self, key: Key) -> object:
         return self._states.get(key)
@@ -76,7 +77,7 @@ class Blocks:
         return reshaped
 
     def _replace(self, key: Key, state: object) -> None:
-        self._states[key] = state
+        self._states[key], self._growing = state, ()
         self.damaged.discard(key)
 
     def _continue_chunks(self, key: Key, snapshot: Object) -> bool:
@@ -96,13 +97,16 @@ class Blocks:
         path = _CHUNK.fullmatch(raw_string(patch, "path"))
         if not path or at(patch, "op") != "add":
             return False
-        chunks = self._resolve(key, path[1])
+        if self._growing[:2] != (key, path[1]):
+            self._growing = key, path[1], self._resolve(key, path[1])
+        chunks = self._growing[2]
         if not (isinstance(chunks, list) and any(chunks) and path[2] in ("-", str(len(chunks)))):
             return False
         chunks.append(at(patch, "value"))
         return True
 
     def _patch(self, key: Key, patch: Object) -> None:
+        self._growing = ()
         if at(patch, "path") == "" and patch.get("op") in ("add", "replace", "remove"):
             self._replace(key, patch.get("value"))
             return

@@ -30,6 +30,15 @@ _NOT_A_SLUG = re.compile(r"new|\.*")
 _AUTOMATIC_MODELS = frozenset({"turbo", "pplx_pro"})
 # Research once gave its report as the answer itself. An answer this short is only a note about one.
 _LONGEST_COVER_NOTE = 2000
+_ANSWERING = Status("answering")
+# Every frame repeats these.
+_ENVELOPE = (
+    "backend_uuid",
+    "thread_url_slug",
+    "user_selected_model",
+    "search_mode",
+    "display_model",
+)
 _NO_REPORT = Notice(
     "REPORT_NOT_CAPTURED",
     "The research ended with a short answer and no report. Look for one in the conversation.",
@@ -49,12 +58,15 @@ class Turn:
         self._reasoning = LiveText(ReasoningDelta, ReasoningReplace, unfinished=HALF_MARKER)
         self._requested: str | None = None
         self._researching = False
+        self._envelope: list[object] | None = None
         self._reported: dict[type, WireEvent] = {SourcesUpdate: SourcesUpdate([])}
 
     def read(self, frame: object, *, last: bool) -> list[WireEvent]:
         if self._over:
             return []
-        events = self._read_envelope(frame)
+        envelope = [*map(frame.get, _ENVELOPE)] if isinstance(frame, dict) else None
+        events = [] if envelope == self._envelope else self._read_envelope(frame)
+        self._envelope = envelope
         if verdict := self._refusals.read(frame):
             events.append(verdict)
             if isinstance(verdict, Refused):
@@ -68,9 +80,10 @@ class Turn:
             events += self._if_new(SourcesUpdate(sources))
         if last:
             return events + self._finish(frame)
-        text = self._reasoning.update(self._content.reasoning)
+        thinks = reshaped or self._content.reasoning
+        text = self._reasoning.update(self._content.reasoning) if thinks else []
         text += self._answer.update(self._content.answer)
-        if phase := self._phase():
+        if (reshaped or self._reported.get(Status) != _ANSWERING) and (phase := self._phase()):
             events += self._if_new(Status(phase))
         return events + text
 

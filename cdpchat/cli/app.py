@@ -1,0 +1,55 @@
+"""The list of commands. Each is imported only when it runs, so that `--help` is quick."""
+
+from cyclopts import App, Group, Parameter
+
+_COMMANDS = {
+    "Asking": {
+        "ask": ("commands:ask", "Ask a site. Piped input is the prompt, or is appended to it."),
+        "compare": ("commands:compare", "Ask several sites at once."),
+        "models": ("commands:models", "List a site's models and modes."),
+        "check": ("commands:check", "See what the policy finds in a prompt. Sends nothing."),
+        "result": ("sessions:result", "Read a turn's answer back."),
+        "stop": ("sessions:stop", "Stop a turn."),
+        "sessions": ("sessions:sessions", "List sessions, or forget some."),
+    },
+    "Setting up": {
+        "setup": ("setup:setup", "Sign in, and add cdpchat to your MCP clients."),
+        "login": ("commands:login", "Open sites, for you to sign in."),
+        "register": ("setup:register", "Add cdpchat to an MCP client."),
+        "unregister": ("setup:unregister", "Take cdpchat out of an MCP client."),
+        "--install-completion": ("setup:install_completion", "Add completion to your shell."),
+    },
+    "Repairing": {
+        "status": ("commands:status", "Show the browser, the sites and the running turns."),
+        "doctor": ("doctor:doctor", "Check each site's sign-in and controls."),
+        "sites": ("sites:sites", "List the sites, or learn a new or changed one."),
+        "replay": ("commands:replay", "Decode a recorded response or a saved page."),
+    },
+    "Serving": {
+        "mcp": ("commands:mcp", "The MCP tools, on standard input and output."),
+        "serve": ("services:serve", "The HTTP API."),
+        "gateway": ("services:gateway", "The MCP gateway."),
+        "bridge": ("services:bridge", "Connect a project's MCP servers to a gateway."),
+        "start": ("services:start", "The API, a gateway and a bridge, together."),
+    },
+}
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("cdpchat")
+
+
+app = App(
+    name="cdpchat",
+    help="Ask the web chats that you are signed in to, through your own Chrome.",
+    help_format="plaintext",
+    version=_version,
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+for title, commands in _COMMANDS.items():
+    group = Group.create_ordered(title)
+    for name, (place, summary) in commands.items():
+        app.command(f"cdpchat.cli.{place}", name=name, help=summary, group=group)
