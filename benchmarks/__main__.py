@@ -58,7 +58,7 @@ def measure(quick):
             race(stage, ("mcp", "http"), 3, tokens, turns)
             results = extras(stage, turns)
     say("growth")
-    grown = growth(2 if quick else 5)
+    grown = growth(1 if quick else 5)
 
     def medians(samples):
         return {name: median(values) for name, values in samples.items() if values}

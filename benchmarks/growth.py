@@ -5,6 +5,7 @@ There is no browser here, since the stand-in pages redraw a whole answer for eac
 
 import gc
 import time
+from statistics import median
 from types import SimpleNamespace
 
 import trio
@@ -25,27 +26,29 @@ from tests.standins.generation import Generation
 from tests.standins.perplexity.wire import Encoder as Perplexity
 
 BYTES = 1_000_000
-PIECE_BYTES = 200
+PIECE_BYTES = 400
 # Two of the sites send the whole text again and again, so their answers come in this many pieces.
-SNAPSHOTS = 40
+SNAPSHOTS = 20
 PARAGRAPH = "The quick brown fox jumps over the lazy dog, and then it takes a nap. " * 14
 
 
 def growth(repeats):
     ratios = {}
     for name in ("perplexity", "chatgpt", "claude", "gemini", "deepseek", "page"):
-        works = [_page(n) if name == "page" else _wire(name, n) for n in (BYTES // 10, BYTES)]
-        works[0]()  # Which imports the decoder.
-        small, large = (min(_seconds(work) for _ in range(repeats)) for work in works)
-        ratios[name] = large / small
+        small, large = (
+            _page(n) if name == "page" else _wire(name, n) for n in (BYTES // 10, BYTES)
+        )
+        small()  # Which imports the decoder.
+        ratios[name] = median(_seconds(large, 1) / _seconds(small, 10) for _ in range(repeats))
     return ratios
 
 
-def _seconds(work):
+def _seconds(work, times):
     gc.collect()
     began = time.process_time()
-    work()
-    return time.process_time() - began
+    for _ in range(times):
+        work()
+    return (time.process_time() - began) / times
 
 
 def _paragraphs(size):
@@ -68,10 +71,7 @@ def _wire(name, size):
             "chatgpt": lambda: ChatGpt(generation, "p"),
             "deepseek": lambda: DeepSeek(generation, 2),
         }[name]()
-        chunks = [encoder.opening()]
-        for step in steps:
-            generation.played.append(step)
-            chunks.append(encoder.step(step))
+        chunks = [encoder.opening(), *map(encoder.step, steps)]
         generation.running = False
         chunks.append(encoder.closing())
 

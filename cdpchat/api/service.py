@@ -50,8 +50,7 @@ async def serve_api(
         tools = StreamableHTTPSessionManager(
             build_server(backend, client), max_request_body_size=MAX_BODY_BYTES
         )
-        routes = _routes(Asker(backend, client, Memory()))
-        routes.append(Route("/mcp", StreamableHTTPASGIApp(tools)))
+        routes = _routes(Asker(backend, client, Memory()), StreamableHTTPASGIApp(tools))
         handlers: Any = {ChatError: _chat_error, HTTPException: _no_route, Exception: _bug}
         app: ASGIApp = Starlette(routes=routes, exception_handlers=handlers)
         app = Guard(app, token, refusal, MAX_IN_FLIGHT, origins=origins, token_in_query=["/sse"])
@@ -72,7 +71,7 @@ async def serve_api(
                 stop_everything(client, within_s=EXIT_GRACE_S)
 
 
-def _routes(asker: Asker) -> list[Route]:
+def _routes(asker: Asker, mcp: ASGIApp) -> list[Route]:
     def asking(read: Read) -> Callable[[Request], Awaitable[Exchange]]:
         async def endpoint(request: Request) -> Exchange:
             body = await _body(request)
@@ -109,6 +108,7 @@ def _routes(asker: Asker) -> list[Route]:
 
     return [
         Route("/health", health),
+        Route("/mcp", mcp),
         Route("/sse", sse, methods=["GET", "POST"]),
         Route("/v1/models", models),
         Route("/v1/models/{id:path}", models),

@@ -21,7 +21,10 @@ def part(value: object, *keys: str) -> Part:
 
 
 def text(value: object, *keys: str) -> str:
-    return well_formed(join([part(value, *keys)]))
+    found = at(value, *keys)
+    if isinstance(found, str):
+        return well_formed(found)
+    return well_formed(join([found])) if isinstance(found, Rope) else ""
 
 
 def is_delta(frame: object) -> bool:
