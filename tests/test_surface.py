@@ -51,7 +51,11 @@ def commands(app=None, prefix=""):
     for name in set(app) - {"--help", "-h", "--version"}:
         yield prefix + name
         command = app[name]
-        arguments = command.assemble_argument_collection() if command.default_command else ()
+        arguments = ()
+        if command.default_command:
+            arguments = command.assemble_argument_collection(
+                default_parameter=top.default_parameter
+            )
         flags = (flag for each in arguments if each.show for flag in each.names if flag[0] == "-")
         yield from (f"{prefix}{name} {flag}" for flag in flags)
         yield from commands(command, f"{prefix}{name} ")

@@ -82,14 +82,20 @@ def _strings(value: object, key: str) -> Iterator[tuple[str, str]]:
 
 def _is_path(key: str, value: str, bases: list[Path]) -> bool:
     value = _bare(value)
-    if _PATH_KEY.search(key) and "\n" not in value:
-        return not _OTHER_SCHEME.match(value) or ".." in value
-    if _TEXT_KEY.search(key) or "\n" in value or not 0 < len(value) <= MAX_PATH_CHARS:
+    lines = "\n" in value
+    if _PATH_KEY.search(key):
+        if ".." in value or not (
+            _OTHER_SCHEME.match(value) or (lines and len(value) > MAX_PATH_CHARS)
+        ):
+            return True
+    elif _TEXT_KEY.search(key):
         return False
-    if _OTHER_SCHEME.match(value):
+    if _OTHER_SCHEME.match(value) or not value:
         return False
     if _PLAINLY_A_PATH.match(value):
         return True
+    if lines or len(value) > MAX_PATH_CHARS:
+        return False
     # Such as /api/users is no path, unless this machine has the like.
     start = Path(*Path(value).parts[: 1 + value.startswith(("/", "\\"))])
     return bool(key) and any(os.path.lexists(base / start) for base in bases)
