@@ -1,3 +1,5 @@
+import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ pytest_plugins = ["tests.standins.fixtures", "tests.frontends.fixtures"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+COSTLY = {"standin_server", "cli", "spawn"}
 CAPTURES = Path(__file__).parents[2] / "shared" / "captures"
 
 
@@ -16,10 +19,20 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--all"):
-        for item in items:
-            if item.get_closest_marker("slow"):
-                item.add_marker(pytest.mark.skip(reason="slow: run with --all"))
+    """Without --all, a test that needs a browser or a process runs on just one of its cases."""
+    if config.getoption("--all"):
+        return
+    left_out, cases = [], defaultdict(list)
+    for item in items:
+        if item.get_closest_marker("slow"):
+            left_out.append(item)
+        elif COSTLY.intersection(item.fixturenames):
+            cases[item.nodeid.partition("[")[0]].append(item)
+    for name, group in cases.items():
+        del group[zlib.crc32(name.encode()) % len(group)]  # So that each site gets its share.
+        left_out += group
+    for item in left_out:
+        item.add_marker(pytest.mark.skip(reason="run with --all"))
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ def site(way):
     return way.site
 
 
+@pytest.mark.slow
 async def test_f03_the_user_types_in_another_tab(chat, way, site, headed_chromium, desktop):
     notepad = await headed_chromium.open_tab(NOTEPAD)
     await headed_chromium.until(notepad, "document.hasFocus() && document.querySelector(':focus')")

@@ -48,7 +48,9 @@ async def live_tasks():
                 yield from names(child)
 
     await trio.testing.wait_all_tasks_blocked()
-    return Counter(names(trio.lowlevel.current_root_task()))
+    # These belong to the client, and end by themselves a moment after a turn does.
+    passing = ("_heed_stops", "shake_hands")
+    return Counter(n for n in names(trio.lowlevel.current_root_task()) if not n.endswith(passing))
 
 
 @pytest.fixture
@@ -110,6 +112,7 @@ async def test_cancel_in_each_phase(chat, site, chromium, phase):
     [("wire", 10), slowly("wire", 80), slowly("page", 40), slowly("plain", 40)],
     indirect=["way"],
 )
+@pytest.mark.slow
 async def test_cancel_at_any_step(chat, site, chromium, points):
     await chat.ask(site.name, "Warm up")
     at_rest = await live_tasks()
@@ -145,6 +148,7 @@ async def test_cancel_at_any_step_of_a_clients_first_turn(cdp_url, home, site, c
 
 
 @ways("wire")
+@pytest.mark.slow
 async def test_cancel_at_every_step_of_connecting(cdp_url, home, site, chromium):
     without_client = await live_tasks()
 

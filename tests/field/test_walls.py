@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.standins import Fail, Refusal
+from tests.standins import Fail, Gate, Painted, Refusal
 
-from .support import codes, failure, only_tab, slowly, typed_text, ways
+from .support import Live, codes, failure, only_tab, slowly, typed_text, ways
 
 
 async def assert_left_for_the_user(chromium, site, selector):
@@ -82,9 +82,12 @@ async def test_a_refusal_inside_the_stream_is_no_answer(chat, perplexity, kind, 
 @ways("plain")
 async def test_a_declared_error_notice_fails_the_turn(chat, way):
     way.configure("error")
-    way.site.reply("Half an ans", Fail("error"))
+    way.site.reply("Half", Painted(), " an ans", gate := Gate(), Fail("error"))
+    turn = await chat.start("plain", "Hello")
+    await Live(turn).until("Half an ans")
+    gate.open()
 
-    error = await failure(chat.ask("plain", "Hello"))
+    error = await failure(chat.result(turn.id))
 
     assert (error.code, error.sent, error.partial_text) == ("SITE_ERROR", "yes", "Half an ans")
     assert "The model fell over." in error.message

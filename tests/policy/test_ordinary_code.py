@@ -3,6 +3,8 @@
 import sysconfig
 from pathlib import Path
 
+import pytest
+
 from cdpchat_policy import scan
 
 CHUNK = 4096
@@ -17,6 +19,7 @@ def chunks():
                 yield f"{path.relative_to(library)}+{start}", text[start : start + CHUNK]
 
 
+@pytest.mark.slow
 def test_at_most_two_chunks_in_a_thousand_are_flagged():
     found = {
         place: {finding.rule for finding in scan(text) if "email" not in finding.rule}

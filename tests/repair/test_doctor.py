@@ -52,6 +52,7 @@ async def test_a_failure_names_its_step_and_the_next_command(
     assert checkup["next"].startswith(command)
 
 
+@pytest.mark.slow
 async def test_a_probe_is_recorded_and_reported_without_the_account(site, cli, tmp_path):
     site.extra_markup = PLANTED
     sources = Sources([Source(f"Near {MARKER}", f"https://{MARKER}.example/")])
