@@ -37,7 +37,7 @@ def race(stage, names, rounds, tokens, results):
 
 
 def measure(quick):
-    rounds, tokens, presses = (1, 200, 3) if quick else (7, 300, 15)
+    rounds, tokens, presses = (1, 200, 3) if quick else (5, 300, 11)
     turns, sends, stops = defaultdict(list), defaultdict(list), defaultdict(list)
     results = {}
     with open_stage() as stage:
@@ -58,7 +58,7 @@ def measure(quick):
             race(stage, ("mcp", "http"), 3, tokens, turns)
             results = extras(stage, turns)
     say("growth")
-    grown = growth(1 if quick else 5)
+    grown = growth(1 if quick else 3)
 
     def medians(samples):
         return {name: median(values) for name, values in samples.items() if values}

@@ -107,6 +107,7 @@ async def test_a_chrome_that_restarts_at_once(linked, link, perplexity, standin_
     await assert_recovered(linked, perplexity, turn)
 
 
+@pytest.mark.slow
 async def test_the_user_takes_our_tab_to_another_chat(chat, chromium, site):
     theirs = await chat.ask(site.name, "Question")
     gate, turn = await half_answered(chat, site)

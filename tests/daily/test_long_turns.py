@@ -1,5 +1,6 @@
 """F11: an answer outlasts the client's patience."""
 
+import pytest
 import trio
 
 from tests.frontends.support import call, open_client
@@ -31,6 +32,7 @@ async def test_f11_a_handle_a_repeat_and_the_answer(perplexity, attached):
         assert (await call(client, "ask_web_chat", **ask))["turn_id"] != turn_id
 
 
+@pytest.mark.slow
 async def test_a_long_answer_comes_in_pages(perplexity, attached):
     text = "\n\n".join(f"Ünïcode 日本語 paragraph {number}." for number in range(3000))
     perplexity.reply(text)

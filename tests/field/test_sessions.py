@@ -46,6 +46,7 @@ async def test_new_chat_starts_a_session_afresh(chat, way):
 
 @pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(5)])
 @ways("page", slow=["wire", "plain"])
+@pytest.mark.slow
 async def test_f02_late_history_and_a_repeated_prompt(chat, way, pause_s):
     await chat.ask(way.provider, "Start", session="long")
     conversation = way.site.generations[0].conversation

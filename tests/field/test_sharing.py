@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import pytest
+
 import cdpchat
 from tests.standins import Gate
 
@@ -24,6 +26,7 @@ async def test_turns_of_one_provider_run_one_at_a_time_in_order(chat, perplexity
 
 
 @ways("wire")
+@pytest.mark.slow
 async def test_sends_keep_the_sites_interval(chat, way):
     way.configure(min_interval_s=1.5)
 
