@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from cdpchat._text import agreeing
 from cdpchat.api import prompting
 from cdpchat.api.failures import AnswerWithdrawn
 from cdpchat.api.forms import make_reply
@@ -172,7 +173,7 @@ async def _follow(turn: Turn, question: Question, prose: Prose, tell: Tell, rewr
             case events.ReasoningDelta(text) | events.ReasoningReplace(text) if not rewrites:
                 whole = reasoning + text if isinstance(event, events.ReasoningDelta) else text
                 # Reasoning that is rewritten is no failure: what is new of it follows.
-                news = whole[_shared(reasoning, whole) :]
+                news = whole[agreeing(reasoning, whole) :]
                 if (reasoning := whole) and news and question.stream and question.with_reasoning:
                     await tell(events.ReasoningDelta(news))
         if rewrites and (live or isinstance(event, events.SourcesUpdate | events.Status)):
@@ -181,13 +182,6 @@ async def _follow(turn: Turn, question: Question, prose: Prose, tell: Tell, rewr
             by_block = restless or turn._job.transcript.capture == "page"
             if settled := prose.take(by_block=by_block):
                 await tell(events.TextDelta(settled))
-
-
-def _shared(a: str, b: str) -> int:
-    """How many characters agree, from the start."""
-    if b.startswith(a):
-        return len(a)
-    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), len(b))
 
 
 def _named_apart(files: list[Attachment]) -> list[Attachment]:

@@ -16,7 +16,6 @@ T = TypeVar("T")
 _KINDS = {
     str: "a string",
     bool: "true or false",
-    int: "a whole number",
     list: "a list",
     dict: "an object",
 }

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 
 import trio
 
+from cdpchat._text import agreeing
 from cdpchat.browser.link import Link
 from cdpchat.browser.page import Page
 from cdpchat.cdp import input_
@@ -108,7 +109,7 @@ class Composer:
             )
         return PromptDoesNotFit(
             f"{self._name}: the message box changed the prompt at character "
-            f"{_agreeing(held, prompt) + 1:,}: it holds {len(held):,} characters for our "
+            f"{agreeing(held, prompt) + 1:,}: it holds {len(held):,} characters for our "
             f"{len(prompt):,}. Shorten or simplify it."
         )
 
@@ -160,12 +161,6 @@ class Composer:
                     commands=commands if down else None,
                 )
             )
-
-
-def _agreeing(a: str, b: str) -> int:
-    """How many characters agree, from the start."""
-    differing = (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
-    return next(differing, min(len(a), len(b)))
 
 
 def _is_cut_from(held: str, typed: str) -> bool:

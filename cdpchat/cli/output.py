@@ -40,6 +40,15 @@ def note(text: str) -> None:
     print(harmless(text), file=sys.stderr, flush=True)
 
 
+def ask_user(question: str) -> str | None:
+    """None if there is nobody to ask."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return None
+    print(question, end=" ", file=sys.stderr, flush=True)
+    line = sys.stdin.readline(100)
+    return line.strip().lower() if line else None
+
+
 def report_answer(answer: Answer) -> None:
     _say_markdown(answer.text)
     report_ending(answer)

@@ -7,7 +7,7 @@ from typing import Annotated
 import trio
 from cyclopts import Parameter
 
-from cdpchat.cli.output import note
+from cdpchat.cli.output import ask_user, note
 from cdpchat.errors import InvalidRequest
 
 API_PORT, GATEWAY_PORT, BRIDGE_PORT = 8766, 8767, 8768
@@ -105,7 +105,7 @@ def start(
     if "bridge" in chosen:
         path = project_dir / FILE_NAME
         question = f"Write a first {path}, which lets a chat read and change this folder? [y/N]"
-        if not path.exists() and (init or _ask(question) in ("y", "yes")):
+        if not path.exists() and (init or ask_user(question) in ("y", "yes")):
             write_first_config(path)
             note(f"Wrote {path}.")
         services.append(running.bridge(load_bridge_config(path, None, f"ws://localhost:{ws_port}")))
@@ -114,16 +114,7 @@ def start(
 
 def _choose() -> set[str]:
     menu = "".join(f"  {key}  {about}\n" for key, (about, _) in _MENU.items())
-    while (reply := _ask(f"{menu}Start which?")) is not None:
+    while (reply := ask_user(f"{menu}Start which?")) is not None:
         if reply in _MENU:
             return _MENU[reply][1]
     raise InvalidRequest("Say what to start: --all, or any of --api, --gateway and --bridge.")
-
-
-def _ask(question: str) -> str | None:
-    """None if there is nobody to ask."""
-    if not (sys.stdin and sys.stdin.isatty()):
-        return None
-    print(question, end=" ", file=sys.stderr, flush=True)
-    line = sys.stdin.readline(100)
-    return line.strip().lower() if line else None

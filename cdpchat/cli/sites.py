@@ -10,7 +10,7 @@ from cdpchat.chat.connect import open_backend
 from cdpchat.chat.repair import learning
 from cdpchat.chat.repair.learning import Lesson
 from cdpchat.cli.flags import Json
-from cdpchat.cli.output import note, say, say_json
+from cdpchat.cli.output import ask_user, note, say, say_json
 from cdpchat.errors import InvalidRequest, TurnCancelled
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import describe_sites
@@ -85,6 +85,5 @@ def learn(
 def _ask_first() -> None:
     if not (sys.stdin and sys.stdin.isatty()):
         raise InvalidRequest("There is no terminal to ask you in. Add --yes to agree.")
-    print("Go on? [y/N]", end=" ", file=sys.stderr, flush=True)
-    if sys.stdin.readline(100).strip().lower() not in ("y", "yes"):
+    if ask_user("Go on? [y/N]") not in ("y", "yes"):
         raise TurnCancelled("You did not agree.")

@@ -7,11 +7,11 @@ import re
 import socket
 from pathlib import Path
 from typing import Any, NoReturn
-from urllib.parse import urlsplit
 
 from attrs import field, frozen
 
 from cdpchat.errors import InvalidRequest
+from cdpchat.settings.sites import is_web_address
 from cdpchat.settings.tables import read_text
 from cdpchat.setup import json_text
 from cdpchat_policy import quoted
@@ -60,7 +60,7 @@ def load_bridge_config(
     if "scope" not in top.values and Path.home().resolve().is_relative_to(project):
         top.fail("scope", "is missing, and the whole home folder is too wide to assume")
     url = top.text("gatewayUrl", gateway_url)
-    if not _is_socket_address(url):
+    if not is_web_address(url, ("ws", "wss")):
         top.fail("gatewayUrl", f"must be a WebSocket address, such as {DEFAULT_GATEWAY}")
     listed = top.table("mcpServers")
     tables = {name: listed.table(name, _SERVER_KEYS) for name in listed.values}
@@ -103,14 +103,6 @@ def _server(table: "_Table", project: Path, first_root: Path) -> ServerConfig:
     if len(Path(command).parts) > 1 or command.startswith("./"):
         command = str(project / command)
     return ServerConfig(command, table.texts("args", []), env.values, cwd)
-
-
-def _is_socket_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("ws", "wss") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 class _Table:

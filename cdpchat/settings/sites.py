@@ -96,9 +96,9 @@ def _problem(site: Site) -> str | None:
     return None
 
 
-def is_web_address(url: str) -> bool:
+def is_web_address(url: str, schemes: tuple[str, ...] = ("http", "https")) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False

@@ -53,12 +53,13 @@ async def learn(route: BrowserRoute, say: Callable[[str], None]) -> Lesson:
                 composer = await _open(tab, watched, first)
                 step = "the first probe"
                 say("Sending the first probe...")
-                changed = _differences(site, await _film(bench, tab, composer, first))
+                seen = await _film(bench, tab, composer, first)
+                changed: dict[str, Any] = _differences(site, seen)
                 state = tab.page.state
             step = "the second probe"
             say("Sending the second, through what was learned...")
             second.conversation = Conversation(document=state.document, page=digest(state.url))
-            draft = evolve(site, capture="page", page=evolve(site.page, **_as_keywords(changed)))
+            draft = evolve(site, capture="page", page=evolve(site.page, **changed))
             return await _confirm(bench, draft, second, changed)
     except ChatError as error:
         error.sent = "yes" if second.sent != "no" else first.sent
@@ -171,10 +172,6 @@ async def _confirm(bench: Workbench, draft: Site, job: Job, changed: Hooks) -> L
     if "END_INFERRED" in job.transcript.warnings:
         remarks.append("The site gives no sure sign of the end, so answers will warn of that.")
     return Lesson(changed, remarks)
-
-
-def _as_keywords(hooks: Hooks) -> dict[str, Any]:
-    return dict(hooks)
 
 
 def _unsure(site: Site, why: str) -> ChatError:
