@@ -1,7 +1,8 @@
 """What the parts of a tab share: its CDP session, and a way to wait on one another."""
 
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import trio
 
@@ -21,30 +22,15 @@ class Link:
         self._failure: CdpError | ChatError | None = None
 
     async def execute(self, command: Command[Result]) -> Result:
-        with trio.move_on_after(COMMAND_LIMIT_S):
+        with _patience(COMMAND_LIMIT_S):
             return await self.session.execute(command)
-        raise Disconnected(f"the tab did not respond for {COMMAND_LIMIT_S:g} s")
 
-    async def execute_all(self, *commands: Command[None]) -> None:
-        """In order, but without waiting for each reply before the next."""
-        failures: list[CdpError] = []
-
-        async def run(command: Command[None], task_status: trio.TaskStatus[None]) -> None:
-            task_status.started()
-            try:
-                await self.execute(command)
-            except CdpError as error:
-                failures.append(error)
-
-        try:
-            async with trio.open_nursery() as nursery:
-                for command in commands:
-                    await nursery.start(run, command)
-        except BaseExceptionGroup:  # Callers expect a bare `Cancelled`.
-            await trio.lowlevel.checkpoint_if_cancelled()
-            raise
-        if failures:
-            raise failures[0]
+    async def execute_all(
+        self, *commands: Command[Any], limit_s: float = COMMAND_LIMIT_S
+    ) -> list[Any]:
+        """In order, but in one round trip."""
+        with _patience(limit_s):
+            return await self.session._execute_all(*commands)
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
         """Wait at most `seconds` for `condition`. Raises if the tab is lost meanwhile."""
@@ -73,3 +59,11 @@ class Link:
         except (CdpError, ChatError) as error:
             self._failure = self._failure or error
             self.changed.notify()
+
+
+@contextmanager
+def _patience(seconds: float) -> Iterator[None]:
+    with trio.move_on_after(seconds) as scope:
+        yield
+    if scope.cancelled_caught:
+        raise Disconnected(f"the tab did not respond for {seconds:g} s")

@@ -1,24 +1,21 @@
 """The page, as the watcher in its isolated world reports it."""
 
-import hashlib
 import json
 import secrets
 from contextlib import suppress
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import cattrs
 import trio
 from attrs import asdict, frozen
 
+from cdpchat.browser import script
 from cdpchat.browser.link import Link
 from cdpchat.cdp import CommandError, page, runtime
 from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
 from cdpchat_drivers.site import Site
 
 LOAD_LIMIT_S = 30.0
-_SCRIPTS = "dom composer walls thread anchor serialize picker files"
 
 
 @frozen
@@ -62,6 +59,15 @@ class PageState:
     model: str = ""
     report: bool = False
     elsewhere: bool = False
+
+
+@frozen
+class LastLook:
+    """All that we need of the page at the end of a turn that went well."""
+
+    passages: list[str]
+    box_is_empty: bool
+    anchor: dict[str, Any] | None
 
 
 class Page:
@@ -133,17 +139,23 @@ class Page:
 
     async def call(self, name: str, *arguments: object) -> Any:
         """Call the watcher. Arguments travel as values, never as script."""
-        if self._watcher is not None:
-            with suppress(CommandError):
-                return await self._call(self._watcher, name, *arguments)
-        raise SiteChanged(f"{self._site.name}: the page went away under us. Ask again.")
+        with suppress(CommandError):
+            return self._result(await self._link.execute(self._call(name, *arguments))).value
+        raise self._gone()
+
+    async def last_look(self) -> LastLook:
+        """`state` is up to date after it."""
+        binding, reply = self._binding, await self.call("lastLook")
+        await self._await_report(binding, reply.pop("serial"))
+        return LastLook(**reply)
+
+    async def rest(self) -> None:
+        """Tell the watcher to stop, without waiting for the page to get round to it."""
+        await self._link.session._post(self._call("rest"))
 
     async def refresh(self, call: str = "look") -> None:
         """Make one of the watcher's calls that report, and wait for that report."""
-        binding, serial = self._binding, await self.call(call)
-        await self._link.until(
-            lambda: self._serial >= serial or self._binding != binding, LOAD_LIMIT_S
-        )
+        await self._await_report(self._binding, await self.call(call))
 
     async def guess(self) -> None:
         """Let the message box be found by structure from now on."""
@@ -155,56 +167,59 @@ class Page:
         with suppress(SiteChanged):  # The next document starts out mirroring.
             await self.refresh("mirror")
 
+    async def _await_report(self, binding: str, serial: int) -> None:
+        await self._link.until(
+            lambda: self._serial >= serial or self._binding != binding, LOAD_LIMIT_S
+        )
+
     async def _install(self) -> None:
-        # In this order a binding works without Runtime.enable, which would flood us with events.
         self._binding = binding = f"cdpchat_{secrets.token_hex(6)}"
         self.state, self._watcher, self._serial = PageState(), None, 0
-        execute = self._link.execute
         main_frame = self._link.session.target_id
-        world = await execute(page.CreateIsolatedWorld(frame_id=main_frame, world_name=self._world))
-        await execute(runtime.AddBinding(name=binding, execution_context_name=self._world))
-        self._watcher = watcher = await self._new_watcher(world.execution_context_id, binding)
-        manner = {"mirror": self.mirroring, "guessing": self.guessing, "marks": self.landmarks}
-        await self._call(watcher, "watch", manner | {"memo": self.turn_memo})
+        world = await self._link.execute(
+            page.CreateIsolatedWorld(frame_id=main_frame, world_name=self._world)
+        )
 
-    async def _new_watcher(self, context: int, binding: str) -> str:
-        """The script stays in the world, compiled, for the next turn on the same description."""
-
-        async def run(function: str, *arguments: object) -> str | None:
-            call = runtime.CallFunctionOn(
+        def run(function: str, *arguments: object) -> runtime.CallFunctionOn:
+            return runtime.CallFunctionOn(
                 function_declaration=function,
-                execution_context_id=context,
+                execution_context_id=world.execution_context_id,
                 arguments=[runtime.CallArgument(value=value) for value in arguments],
             )
-            return self._result(await self._link.execute(call)).object_id
 
-        source = _source(self.tools)
-        key = hashlib.sha256(f"{self._site!r}{source}".encode(errors="replace")).hexdigest()
-        reuse = "(key, binding) => (globalThis.kept?.key === key ? kept.make(binding) : null)"
-        if watcher := await run(reuse, key, binding):
-            return watcher
-        description = {**asdict(self._site), "roles": self._site.page.roles()}
-        kept = f"globalThis.kept = {{make: ({source}).bind(null, site)}}"
-        keep = f"(site, binding) => ({kept}).make(binding)"
-        watcher = await run(keep, description, binding)
-        assert watcher is not None
-        if bad := await self._call(watcher, "vouch", key):
-            raise InvalidRequest(
-                f"sites/{self._site.name}.toml: {bad} is not a valid CSS selector."
-            )
-        return watcher
-
-    async def _call(self, watcher: str, name: str, *arguments: object) -> Any:
-        reply = await self._link.execute(
-            runtime.CallFunctionOn(
-                function_declaration="function (name, args) { return this[name](...args) }",
-                object_id=watcher,
-                arguments=[runtime.CallArgument(value=v) for v in (name, list(arguments))],
-                return_by_value=True,
-                await_promise=True,
-            )
+        manner = {"mirror": self.mirroring, "guessing": self.guessing, "marks": self.landmarks}
+        start = run(
+            script.START,
+            script.key(self._site, self.tools),
+            binding,
+            manner | {"memo": self.turn_memo},
         )
-        return self._result(reply).value
+        # After the world, a binding works without Runtime.enable, which would flood us with events.
+        bind = runtime.AddBinding(name=binding, execution_context_name=self._world)
+        _, started = await self._link.execute_all(bind, start)
+        if self._result(started).object_id is None:
+            described = {**asdict(self._site), "roles": self._site.page.roles()}
+            keep = run(script.keeper(self.tools), described, script.key(self._site, self.tools))
+            kept, started = await self._link.execute_all(keep, start)
+            if bad := self._result(kept).value:
+                raise InvalidRequest(
+                    f"sites/{self._site.name}.toml: {bad} is not a valid CSS selector."
+                )
+        self._watcher = self._result(started).object_id
+
+    def _call(self, name: str, *arguments: object) -> runtime.CallFunctionOn:
+        if self._watcher is None:
+            raise self._gone()
+        return runtime.CallFunctionOn(
+            function_declaration="function (name, args) { return this[name](...args) }",
+            object_id=self._watcher,
+            arguments=[runtime.CallArgument(value=v) for v in (name, list(arguments))],
+            return_by_value=True,
+            await_promise=True,
+        )
+
+    def _gone(self) -> SiteChanged:
+        return SiteChanged(f"{self._site.name}: the page went away under us. Ask again.")
 
     def _result(self, reply: runtime.CallFunctionOnResult) -> runtime.RemoteObject:
         if reply.exception_details:
@@ -221,12 +236,3 @@ class Page:
             self.blocks[report["keep"] :] = report["blocks"]
             self._unchanged = min(self._unchanged, report["keep"])
             self.revision += 1
-
-
-@cache
-def _source(tools: tuple[str, ...]) -> str:
-    folder = files(__package__) / "js"
-    names = [*_SCRIPTS.split(), *tools, "watcher"]
-    body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names)
-    body = body if tools else f"const tools = {{}};{body}"
-    return f'function (site, binding) {{ "use strict"; const report = globalThis[binding];{body}}}'

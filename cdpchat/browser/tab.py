@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 
 from cdpchat._background import open_background_nursery
-from cdpchat.browser.link import Link
+from cdpchat.browser.link import COMMAND_LIMIT_S, Link
 from cdpchat.browser.page import Page
 from cdpchat.browser.tap import Tap
 from cdpchat.cdp import CdpError, CommandError, Connection, emulation, page, target
@@ -38,7 +38,9 @@ class Tab:
 
 
 @asynccontextmanager
-async def open_tab(connection: Connection, target_id: str, site: Site) -> AsyncIterator[Tab]:
+async def open_tab(
+    connection: Connection, target_id: str, site: Site, limit_s: float = COMMAND_LIMIT_S
+) -> AsyncIterator[Tab]:
     """Work a tab while it stays hidden. Detaching undoes it all, so an idle tab costs nothing."""
     async with connection.open_session(target_id) as session, open_background_nursery() as nursery:
         link = Link(session)
@@ -46,7 +48,8 @@ async def open_tab(connection: Connection, target_id: str, site: Site) -> AsyncI
         for service in (tab._answer_dialogs, tab.page.follow, tab.tap.run):
             await nursery.start(link.serve, service)
         focus = emulation.SetFocusEmulationEnabled(enabled=True)
-        await link.execute_all(page.Enable(), focus, _KEEP_DRAWING, *tab.tap.switches())
+        switches = [page.Enable(), *tab.tap.switches(), focus, _KEEP_DRAWING]
+        await link.execute_all(*switches, limit_s=limit_s)
         yield tab
 
 

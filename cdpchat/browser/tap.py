@@ -87,6 +87,7 @@ class Tap:
             network.LoadingFailed,
             *([network.WebSocketFrameReceived] if sockets else []),
         ) as events:
+            events._shortcut(network.DataReceived, self._on_data)
             task_status.started()
             async for event in events:
                 match event:

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, TypeVar, overload
 
 import attrs
@@ -105,6 +105,21 @@ class _Endpoint:
         async with self._connection._calling(self, request) as call:
             return finish(await call.result())
 
+    async def _execute_all(self, *commands: Command[Any]) -> list[Any]:
+        """Send them all, in order, before waiting for any reply."""
+        encoded = [encode(command) for command in commands]
+        async with AsyncExitStack() as stack:
+            calls = [
+                (await stack.enter_async_context(self._connection._calling(self, request)), finish)
+                for request, finish in encoded
+            ]
+            return [finish(await call.result()) for call, finish in calls]
+
+    async def _post(self, command: Command[Any]) -> None:
+        """Send a command, and do without its reply. Later ones cannot overtake it."""
+        async with self._connection._calling(self, encode(command)[0]):
+            pass
+
     # The type variables that a call leaves unused drop out of the union.
     @overload
     def listen(
@@ -203,7 +218,7 @@ class Connection(_Endpoint):
                 with trio.move_on_after(DETACH_GRACE, shield=True), suppress(CdpError):
                     await attach.result()  # If we were cancelled early, it is still to come.
                     if session._session_id in self._sessions:
-                        await self.execute(target.DetachFromTarget(session_id=session._session_id))
+                        await self._post(target.DetachFromTarget(session_id=session._session_id))
                 self._sessions.pop(session._session_id or "", None)
 
     @asynccontextmanager

@@ -1,13 +1,15 @@
 """The queue between the connection's reader, which never waits, and one consumer of events."""
 
-from collections.abc import Iterable
-from typing import Generic, Self, TypeVar
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Generic, Self, TypeVar
 
 import trio
 
 from cdpchat.cdp.errors import CdpError, ListenerOverflow
 from cdpchat.cdp.messages import Event, Json, decode
 
+E = TypeVar("E", bound=Event)
 E_co = TypeVar("E_co", bound=Event, covariant=True)
 
 MAX_UNREAD_EVENTS = 100_000
@@ -25,16 +27,20 @@ class Listener(Generic[E_co]):
         self._kinds = {kind.cdp_method: kind for kind in kinds}
         self._send, self._receive = trio.open_memory_channel[tuple[str, Json, int]](max_unread)
         self._unread_bytes = 0
-        self._ending: tuple[type[CdpError], str] | None = None
+        self._ending: Callable[[], Exception] | None = None
+        self._handlers: dict[str, Callable[[Any], None]] = {}
+        self._waiting = False  # With nothing queued, and so with no event still being dealt with.
 
     async def receive(self) -> E_co:
         """Wait for the next event. Cancelling the wait loses none."""
+        self._waiting = not self._unread_bytes
         try:
             method, params, size = await self._receive.receive()
         except trio.EndOfChannel:
             assert self._ending is not None
-            error, reason = self._ending
-            raise error(reason) from None
+            raise self._ending() from None
+        finally:
+            self._waiting = False
         self._unread_bytes -= size
         # Decoding here puts the cost, and any error, on the task that wants the event.
         return decode(method, params, self._kinds[method])
@@ -45,9 +51,24 @@ class Listener(Generic[E_co]):
     async def __anext__(self) -> E_co:
         return await self.receive()
 
+    def _shortcut(self, kind: type[E], handle: Callable[[E], None]) -> None:
+        """While the consumer waits, the reader handles these for it, which saves waking it.
+
+        The order is kept. What `handle` raises comes out of `receive`.
+        """
+        self._handlers[kind.cdp_method] = handle
+
     def _offer(self, method: str, params: Json, size: int) -> None:
         if method not in self._kinds or self._ending:
             return
+        if self._waiting and (handle := self._handlers.get(method)):
+            try:
+                handle(decode(method, params, self._kinds[method]))
+            except Exception as error:
+                self._ending = lambda failure=error: failure
+                self._send.close()
+            return
+        self._waiting = False
         self._unread_bytes += size
         try:
             if self._unread_bytes > MAX_UNREAD_BYTES:
@@ -57,7 +78,7 @@ class Listener(Generic[E_co]):
             self._end(ListenerOverflow, f"too many events were left unread, the last {method}")
 
     def _end(self, error: type[CdpError], reason: str) -> None:
-        self._ending = self._ending or (error, reason)
+        self._ending = self._ending or partial(error, reason)
         self._send.close()
 
 

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from cdpchat import demo
 from cdpchat.answer import Model
-from cdpchat.browser.tab import Tab, address_of, close_tab, open_tab
+from cdpchat.browser.tab import Tab, address_of, close_tab
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.browsers import Browsers
 from cdpchat.chat.exchange import exchange, inspect
@@ -18,14 +18,13 @@ from cdpchat.chat.exchange.whereabouts import TabMoved, same_place
 from cdpchat.chat.job import Errand, Job, Runner, nobody_first
 from cdpchat.chat.lease import Lease, take_lease
 from cdpchat.chat.recovery import Recovery
-from cdpchat.chat.tabs import host_digest, own_tab
+from cdpchat.chat.tabs import own_tab
 from cdpchat.chat.wishes import check_wishes
 from cdpchat.errors import CdpUnavailable, ChatError
 from cdpchat.gate.files import FileAccess
 from cdpchat.settings.config import Config
 from cdpchat.settings.home import Home
 from cdpchat.store.log import Entry, Log
-from cdpchat.store.records import digest
 from cdpchat.store.store import Store
 from cdpchat_drivers.site import Site
 
@@ -157,13 +156,8 @@ class BrowserRoute:
             job.enter("opening")
             if lease.path and await Recovery(connection, self.store, self.site).sweep(lease, job):
                 await job.reload_conversation()
-            target_id = await own_tab(connection, lease, self.site, job)
-            async with open_tab(connection, target_id, self.site) as tab:
-                try:
-                    yield tab
-                finally:
-                    url = tab.page.state.url
-                    lease.handover.page, lease.handover.host = digest(url), host_digest(url)
+            async with own_tab(connection, lease, self.site, job) as tab:
+                yield tab
 
     async def _recover(self, job: Job, errand: Errand, *, may_start: bool) -> bool:
         losses = 0

@@ -1,12 +1,20 @@
 """Which tabs are ours: one for each provider, and others only while a turn's answer needs them."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 import trio
 
-from cdpchat.browser.tab import address_of, close_tab, create_tab, open_tab, responds
+from cdpchat.browser.tab import (
+    PROBE_LIMIT_S,
+    Tab,
+    address_of,
+    close_tab,
+    create_tab,
+    open_tab,
+    responds,
+)
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.exchange.recall import as_read_only
 from cdpchat.chat.job import Job
@@ -20,18 +28,25 @@ NEW_TAB_LIMIT_S = 20.0
 CLOSE_LIMIT_S = 2.0
 
 
-async def own_tab(connection: Connection, lease: Lease, site: Site, job: Job) -> str:
-    known = lease.handover
-    browser = urlsplit(connection.url).path  # Its id. Processes may reach it by different names.
-    if known.browser == browser and await _is_free(connection, lease, site):
-        return known.target_id
-    with job.shielded(NEW_TAB_LIMIT_S):  # A tab that we made and forgot would stay for ever.
-        known.target_id = await create_tab(connection)
-        known.browser = browser
-        await lease.save()
-        return known.target_id
-    await trio.lowlevel.checkpoint()
-    raise _no_tab()
+@asynccontextmanager
+async def own_tab(connection: Connection, lease: Lease, site: Site, job: Job) -> AsyncIterator[Tab]:
+    """The provider's tab from the last turn, unless that is gone, broken or in use."""
+    known, tab = lease.handover, None
+    async with AsyncExitStack() as stack:
+        if await _is_free(connection, lease, site):
+            try:
+                opening = open_tab(connection, known.target_id, site, PROBE_LIMIT_S)
+                tab = await stack.enter_async_context(opening)
+            except CdpError:  # It has crashed, or hangs.
+                await close_tab(connection, known.target_id)
+        if tab is None:
+            await _replace_tab(connection, lease, job)
+            tab = await stack.enter_async_context(open_tab(connection, known.target_id, site))
+        try:
+            yield tab
+        finally:
+            url = tab.page.state.url
+            known.page, known.host = digest(url), host_digest(url)
 
 
 @asynccontextmanager
@@ -59,20 +74,36 @@ def host_digest(url: str) -> str:
 async def _is_free(connection: Connection, lease: Lease, site: Site) -> bool:
     """A tab that the user has taken elsewhere, or is chatting in, has become theirs."""
     known = lease.handover
-    url = await address_of(connection, known.target_id)
+    same_browser = known.browser == _browser_id(connection)
+    url = await address_of(connection, known.target_id) if same_browser else None
     if url is None:
         return False
     moved = digest(url) != known.page and url.startswith("http")
     if moved and host_digest(url) not in (known.host, host_digest(site.url)):
         return False
-    if not await responds(connection, known.target_id):
-        return False
     if moved and known.page:
+        if not await responds(connection, known.target_id):
+            return False
         with suppress(ChatError):
             async with open_tab(connection, known.target_id, as_read_only(site)) as tab:
                 await tab.page.join()
                 return not tab.page.state.busy
     return True
+
+
+async def _replace_tab(connection: Connection, lease: Lease, job: Job) -> None:
+    with job.shielded(NEW_TAB_LIMIT_S):  # A tab that we made and forgot would stay for ever.
+        lease.handover.target_id = await create_tab(connection)
+        lease.handover.browser = _browser_id(connection)
+        await lease.save()
+        return
+    await trio.lowlevel.checkpoint()
+    raise _no_tab()
+
+
+def _browser_id(connection: Connection) -> str:
+    """Processes may reach one browser by different names."""
+    return urlsplit(connection.url).path
 
 
 def _no_tab() -> ChatError:

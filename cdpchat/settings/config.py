@@ -1,11 +1,13 @@
 """`config.toml`, and the environment and arguments that override it."""
 
 import os
+from functools import lru_cache
+from pathlib import Path
 
 from attrs import Factory, evolve, frozen
 
 from cdpchat.settings.home import Home
-from cdpchat.settings.tables import check_version, read_table, structure
+from cdpchat.settings.tables import check_version, parse_table, read_text, structure
 from cdpchat_policy import Policy
 
 FORMAT_VERSION = 1
@@ -40,12 +42,17 @@ class Config:
 def load_config(home: Home, *, cdp_url: str | None = None, policy: Policy | None = None) -> Config:
     path = home.config_file
     # A dangling link is an error, not an absent file: the user's policy would be lost.
-    table = read_table(path) if os.path.lexists(path) else {}
-    check_version(table, FORMAT_VERSION, path)
-    config = structure(table, Config, path)
+    config = _parse(read_text(path) if os.path.lexists(path) else "", path)
     return evolve(
         config,
         cdp_url=(cdp_url or os.environ.get("CDPCHAT_CDP_URL") or config.cdp_url).strip(),
         chrome=os.environ.get("CDPCHAT_CHROME") or config.chrome,
         policy=policy or config.policy,
     )
+
+
+@lru_cache(maxsize=1)  # The file is read at every use, and seldom changes.
+def _parse(text: str, path: Path) -> Config:
+    table = parse_table(text, path)
+    check_version(table, FORMAT_VERSION, path)
+    return structure(table, Config, path)

@@ -1,6 +1,6 @@
 """The known sites: the built-in ones, with the user's site files laid over them."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,7 +9,7 @@ from cdpchat import demo
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.names import match_provider
-from cdpchat.settings.tables import check_version, read_table, structure
+from cdpchat.settings.tables import check_version, parse_table, read_text, structure
 from cdpchat_drivers.catalog import builtin_site_tables, wire_formats
 from cdpchat_drivers.site import FORMAT_VERSION, Site
 
@@ -22,18 +22,8 @@ def load_site(home: Home, spelling: str) -> Site:
     """Read one site. A broken file spoils only the site that it describes."""
     paths = _site_files(home)
     name = match_provider(spelling, {*_builtin(), *paths})
-    table = _builtin().get(name, {})
-    origin = paths.get(name, f"built-in site {name}")
-    if isinstance(origin, Path):
-        override = read_table(origin)
-        check_version(override, FORMAT_VERSION, origin)
-        if "name" in override:
-            raise InvalidRequest(f"{origin}: name is not a known key; the file's name is used.")
-        table = _overlay(table, override)
-    site = structure({**table, "name": name}, Site, origin)
-    if problem := _problem(site):
-        raise InvalidRequest(f"{origin}: {problem}.")
-    return site
+    path = paths.get(name)
+    return _parse(name, read_text(path) if path else "", path or f"built-in site {name}")
 
 
 def builtin_site(name: str) -> Site | None:
@@ -58,6 +48,18 @@ def describe_sites(home: Home) -> list[dict[str, Any]]:
         except InvalidRequest as error:
             rows.append({**row, "problem": error.message})
     return rows
+
+
+@lru_cache(maxsize=32)  # A file is read for every turn, and seldom changes.
+def _parse(name: str, text: str, origin: Path | str) -> Site:
+    override = parse_table(text, origin)
+    check_version(override, FORMAT_VERSION, origin)
+    if "name" in override:
+        raise InvalidRequest(f"{origin}: name is not a known key; the file's name is used.")
+    site = structure({**_overlay(_builtin().get(name, {}), override), "name": name}, Site, origin)
+    if problem := _problem(site):
+        raise InvalidRequest(f"{origin}: {problem}.")
+    return site
 
 
 @cache

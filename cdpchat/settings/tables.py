@@ -34,9 +34,9 @@ def read_text(path: Path) -> str:
     return text
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def parse_table(text: str, path: object) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InvalidRequest(f"{path} is not valid TOML: {error}.") from None
 

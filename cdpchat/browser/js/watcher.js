@@ -100,6 +100,13 @@ function lookSoon() {
   else timer ??= setTimeout(look, wait);
 }
 
+function finalAnchor() {
+  if (!turn?.anchor) return null;
+  const { parts, sure } = ownAnswer();
+  growAnchor(turn.anchor, sure ? parts : []);
+  return sealAnchor(turn.anchor, sure ? parts : []);
+}
+
 const watching = new AbortController();
 const observer = new MutationObserver((mutations) => {
   if (mirroring) forgetHtml(mutations);
@@ -112,13 +119,7 @@ return {
   ...files,
   ...tools,
 
-  /** Let this script be used again under `key`, unless a selector is bad: then return that one's. */
-  vouch(key) {
-    const bad = badSelector();
-    if (!bad) globalThis.kept.key = key;
-    return bad;
-  },
-
+  badSelector,
   look,
   scrollBack,
 
@@ -139,7 +140,8 @@ return {
     for (const type of ["load", "error", "transitionend", "animationend", "input"]) {
       document.addEventListener(type, lookSoon, { capture: true, signal: watching.signal });
     }
-    return look();
+    look();
+    return this;
   },
 
   /** Note what is on the page, then press. Returns the outcome, and the note if it may have sent. */
@@ -168,7 +170,12 @@ return {
     return look();
   },
 
-  passages: () => passagesOf([...ownAnswer().parts, ...ownReport()]),
+  lastLook() {
+    const serial = look();
+    const { parts } = ownAnswer();
+    const passages = passagesOf([...parts, ...ownReport()]);
+    return { serial, passages, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor() };
+  },
 
   reportSources: () =>
     find(site.page.report_source, (e) => ownReport().length || inOwnTurn(e, ownAnswer().parts))
@@ -199,9 +206,6 @@ return {
     guard?.abort();
     clearTimeout(timer);
     stopWanted = false;
-    if (!turn?.anchor) return null;
-    const { parts, sure } = ownAnswer();
-    growAnchor(turn.anchor, sure ? parts : []);
-    return sealAnchor(turn.anchor, sure ? parts : []);
+    return finalAnchor();
   },
 };

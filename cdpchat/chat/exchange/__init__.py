@@ -24,7 +24,7 @@ from cdpchat.chat.exchange.sending import Sender
 from cdpchat.chat.exchange.stopping import stop_generation
 from cdpchat.chat.exchange.whereabouts import TabMoved, Whereabouts
 from cdpchat.chat.job import Job
-from cdpchat.errors import AuthRequired, ChatError
+from cdpchat.errors import AuthRequired, ChatError, SiteChanged
 from cdpchat_drivers.site import Site
 
 TIDY_LIMIT_S = 10.0
@@ -43,6 +43,9 @@ async def exchange(tab: Tab, site: Site, job: Job, pace: Callable[[], Awaitable[
         await capture.run(where)
         job.is_over = True
         if not capture.strayed:
+            if site.page.image and not capture.last_look:
+                with suppress(SiteChanged):
+                    await tab.page.refresh()
             await collect_images(tab, site, job, capture.announced_images)
             remark_on_page(tab, job)
     except (CdpError, TabMoved):
@@ -64,7 +67,12 @@ async def exchange(tab: Tab, site: Site, job: Job, pace: Callable[[], Awaitable[
         remark_on_prompt(tab, job)
         remark_on_model(job, sender.choices.model)
         files = job.sent != "yes" and sender.uploads.count > 0
-        anchor = await _tidy(tab, composer, site, job, files=files, strayed=capture.strayed)
+        if (look := capture.last_look) and look.box_is_empty and not composer.draft:
+            anchor = look.anchor
+            with job.shielded(TIDY_LIMIT_S), suppress(ChatError, CdpError):
+                await tab.page.rest()
+        else:
+            anchor = await _tidy(tab, composer, site, job, files=files, strayed=capture.strayed)
         if anchor and not capture.strayed:
             job.place = evolve(job.place, anchor=anchor)
         job.holds_tab = lost

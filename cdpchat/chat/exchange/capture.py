@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import trio
 
-from cdpchat.browser.page import PageState
+from cdpchat.browser.page import LastLook, PageState
 from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.delivery import Delivery, judge
 from cdpchat.chat.exchange.ending import Outcome, Signs, ending
@@ -35,6 +35,7 @@ _FALLBACKS = {
 class Capture:
     def __init__(self, tab: Tab, site: Site, job: Job) -> None:
         self.whereabouts: Whereabouts | None = None
+        self.last_look: LastLook | None = None  # Only if the page has no more to tell.
         self._tab, self._site, self._job = tab, site, job
         self._transcript = job.transcript
         self._page = PageWitness(tab.page)
@@ -157,9 +158,10 @@ class Capture:
             return False
         if end.doubtful:
             await self._tab.link.until(lambda: page.state.done and not page.state.busy, DOUBT_S)
-        passages = []
+        look = None
         with suppress(SiteChanged):
-            passages = await page.call("passages")
+            look = await page.last_look()
+        passages = look.passages if look else []
         if text.strip() and not self.strayed and wire_lacks(passages, text):
             self._let_page_lead("WIRE_INCOMPLETE")
             return False
@@ -170,6 +172,7 @@ class Capture:
         self._transcript.capture = "wire"
         self._transcript.show(text, str(wire.said.reasoning), wire.said.sources)
         self._job.truncated = end.truncated
+        self.last_look = look if passages and not end.images else None
         return True
 
     async def _suspect_answer_hook(self, wire: WireWitness) -> None:

@@ -29,8 +29,6 @@ async def collect_images(tab: Tab, site: Site, job: Job, announced: int) -> None
         state = tab.page.state
         return announced <= len(state.images) and state.images_loaded
 
-    with suppress(SiteChanged):
-        await tab.page.refresh()
     await tab.link.until(all_loaded, IMAGES_LOAD_S if site.page.image else 0)
     urls = tab.page.state.images
     for url in urls[:MAX_IMAGES]:
