@@ -26,6 +26,8 @@ class Stage:
         self._browser = stack.enter_context(launch_chromium(self._server))
         self._homes = Path(stack.enter_context(TemporaryDirectory()))
         self.sites = {n: stack.enter_context(self._server.mount(standin_class(n)())) for n in SITES}
+        for site in self.sites.values():
+            site.faults.shows_one_turn = True  # Text that is out of view costs nothing to draw.
 
     def order(self, name, **order):
         worker = self._worker(name)

@@ -46,6 +46,7 @@ class PageState:
     wall: Wall | None = None
     busy: bool = False
     answered: bool = False
+    writing: bool = False  # The wire leads, and the page's answer grows without a pause.
     sure: bool = False
     done: bool = False
     anchor: dict[str, Any] | None = None

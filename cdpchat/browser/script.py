@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from cdpchat_drivers.site import Site
 
-_FILES = "dom composer walls thread anchor serialize picker files"
+_FILES = "dom composer walls thread anchor serialize picker files pace"
 
 START = """(key, binding, manner) =>
   globalThis.kept?.key === key ? kept.make(binding).watch(manner) : null"""

@@ -6,19 +6,14 @@ from contextlib import asynccontextmanager, suppress
 import trio
 
 from cdpchat._background import open_background_nursery
+from cdpchat.browser.drawing import Drawing
 from cdpchat.browser.link import COMMAND_LIMIT_S, Link
 from cdpchat.browser.page import Page
 from cdpchat.browser.tap import Tap
-from cdpchat.cdp import CdpError, CommandError, Connection, emulation, page, target
+from cdpchat.cdp import CdpError, CommandError, Connection, page, target
 from cdpchat_drivers.site import Site
 
 PROBE_LIMIT_S = 5.0
-
-# A hidden tab draws about once a second even when it believes that it has the focus. The smallest
-# possible screencast brings its animation frames back.
-_KEEP_DRAWING = page.StartScreencast(
-    format="jpeg", quality=1, max_width=16, max_height=16, every_nth_frame=1000
-)
 
 
 class Tab:
@@ -26,6 +21,7 @@ class Tab:
         self.link = link
         self.page = Page(link, site)
         self.tap = Tap(link, site)
+        self.drawing = Drawing(link, self.page)
 
     async def _answer_dialogs(self, task_status: trio.TaskStatus[None]) -> None:
         async with self.link.session.listen(page.JavascriptDialogOpening) as dialogs:
@@ -45,10 +41,9 @@ async def open_tab(
     async with connection.open_session(target_id) as session, open_background_nursery() as nursery:
         link = Link(session)
         tab = Tab(link, site)
-        for service in (tab._answer_dialogs, tab.page.follow, tab.tap.run):
+        for service in (tab._answer_dialogs, tab.page.follow, tab.tap.run, tab.drawing.run):
             await nursery.start(link.serve, service)
-        focus = emulation.SetFocusEmulationEnabled(enabled=True)
-        switches = [page.Enable(), *tab.tap.switches(), focus, _KEEP_DRAWING]
+        switches = [page.Enable(), *tab.tap.switches(), *Drawing.switches]
         await link.execute_all(*switches, limit_s=limit_s)
         yield tab
 

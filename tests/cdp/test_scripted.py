@@ -1,5 +1,7 @@
 """The client against a peer that says what no browser of today would."""
 
+from contextlib import suppress
+
 import pytest
 import trio
 import trio.testing
@@ -156,3 +158,46 @@ async def test_silent_browser_cannot_hold_up_leaving_a_session(wired, nursery):
     assert session.closed
     assert (await peer.receive())["method"] == "Target.detachFromTarget"
     assert (conn._calls, conn._sessions) == ({}, {})
+
+
+async def test_a_shortcut_keeps_the_order_of_events(wired, nursery):
+    conn, peer = wired
+    seen, go_on = [], trio.Event()
+
+    async def consume(events):
+        with suppress(Disconnected):
+            async for event in events:
+                await go_on.wait()
+                seen.append(f"queued {event.request_id}")
+
+    async def report(method, request_id):
+        await peer.send(method=method, params={"requestId": request_id, "errorText": ""})
+        await trio.testing.wait_all_tasks_blocked(0.02)
+
+    async with conn.listen(network.LoadingFinished, network.LoadingFailed) as events:
+        events._shortcut(network.LoadingFinished, lambda event: seen.append(event.request_id))
+        nursery.start_soon(consume, events)
+        await trio.testing.wait_all_tasks_blocked()
+        await report("Network.loadingFinished", "1")
+        await report("Network.loadingFailed", "2")
+        await report("Network.loadingFinished", "3")
+        go_on.set()
+        await trio.testing.wait_all_tasks_blocked()
+        await report("Network.loadingFinished", "4")
+
+    assert seen == ["1", "queued 2", "queued 3", "4"]
+
+
+async def test_a_failing_shortcut_fails_its_listener_and_not_the_connection(wired, nursery):
+    conn, peer = wired
+
+    async def report():
+        await trio.testing.wait_all_tasks_blocked()
+        await finished(peer, requestId="1")
+
+    async with conn.listen(network.LoadingFinished) as events:
+        events._shortcut(network.LoadingFinished, lambda event: event.no_such_field)
+        nursery.start_soon(report)
+        with pytest.raises(AttributeError, match="no_such_field"):
+            await events.receive()
+    assert not conn.closed

@@ -62,10 +62,17 @@ class Chromium:
             attached = await call("Target.attachToTarget", {"targetId": tab, "flatten": True})
             return await call(method, params, attached["sessionId"])
 
-    async def evaluate(self, tab, expression):
-        reply = await self.call_in(
-            tab, "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
-        )
+    async def evaluate(self, tab, expression, world=None):
+        """In the page's own world, or in the isolated one of that name."""
+        options = {"expression": expression, "returnByValue": True, "awaitPromise": True}
+        async with self._connect() as call:
+            attached = await call("Target.attachToTarget", {"targetId": tab, "flatten": True})
+            session = attached["sessionId"]
+            if world:
+                place = {"frameId": tab, "worldName": world}
+                made = await call("Page.createIsolatedWorld", place, session)
+                options["contextId"] = made["executionContextId"]
+            reply = await call("Runtime.evaluate", options, session)
         if "exceptionDetails" in reply:
             raise DevToolsError(reply["exceptionDetails"])
         return reply["result"].get("value")

@@ -32,6 +32,8 @@ class Faults:
 
     history_delay_s: float = 0
     paints_on_frames: bool = False
+    # Only the last turn stays in the page, so that what is written is always in view.
+    shows_one_turn: bool = False
     asks_before_unload: bool = False
     # Whether the page picks a broken stream up again.
     reconnects: bool = True

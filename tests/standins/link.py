@@ -1,9 +1,11 @@
 """A relay to Chromium's debugging port, which can be dropped, silenced or made to ask first."""
 
+import re
 from contextlib import suppress
 from functools import partial
 
 import trio
+from wsproto.frame_protocol import FrameProtocol
 
 from .waiting import Signal, patiently
 
@@ -16,6 +18,8 @@ class Link:
         # each connection waits for `answer`.
         self.asks = False
         self.attempts = 0
+        self.commands = []  # The method of each that has been carried.
+        self.bytes_carried = 0
         self._verdict = None
         self._connections = set()
         self._silenced = set()
@@ -45,6 +49,10 @@ class Link:
         with patiently("a connection"):
             await self._signal.until(lambda: self.attempts)
 
+    async def carried(self, method, times=1):
+        with patiently(method):
+            await self._signal.until(lambda: self.commands.count(method) >= times)
+
     async def serve(self, task_status):
         async with trio.open_nursery() as nursery:
             serve = partial(trio.serve_tcp, self._relay, 0, host="127.0.0.1")
@@ -62,7 +70,8 @@ class Link:
                 await browser.send_all(head)
                 async with trio.open_nursery() as nursery:
                     self._connections.add(scope := nursery.cancel_scope)
-                    nursery.start_soon(self._copy, client, browser, scope)
+                    frames = FrameProtocol(client=False, extensions=[])
+                    nursery.start_soon(self._copy, client, browser, scope, frames)
                     nursery.start_soon(self._copy, browser, client, scope)
                 self._connections.remove(scope)
 
@@ -74,10 +83,19 @@ class Link:
         await self._signal.until(lambda: not self.asks or self._verdict is not None)
         return self.asks and not self._verdict and b"403 Forbidden"
 
-    async def _copy(self, source, sink, scope):
+    def _note(self, data, frames):
+        self.bytes_carried += len(data)
+        if frames:
+            frames.receive_bytes(data)
+            for frame in frames.received_frames():
+                self.commands += re.findall(r'^{"method": "([\w.]+)"', str(frame.payload))
+        self._signal.notify()
+
+    async def _copy(self, source, sink, scope, frames=None):
         with suppress(trio.BrokenResourceError):
             async for data in source:
                 if scope not in self._silenced:
                     await sink.send_all(data)
+                    self._note(data, frames)
         if scope not in self._silenced:  # After a sleep, even the hanging up goes unheard.
             scope.cancel()

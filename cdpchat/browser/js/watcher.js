@@ -45,6 +45,7 @@ function look() {
   for (const image of images) if (image.loading === "lazy") image.loading = "eager";
   const questions = allQuestions().length > 0;
   const history = parts.length > 0 || questions || allAnswers().length > 0 || showsLandmark();
+  const relaxed = turn !== null && !mirroring && !stopWanted;
   const state = {
     url: location.href,
     document: performance.timeOrigin,
@@ -57,6 +58,7 @@ function look() {
     wall: findWall(composerState, history, turn && current),
     busy: isLast && isBusy(),
     answered: parts.length > 0,
+    writing: relaxed && isWriting(parts),
     sure,
     done: (sure && !isLast) || (shown.length > 0 && showsDone(shown)),
     anchor: turn?.anchor ?? null,
@@ -77,8 +79,8 @@ function look() {
     lastState = JSON.stringify(state);
     report(JSON.stringify({ serial: ++reports, state, ...change }));
   }
-  const relaxed = turn && !mirroring && !stopWanted;
   notBefore = performance.now() + Math.max(relaxed ? RELAXED_MS : 0, 2 * (performance.now() - began));
+  if (state.writing) lookSoon(); // A pause is no mutation.
   return reports;
 }
 
@@ -121,6 +123,7 @@ return {
 
   badSelector,
   look,
+  drawn,
   scrollBack,
 
   guess() {

@@ -160,6 +160,7 @@ class Capture:
             await self._tab.link.until(lambda: page.state.done and not page.state.busy, DOUBT_S)
         look = None
         with suppress(SiteChanged):
+            await self._tab.drawing.catch_up()
             look = await page.last_look()
         passages = look.passages if look else []
         if text.strip() and not self.strayed and wire_lacks(passages, text):

@@ -130,7 +130,8 @@ export class Chat {
   }
 
   #paint() {
-    const { thread, mounted } = this.site;
+    const { thread } = this.site;
+    const mounted = faults.shows_one_turn ? 1 : this.site.mounted;
     const first = Math.max(0, this.turns.length - mounted);
     for (const turn of this.turns.slice(0, first)) turn.nodes?.forEach((node) => node.remove());
     let place = thread.firstElementChild;

@@ -1,0 +1,96 @@
+"""What cdpchat costs the browser, during a turn and after it."""
+
+import pytest
+import trio
+import trio.testing
+
+from tests.field.support import codes, only_tab
+from tests.standins import Gate, Painted, Pause, Unlisted
+
+SUSPEND, RESUME = "Page.stopScreencast", "Page.startScreencast"
+POSTSCRIPT = " A closing passage, which the page shows and our decoder knows nothing of."
+
+
+def steadily(count):
+    """Sixty words a second."""
+    return [step for number in range(count) for step in (f"word{number} ", Pause(1 / 60))]
+
+
+@pytest.fixture
+def clock():
+    return trio.testing.MockClock(rate=1)
+
+
+async def test_an_idle_client_sends_nothing_and_leaves_the_tab_hidden(
+    linked, link, perplexity, chromium, clock
+):
+    perplexity.reply(*steadily(30))
+    await linked.ask("perplexity", "Hello")
+    tab = await only_tab(chromium, perplexity)
+    await link.carried("Target.detachFromTarget")
+    await chromium.until(tab, "document.hidden")  # Which a screencast would prevent.
+    await trio.testing.wait_all_tasks_blocked(0.1)
+    carried = link.bytes_carried
+
+    await chromium.evaluate(tab, "fetch('/api/auth/session').then(() => document.body.append('x'))")
+    clock.jump(50)
+    await trio.testing.wait_all_tasks_blocked(0.1)
+
+    assert link.bytes_carried == carried
+
+
+async def test_the_watcher_ends_with_the_turn_though_the_page_is_busy(chat, perplexity, chromium):
+    perplexity.reply("So far", gate := Gate(), ", so good.")
+    turn = await chat.start("perplexity", "Hello")
+    await gate.reached()
+    tab = await only_tab(chromium, perplexity)
+    hog = "setInterval(() => { for (const t = Date.now(); Date.now() < t + 100; ); })"
+    await chromium.evaluate(tab, f"hog = {hog}")
+    # Our world has its own prototypes, so this counts the watcher's looks and nothing else.
+    count = "looks = 0; Element.prototype.checkVisibility = () => ++looks > 0"
+    gate.open()
+    await chat.result(turn.id)
+    await chromium.evaluate(tab, "clearInterval(hog)")
+
+    change = "document.body.append('x'); new Promise((r) => setTimeout(() => r(looks), 300))"
+    assert await chromium.evaluate(tab, f"{count}; {change}", world="cdpchat") == 0
+
+
+async def test_frames_are_suspended_while_the_page_writes_and_return_at_a_pause(
+    linked, link, perplexity
+):
+    perplexity.reply(*steadily(60), gate := Gate(), "The end.")
+    turn = await linked.start("perplexity", "Hello")
+    await link.carried(SUSPEND)
+    await link.carried(RESUME, times=2)
+    gate.open()
+
+    assert codes(await linked.result(turn.id)) == []
+    assert link.commands.count(SUSPEND) == 1
+
+
+@pytest.mark.parametrize("words", [12, 15, 20, 90])
+async def test_a_page_that_needs_frames_still_checks_the_wire(chat, perplexity, words):
+    perplexity.faults.paints_on_frames = True
+    perplexity.reply("Well, ", Painted(), *steadily(words), Unlisted(POSTSCRIPT), Pause(0.1))
+
+    answer = await chat.ask("perplexity", "Hello")
+
+    assert answer.text.endswith(POSTSCRIPT)
+    assert codes(answer) == ["WIRE_INCOMPLETE"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("harm", ["hang", "crash"])
+async def test_a_tab_that_broke_between_turns_is_replaced(chat, perplexity, chromium, harm):
+    first = await chat.ask("perplexity", "One")
+    tab = await only_tab(chromium, perplexity)
+    with trio.move_on_after(1):  # Neither sends a reply.
+        await (
+            chromium.evaluate(tab, "for (;;);")
+            if harm == "hang"
+            else chromium.call_in(tab, "Page.crash")
+        )
+
+    assert (await chat.ask("perplexity", "Two", session=first.session)).text == "Echo: Two"
+    assert await only_tab(chromium, perplexity) != tab
