@@ -5,7 +5,8 @@ There is no browser here, since the stand-in pages redraw a whole answer for eac
 
 import gc
 import time
-from statistics import median
+from itertools import islice
+from statistics import mean, median
 from types import SimpleNamespace
 
 import trio
@@ -33,22 +34,34 @@ PARAGRAPH = "The quick brown fox jumps over the lazy dog, and then it takes a na
 
 
 def growth(repeats):
+    return trio.run(_growth, repeats)  # The page path reads Trio's clock.
+
+
+async def _growth(repeats):
     ratios = {}
     for name in ("perplexity", "chatgpt", "claude", "gemini", "deepseek", "page"):
         small, large = (
             _page(n) if name == "page" else _wire(name, n) for n in (BYTES // 10, BYTES)
         )
-        small()  # Which imports the decoder.
-        ratios[name] = median(_seconds(large, 1) / _seconds(small, 10) for _ in range(repeats))
+        _seconds(small())  # Which imports the decoder.
+        ratios[name] = median(_ratio(small, large) for _ in range(repeats))
     return ratios
 
 
-def _seconds(work, times):
+def _ratio(small, large):
+    """A small answer follows each tenth of the large one, since the machine's speed drifts."""
     gc.collect()
+    steps = large()
+    tenth = next(steps) // 10
+    pairs = [(_seconds(islice(steps, n)), _seconds(small())) for n in [tenth] * 9 + [None]]
+    return sum(part for part, _ in pairs) / mean(whole for _, whole in pairs)
+
+
+def _seconds(steps):
     began = time.process_time()
-    for _ in range(times):
-        work()
-    return (time.process_time() - began) / times
+    for _ in steps:
+        pass
+    return time.process_time() - began
 
 
 def _paragraphs(size):
@@ -76,6 +89,8 @@ def _wire(name, size):
         chunks.append(encoder.closing())
 
     def decode():
+        """Yields the number of steps, and then after each."""
+        yield len(chunks)
         decoder, transcript, request = new_decoder(name), Transcript(), Request("/")
         if name == "claude":
             action = proto.encode({1: {2: "chat"}, 2: {1: "p", 2: "a", 3: "?"}})
@@ -85,6 +100,7 @@ def _wire(name, size):
         for chunk in chunks:
             for event in reader.feed(chunk):
                 transcript.apply(event)
+            yield
         assert str(transcript.text) == text
 
     return decode
@@ -98,13 +114,15 @@ def _page(size):
         for end in (len(text) // 2, len(text))
     ]
 
-    async def read():
+    def read():
+        yield len(reports)
         page, transcript = Page(None, SimpleNamespace(tapped=None)), Transcript()
         witness = PageWitness(page)
         for report in reports:
             page._take(report)
             witness.read([])
             witness.show_on(transcript)
+            yield
         assert str(transcript.text) == "\n\n".join(paragraphs)
 
-    return lambda: trio.run(read)
+    return read

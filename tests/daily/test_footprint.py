@@ -5,10 +5,9 @@ import trio
 import trio.testing
 
 from tests.field.support import codes, only_tab
-from tests.standins import Gate, Painted, Pause, Unlisted
+from tests.standins import Gate, Painted, Pause
 
 SUSPEND, RESUME = "Page.stopScreencast", "Page.startScreencast"
-POSTSCRIPT = " A closing passage, which the page shows and our decoder knows nothing of."
 
 
 def steadily(count):
@@ -69,15 +68,17 @@ async def test_frames_are_suspended_while_the_page_writes_and_return_at_a_pause(
     assert link.commands.count(SUSPEND) == 1
 
 
-@pytest.mark.parametrize("words", [12, 15, 20, 90])
-async def test_a_page_that_needs_frames_still_checks_the_wire(chat, perplexity, words):
+@pytest.mark.parametrize("words", [12, 14, 16, 90])
+async def test_a_page_that_needs_frames_is_not_behind_when_it_checks_the_wire(
+    chat, perplexity, chromium, words
+):
     perplexity.faults.paints_on_frames = True
-    perplexity.reply("Well, ", Painted(), *steadily(words), Unlisted(POSTSCRIPT), Pause(0.1))
+    perplexity.reply("Well, ", Painted(), *steadily(words), "the end.", Pause(0.1))
 
     answer = await chat.ask("perplexity", "Hello")
 
-    assert answer.text.endswith(POSTSCRIPT)
-    assert codes(answer) == ["WIRE_INCOMPLETE"]
+    shown = "document.querySelector('.prose').textContent.trim()"  # Hidden, it draws no more.
+    assert await chromium.evaluate(await only_tab(chromium, perplexity), shown) == answer.text
 
 
 @pytest.mark.slow
