@@ -12,6 +12,7 @@ from statistics import median, quantiles
 from . import report
 from .growth import growth
 from .stage import SITES, open_stage
+from .tracing import timeline
 
 STREAMERS = ("socket", "tap", "library", "playwright", "polling")
 KILOBYTE = ("The quick brown fox jumps over the lazy dog, and then it takes a nap.\n" * 15)[:1024]
@@ -119,12 +120,25 @@ def memory(stage):
     return sizes
 
 
+def trace():
+    with open_stage() as stage:
+        stage.turn("traced")
+        sends = [stage.turn("traced", prompt=KILOBYTE, stop=True) for _ in range(9)]
+        finishes = [stage.turn("traced", 100) for _ in range(9)]
+    print(timeline("send", sends, lambda turn: turn["called"]))
+    print(timeline("finish", finishes, lambda turn: turn["returned"] - turn["ms"]["finish"] / 1000))
+
+
 def main():
     parser = argparse.ArgumentParser(prog="run.py bench", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="the ratios alone, from few samples")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--chart", type=Path, help="also draw the token latencies, as SVG")
+    parser.add_argument("--trace", action="store_true", help="instead, profile a send and a finish")
     options = parser.parse_args()
+    if options.trace:
+        trace()
+        return
     results = measure(options.quick)
     if options.chart:
         options.chart.write_text(report.chart(results["token_ms"]), "utf-8")

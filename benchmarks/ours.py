@@ -1,6 +1,6 @@
 """cdpchat's whole production path, through each front end.
 
-Usage: python -m benchmarks.ours library|mcp|http
+Usage: python -m benchmarks.ours library|traced|mcp|http
 """
 
 import gc
@@ -15,6 +15,7 @@ import trio
 
 import cdpchat
 
+from . import tracing
 from .worker import STOP_AFTER_S, Arrivals, answer, cpu_seconds, next_order
 
 COMMAND = [sys.executable, "-m", "cdpchat"]
@@ -25,7 +26,7 @@ async def orders():
         yield order
 
 
-async def library():
+async def library(notes=None):
     async def ask(provider, order, arrivals, times):
         times["called"] = time.monotonic()
         session = order.get("session", "bench")
@@ -52,7 +53,11 @@ async def library():
             async with trio.open_nursery() as nursery:
                 for provider, each in zip(providers, arrivals, strict=True):
                     nursery.start_soon(ask, provider, order, each, times)
-            answer(arrivals=arrivals, cpu_s=cpu_seconds() - cpu, **times)
+            answer(arrivals=arrivals, cpu_s=cpu_seconds() - cpu, notes=notes, **times)
+
+
+async def traced():
+    await library(tracing.record())
 
 
 async def mcp():
@@ -97,4 +102,4 @@ async def http():
 
 
 if __name__ == "__main__":
-    trio.run({"library": library, "mcp": mcp, "http": http}[sys.argv[1]])
+    trio.run({"library": library, "traced": traced, "mcp": mcp, "http": http}[sys.argv[1]])

@@ -71,7 +71,7 @@ class Stage:
             env = os.environ | {"CDPCHAT_HOME": str(home), "CDPCHAT_CDP_URL": self._browser.cdp_url}
             addresses = {"socket": str(self._server.port), "tap": self._browser.ws_url}
             arguments = ["benchmarks.baselines", name, addresses.get(name, self._browser.cdp_url)]
-            if name in ("library", "mcp", "http"):
+            if name in ("library", "traced", "mcp", "http"):
                 arguments = ["benchmarks.ours", name]
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": None}
             worker = running([sys.executable, "-m", *arguments], env=env, text=True, **pipes)

@@ -8,6 +8,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import psutil
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -75,6 +76,9 @@ class Checkout:
         os.mkfifo(self.root / "gate")
         process = self.start("status")
         assert "installing\n" in process.stderr
+        # Until it waits for pip, it is still inside Popen, and has no child that it could end.
+        while psutil.Process(process.pid).status() != psutil.STATUS_SLEEPING:
+            os.sched_yield()
         return process
 
 

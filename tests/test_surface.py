@@ -45,8 +45,9 @@ def calls():
 
 
 def commands(app=None, prefix=""):
-    from cdpchat.cli.app import app as top
+    from cdpchat.cli.app import build_app
 
+    top = build_app()
     app = app or top
     for name in set(app) - {"--help", "-h", "--version"}:
         yield prefix + name

@@ -1,34 +1,23 @@
-"""Carrying a question out: where it goes, what has to be typed, and what may be streamed."""
+"""Carrying a question out: which site it goes to, and which conversation it continues."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from cdpchat._text import agreeing
 from cdpchat.api import prompting
-from cdpchat.api.failures import AnswerWithdrawn
-from cdpchat.api.forms import make_reply
 from cdpchat.api.memory import Memory, history_key
-from cdpchat.api.prose import Prose
-from cdpchat.api.question import Message, Question, Reply, estimate_tokens
+from cdpchat.api.question import Message, Question, Reply
+from cdpchat.api.relay import Caller, Relay
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client
-from cdpchat.chat.turn import Turn
 from cdpchat.errors import InvalidRequest, ModelUnavailable, NotFound
-from cdpchat.gate.parts import Attachment
 from cdpchat.settings.names import match_provider
 from cdpchat.settings.sites import site_names
 from cdpchat.store.records import digest
-from cdpchat_drivers import events
 from cdpchat_drivers.site import Site
-
-PREAMBLE_FILE = "conversation.txt"
-
-Tell = Callable[[events.Event], Awaitable[None]]
 
 
 @frozen
@@ -37,10 +26,7 @@ class Asker:
     client: Client
     memory: Memory
 
-    async def ask(
-        self, question: Question, tell: Tell, on_turn: Callable[[Turn], None], *, rewrites: bool
-    ) -> Reply:
-        """Unless the caller takes `rewrites`, it is told only of text that has settled."""
+    async def ask(self, question: Question, caller: Caller) -> Reply:
         site, model = await self._destination(question.model)
         told = prompting.instructions(question)
         setting = digest(site.name, model or "", told, repr(question.options["temporary"]))
@@ -49,9 +35,7 @@ class Asker:
         ]
         earlier = question.messages[: max(spoken, default=0)]
         tip = question.previous_turn or self.memory.tips.get(history_key(setting, earlier))
-        run = partial(
-            self._run, question, site, tell, on_turn, rewrites, question.messages[len(earlier) :]
-        )
+        run = Relay(self.client, site, question, question.messages[len(earlier) :], caller).run
         options = question.options | {"model": model}
         async with self._claimed(question, site, tip) as session:
             if session is None:
@@ -115,78 +99,3 @@ class Asker:
             yield name
         finally:
             self.memory.continuing.remove(tip)
-
-    async def _run(
-        self,
-        question: Question,
-        site: Site,
-        tell: Tell,
-        on_turn: Callable[[Turn], None],
-        rewrites: bool,
-        news: list[Message],
-        told: str,
-        earlier: list[Message],
-        options: dict[str, Any],
-    ) -> Reply:
-        preamble = "\n\n".join(filter(None, [told, prompting.history(question, earlier)]))
-        prompt = prompting.new_part(question, news)
-        files = _named_apart([file for message in (*earlier, *news) for file in message.files])
-        if preamble and site.upload and len(preamble) + len(prompt) > site.inline_chars:
-            files.append(Attachment(PREAMBLE_FILE, "text/plain", preamble.encode(errors="replace")))
-            preamble = f"First read all of {PREAMBLE_FILE}, and follow it. It belongs here."
-        text = "\n\n".join(filter(None, [preamble, prompt])) if prompt else ""
-        prose = Prose(tools=bool(question.tools))
-        given: Any = options | {"attachments": files}
-        async with self.client.stream(site.name, text, **given) as turn:
-            on_turn(turn)
-            await _follow(turn, question, prose, tell, rewrites)
-        reply = make_reply(question, turn.answer, prose, count_tokens(question))
-        if not reply.text.startswith(prose.given):
-            raise AnswerWithdrawn(
-                f"{site.name} took back text that was already streamed. partial_text has its "
-                "final answer.",
-                sent="yes",
-                partial_text=reply.text,
-                conversation_url=reply.answer.conversation_url,
-            )
-        return reply
-
-
-def count_tokens(question: Question) -> int:
-    history = prompting.history(question, question.messages[:-1])
-    last = prompting.new_part(question, question.messages[-1:])
-    return estimate_tokens(prompting.instructions(question) + history + last)
-
-
-async def _follow(turn: Turn, question: Question, prose: Prose, tell: Tell, rewrites: bool) -> None:
-    live = question.stream and question.format == "markdown"
-    restless, reasoning = False, ""
-    async for event in turn:
-        match event:
-            case events.SourcesUpdate(sources) if not (rewrites and question.format == "markdown"):
-                prose.sources = max([prose.sources, *(source.index for source in sources)])
-            case events.TextDelta(text) if live:
-                prose.append(text)
-            case events.TextReplace(text) if live:
-                prose.replace(text)
-                restless = True
-            case events.ReasoningDelta(text) | events.ReasoningReplace(text) if not rewrites:
-                whole = reasoning + text if isinstance(event, events.ReasoningDelta) else text
-                # Reasoning that is rewritten is no failure: what is new of it follows.
-                news = whole[agreeing(reasoning, whole) :]
-                if (reasoning := whole) and news and question.stream and question.with_reasoning:
-                    await tell(events.ReasoningDelta(news))
-        if rewrites and (live or isinstance(event, events.SourcesUpdate | events.Status)):
-            await tell(event)
-        elif live:
-            by_block = restless or turn._job.transcript.capture == "page"
-            if settled := prose.take(by_block=by_block):
-                await tell(events.TextDelta(settled))
-
-
-def _named_apart(files: list[Attachment]) -> list[Attachment]:
-    names = [file.name for file in files]
-    return [
-        evolve(file, name=f"{number}-{file.name}") if names.count(file.name) > 1 else file
-        for number, file in enumerate(files, 1)
-    ]

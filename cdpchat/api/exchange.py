@@ -12,6 +12,7 @@ from cdpchat.api.dialect import Frames, Writer
 from cdpchat.api.failures import NO_RETRY, AlreadySent, error_body, error_response, json_response
 from cdpchat.api.memory import Attempt
 from cdpchat.api.question import Reply
+from cdpchat.api.relay import Caller
 from cdpchat.chat.turn import Turn
 from cdpchat.errors import ChatError
 from cdpchat.store.records import digest
@@ -63,8 +64,8 @@ class Exchange:
         memory.attempts.keep(key, attempt := Attempt())
         outcome: Reply | ChatError | None = None
         try:
-            question, rewrites = self._writer.question, self._writer.rewrites
-            outcome = await self._asker.ask(question, self._tell, self._began, rewrites=rewrites)
+            caller = Caller(self._began, self._tell, self._writer.rewrites)
+            outcome = await self._asker.ask(self._writer.question, caller)
         except ChatError as error:
             outcome = error
         finally:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from cdpchat.api.question import Message, Question
+from cdpchat.api.question import Message, Question, estimate_tokens
 from cdpchat.api.tool_calls import describe_tools, write_call
 
 _FORMATS = {
@@ -39,6 +39,13 @@ def new_part(question: Question, messages: Sequence[Message]) -> str:
         parts.append(f"It must fit this JSON Schema: {json.dumps(question.schema)}")
     return "\n\n".join(filter(None, parts)) or (
         "See the attachment." * any(m.files for m in messages)
+    )
+
+
+def count_tokens(question: Question) -> int:
+    *earlier, last = question.messages
+    return estimate_tokens(
+        instructions(question) + history(question, earlier) + new_part(question, [last])
     )
 
 

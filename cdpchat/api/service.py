@@ -18,8 +18,8 @@ from starlette.types import ASGIApp
 
 from cdpchat._background import open_background_nursery
 from cdpchat._process import EXIT_GRACE_S
-from cdpchat.api import chat_completions, messages, responses, simple
-from cdpchat.api.asking import Asker, count_tokens
+from cdpchat.api import chat_completions, messages, prompting, responses, simple
+from cdpchat.api.asking import Asker
 from cdpchat.api.dialect import Writer
 from cdpchat.api.exchange import Exchange
 from cdpchat.api.failures import TooLarge, error_response, json_response, refusal
@@ -89,8 +89,11 @@ def _routes(asker: Asker, mcp: ASGIApp) -> list[Route]:
         return Exchange(asker, writer, request.scope["query_string"])
 
     async def tokens(request: Request) -> Response:
-        question = messages.read(_parsed(await _body(request))).question
-        return json_response({"input_tokens": count_tokens(question)})
+        body = await _body(request)
+        count = await asker.backend.offload(
+            lambda: prompting.count_tokens(messages.read(_parsed(body)).question)
+        )
+        return json_response({"input_tokens": count})
 
     async def models(request: Request) -> Response:
         aliases = (await asker.backend.config()).serve.models

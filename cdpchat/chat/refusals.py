@@ -10,9 +10,21 @@ from cdpchat.errors import (
     InvalidRequest,
     ModelUnavailable,
     RateLimited,
+    SiteChanged,
     SiteError,
 )
 from cdpchat_drivers.events import Refused
+
+
+class HookFailed(SiteChanged):
+    """No selector under `key` of the site's description finds what it should."""
+
+    def __init__(self, provider: str, key: str, problem: str, advice: str = "") -> None:
+        self.key = key
+        self.problem = f"{provider}: {problem} ({key}). {advice}".rstrip()
+        super().__init__(
+            f"{self.problem} Run `cdpchat sites learn {provider}`, or edit sites/{provider}.toml."
+        )
 
 
 def how_to_sign_in(provider: str) -> str:
@@ -20,10 +32,6 @@ def how_to_sign_in(provider: str) -> str:
         f'To open the site, double-click "cdpchat sign-in" on the desktop, have your assistant '
         f'call chat_bridge_status with login="{provider}", or run `cdpchat login {provider}`.'
     )
-
-
-def how_to_repair(provider: str) -> str:
-    return f"Run `cdpchat sites learn {provider}`, or edit sites/{provider}.toml."
 
 
 def explain(provider: str, refusal: Refused) -> ChatError:

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
-from cdpchat.cli.app import app
+from cdpchat.cli.app import build_app
 
 INTERRUPTED = 130
 
@@ -29,7 +29,7 @@ def main() -> NoReturn:
 def _run(arguments: list[str]) -> int:
     flags = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:
-        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+        return int(build_app(arguments)(arguments, exit_on_error=False, print_error=False) or 0)
     except Exception as error:
         from cdpchat.cli.output import as_failure, report_error
 

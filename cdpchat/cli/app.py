@@ -1,5 +1,8 @@
 """The list of commands. Each is imported only when it runs, so that `--help` is quick."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from cyclopts import App, Group, Parameter
 
 _COMMANDS = {
@@ -41,15 +44,19 @@ def _version() -> str:
     return version("cdpchat")
 
 
-app = App(
-    name="cdpchat",
-    help="Ask the web chats that you are signed in to, through your own Chrome.",
-    help_format="plaintext",
-    version=_version,
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-for title, commands in _COMMANDS.items():
-    group = Group.create_ordered(title)
-    for name, (place, summary) in commands.items():
-        app.command(f"cdpchat.cli.{place}", name=name, help=summary, group=group)
+def build_app(arguments: Sequence[str] = ()) -> App:
+    app = App(
+        name="cdpchat",
+        help="Ask the web chats that you are signed in to, through your own Chrome.",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for title, commands in _COMMANDS.items():
+        group = Group.create_ordered(title)
+        for name, (place, summary) in commands.items():
+            # The summary is for the list. A command's own help comes from its docstring.
+            about: Any = {} if name in arguments[:1] else {"help": summary}
+            app.command(f"cdpchat.cli.{place}", name=name, group=group, **about)
+    return app

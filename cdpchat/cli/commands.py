@@ -134,7 +134,15 @@ def check(
 
 
 def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:
-    """Decode a recorded response body, or the last answer of a saved .html page."""
+    """Decode a recorded response body, or the last answer of a saved .html page.
+
+    Parameters
+    ----------
+    provider
+        The site that it came from.
+    file
+        As saved from the browser's developer tools, or with Save Page.
+    """
     answer = decode_recording(load_site(Home.locate(), provider), file)
     if as_json:
         say_json(answer.to_json())

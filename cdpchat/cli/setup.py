@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from cdpchat.cli.app import app
+from cdpchat.cli.app import build_app
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import FAILED, note, say, say_json
 from cdpchat.errors import InvalidRequest
@@ -69,7 +69,7 @@ def install_completion(*, shell: Literal["bash", "zsh", "fish", "powershell"] | 
     from cyclopts.completion.detect import ShellDetectionError
 
     try:
-        script = app.install_completion(shell=shell)
+        script = build_app().install_completion(shell=shell)
     except ShellDetectionError:
         raise InvalidRequest("Name your shell with --shell.") from None
     except OSError as error:

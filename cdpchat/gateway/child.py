@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 from mcp.client.stdio import get_default_environment
 
+from cdpchat._lines import LineReader, LineTooLong
 from cdpchat.gateway.config import ServerConfig
 from cdpchat.gateway.peer import MAX_MESSAGE_BYTES, Closed
 
@@ -20,21 +21,14 @@ EXIT_LIMIT_S = 1.0
 class Child:
     def __init__(self, process: trio.Process) -> None:
         self.process = process
-        self._buffer = bytearray()
+        assert process.stdout is not None
+        self._lines = LineReader(process.stdout.receive_some, MAX_MESSAGE_BYTES)
 
     async def receive(self) -> bytes:
-        assert self.process.stdout is not None
-        searched = 0
-        while (end := self._buffer.find(b"\n", searched)) < 0:
-            searched = len(self._buffer)
-            if searched > MAX_MESSAGE_BYTES or not (
-                data := await self.process.stdout.receive_some()
-            ):
-                raise Closed
-            self._buffer += data
-        line = bytes(self._buffer[:end])
-        del self._buffer[: end + 1]
-        return line
+        with suppress(LineTooLong):
+            if (line := await self._lines.read()) is not None:
+                return line
+        raise Closed
 
     async def send(self, message: str) -> None:
         assert self.process.stdin is not None

@@ -1,6 +1,5 @@
 """`mcp-config.json`: what a bridge runs, where it connects, and what it may reach."""
 
-import difflib
 import json
 import os
 import re
@@ -12,7 +11,7 @@ from attrs import field, frozen
 
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.sites import is_web_address
-from cdpchat.settings.tables import read_text
+from cdpchat.settings.tables import read_text, unknown_key
 from cdpchat.setup import json_text
 from cdpchat_policy import quoted
 
@@ -112,9 +111,7 @@ class _Table:
             self.fail("", "must be an object, in { }")
         self.values: dict[str, Any] = value
         for key in value.keys() - set(keys) if keys else ():
-            near = difflib.get_close_matches(key, keys, n=1)
-            hint = f"did you mean {near[0]}?" if near else f"known: {', '.join(keys)}"
-            self.fail(key, f"is not a known key ({hint})")
+            self.fail(key, unknown_key(key, keys))
 
     def fail(self, key: str, problem: str) -> NoReturn:
         place = f"{self._at}.{key}".strip(".") or "its content"

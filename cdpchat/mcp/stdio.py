@@ -11,6 +11,7 @@ from mcp.server.stdio import stdio_server
 from mcp_types import CallToolRequestParams, CallToolResult, ListToolsResult
 
 from cdpchat._background import open_background_nursery
+from cdpchat._lines import LineReader, LineTooLong
 from cdpchat._process import EXIT_GRACE_S, exit_signals, read_stdin
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client, open_client, stop_everything
@@ -65,21 +66,17 @@ class _InputLines:
 
     def __init__(self, on_end: Callable[[], None]) -> None:
         self._on_end = on_end
-        self._buffer = bytearray()
+        self._lines = LineReader(read_stdin, MAX_MESSAGE_BYTES)
 
     def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> str:
-        searched = 0
-        while (end := self._buffer.find(b"\n", searched)) < 0:
-            if len(self._buffer) > MAX_MESSAGE_BYTES:
-                del self._buffer[1:]  # What is left fails to parse, and the next line is sound.
-            searched = len(self._buffer)
-            if not (chunk := await read_stdin()):
-                self._on_end()
-                raise StopAsyncIteration
-            self._buffer += chunk
-        line = self._buffer[:end].decode("utf-8-sig", "replace")
-        del self._buffer[: end + 1]
-        return line
+        try:
+            line = await self._lines.read()
+        except LineTooLong:
+            line = b"{"  # It fails to parse, as will the rest of it, and the next line is sound.
+        if line is None:
+            self._on_end()
+            raise StopAsyncIteration
+        return line.decode("utf-8-sig", "replace")

@@ -3,7 +3,7 @@
 import difflib
 import math
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -60,6 +60,12 @@ def structure(table: dict[str, Any], kind: type[Record], origin: object) -> Reco
         raise InvalidRequest(f"{origin}: {'; '.join(_problems(error, ''))}.") from None
 
 
+def unknown_key(key: str, known: Sequence[str]) -> str:
+    near = difflib.get_close_matches(key, known, n=1)
+    hint = f"did you mean {near[0]}?" if near else f"known: {', '.join(known)}"
+    return f"is not a known key ({hint})"
+
+
 def _problems(error: BaseException, path: str) -> Iterator[str]:
     if isinstance(error, cattrs.ClassValidationError):
         noted, others = error.group_exceptions()
@@ -73,9 +79,7 @@ def _problems(error: BaseException, path: str) -> Iterator[str]:
     elif isinstance(error, cattrs.ForbiddenExtraKeysError):
         known = list(attrs.fields_dict(error.cl))
         for key in sorted(error.extra_fields):
-            near = difflib.get_close_matches(key, known, n=1)
-            hint = f"did you mean {near[0]}?" if near else f"known: {', '.join(known)}"
-            yield f"{path}.{key} is not a known key ({hint})".lstrip(".")
+            yield f"{path}.{key} {unknown_key(key, known)}".lstrip(".")
     elif isinstance(error, KeyError):
         yield f"{path} is missing"
     else:

@@ -37,7 +37,6 @@ class Restorer:
     """What comes out, joined, is the same however what goes in is split."""
 
     def __init__(self, vault: Vault) -> None:
-        self.left_standing = 0
         self._vault = vault
         self._held = ""
         # What has gone out, from the earliest point at which an open address can have begun.
@@ -76,7 +75,6 @@ class Restorer:
         ]
         self._context = [through[min(starts, default=len(before)) :]]
         value = None if starts else self._vault.personal_value(canonical(match))
-        self.left_standing += value is None
         return match[0] if value is None else value
 
 

@@ -137,3 +137,9 @@ async def test_login_opens_the_site_and_status_finds_the_browser(cli, perplexity
     await perplexity.until(lambda: perplexity.page_loads)
     assert "Chrome/" in (await cli("status")).out
     assert perplexity.prompts == []
+
+
+@pytest.mark.parametrize(("command", "words"), [("serve", "127.0.0.1"), ("ask", "Ctrl-C")])
+async def test_a_commands_help_says_more_than_the_list(cli, command, words):
+    assert words in (await cli(command, "--help")).out
+    assert words not in (await cli("--help")).out

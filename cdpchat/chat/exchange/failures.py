@@ -6,7 +6,7 @@ from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.opening import raise_at_wall
 from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.chat.job import Job
-from cdpchat.chat.refusals import explain, how_to_repair, refusal_for_status, refusal_for_wall
+from cdpchat.chat.refusals import HookFailed, explain, refusal_for_status, refusal_for_wall
 from cdpchat.errors import AttachmentFailed, ChatError, InputRequired, SiteChanged
 from cdpchat_drivers.events import Refused
 from cdpchat_drivers.site import Site
@@ -52,10 +52,8 @@ def no_answer(tab: Tab, site: Site, job: Job) -> ChatError:
             f"{name}: nothing happened when we sent the prompt, and we did not try twice. "
             "Look at the site before you ask again."
         )
-    return SiteChanged(
-        f"{name}: the site took the prompt, but no answer was found (page.answer). Look at the "
-        f"conversation, which may show one. {how_to_repair(name)}"
-    )
+    problem = "the site took the prompt, but no answer was found"
+    return HookFailed(name, "page.answer", problem, "Look at the conversation, which may show one.")
 
 
 def _raise_if_withheld(tab: Tab, site: Site) -> None:

@@ -12,7 +12,7 @@ from cdpchat.cdp import CommandError
 from cdpchat.chat.exchange.whereabouts import same_place
 from cdpchat.chat.job import Job
 from cdpchat.chat.limits import speaks_of_limit
-from cdpchat.chat.refusals import explain, how_to_repair, how_to_sign_in, refusal_for_wall
+from cdpchat.chat.refusals import HookFailed, explain, how_to_sign_in, refusal_for_wall
 from cdpchat.chat.wishes import switches_for
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, TabBusy
 from cdpchat.store.records import Conversation, digest
@@ -155,10 +155,7 @@ async def wait_for_history(tab: Tab, site: Site, url: str) -> None:
     if not (state().history and same_place(state().url, url)):
         raise_at_wall(tab, site)
         if state().guessed and same_place(state().url, url):
-            raise SiteChanged(
-                f"{site.name}: the conversation's messages were not found (page.answer). "
-                f"{how_to_repair(site.name)}"
-            )
+            raise HookFailed(site.name, "page.answer", "the conversation's messages were not found")
         raise _gone(site, "the site no longer shows it")
 
 
@@ -180,6 +177,4 @@ def _unready(tab: Tab, site: Site) -> Exception:
     if state.composer == "disabled":
         return InputRequired(f"{site.name}: the message box is disabled. Look at the browser.")
     found = "more than one" if state.composer == "ambiguous" else "no"
-    return SiteChanged(
-        f"{site.name}: {found} message box was found (page.composer). {how_to_repair(site.name)}"
-    )
+    return HookFailed(site.name, "page.composer", f"{found} message box was found")

@@ -12,6 +12,7 @@ from cdpchat.chat.browser_route import BrowserRoute, Workbench
 from cdpchat.chat.exchange import exchange
 from cdpchat.chat.exchange.opening import open_conversation, raise_at_wall
 from cdpchat.chat.job import Job
+from cdpchat.chat.refusals import HookFailed
 from cdpchat.errors import ChatError, SiteChanged
 from cdpchat.gate.payload import Payload
 from cdpchat.store.records import Conversation, digest
@@ -63,9 +64,10 @@ async def learn(route: BrowserRoute, say: Callable[[str], None]) -> Lesson:
             return await _confirm(bench, draft, second, changed)
     except ChatError as error:
         error.sent = "yes" if second.sent != "no" else first.sent
-        advice = error.message.split(" Run `cdpchat sites learn")[0]
-        if step == "opening the page" and "page.composer" in advice:
-            advice += " Name it with --composer SELECTOR."
+        advice = error.message
+        if isinstance(error, HookFailed):  # Its own advice is to learn the site.
+            nameable = step == "opening the page" and error.key == "page.composer"
+            advice = error.problem + " Name it with --composer SELECTOR." * nameable
         error.message = f"Learning failed at {step}, and nothing was written. {advice}"
         raise
 
