@@ -8,6 +8,7 @@ import json
 import re
 import sys
 import time
+from functools import cache
 
 import psutil
 
@@ -28,8 +29,13 @@ class Arrivals(list):
 
 
 def cpu_seconds():
-    children = (child.cpu_times() for child in psutil.Process().children())
+    children = (child.cpu_times() for child in _children())
     return time.process_time() + sum(times.user + times.system for times in children)
+
+
+@cache  # Listing them costs more than ten tokens do.
+def _children():
+    return psutil.Process().children()
 
 
 def next_order():

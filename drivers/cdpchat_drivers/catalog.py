@@ -6,6 +6,7 @@ its name is that of a wire format.
 
 import importlib
 import tomllib
+from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
@@ -42,6 +43,7 @@ def _site_folders() -> list[Traversable]:
     return sorted(folders, key=lambda folder: folder.name)
 
 
+@cache
 def _decoder_modules() -> dict[str, str]:
     sites = (folder.name for folder in _site_folders() if (folder / "__init__.py").is_file())
     return {name: name for name in sites} | _GENERAL_FORMATS
