@@ -16,7 +16,7 @@ from detect_secrets.settings import default_settings
 
 import cdpchat
 
-SMALL = 200_000
+SMALL = 50_000
 COMPARED_BYTES = 1_000_000
 REPEATS = 5
 
