@@ -13,10 +13,13 @@ import trio
 
 from cdpchat.browser.link import Link
 from cdpchat.browser.page import Page
-from cdpchat.cdp import CommandError, emulation, page
+from cdpchat.cdp import Command, CommandError, emulation, page
 
-PROVEN_S = 0.5  # A page that has kept writing for so long does it without frames.
+# A page that has kept writing for so long does it without frames. One that needs them seems to
+# write on for up to half of this, if one of the hidden tab's own frames falls well for it.
+PROVEN_S = 1.0
 CATCH_UP_MS = 200
+RETRY_S = 0.2
 
 _FOCUS = emulation.SetFocusEmulationEnabled(enabled=True)
 _SCREENCAST = page.StartScreencast(
@@ -29,22 +32,28 @@ class Drawing:
 
     def __init__(self, link: Link, watched: Page) -> None:
         self._link, self._page = link, watched
-        self._suspended_at = -math.inf
+        self._doubt_until = -math.inf
         self._wanted = False
 
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
         await self._link.until(lambda: self._page.state.writing, math.inf)
-        self._suspended_at = trio.current_time()
-        with suppress(CommandError):  # The tab is between two documents.
-            await self._link.execute(page.StopScreencast())
+        self._doubt_until = math.inf
+        await self._try(page.StopScreencast())
+        self._doubt_until = trio.current_time() + PROVEN_S
         await self._link.until(lambda: not self._page.state.writing or self._wanted, math.inf)
-        with suppress(CommandError):
-            await self._link.execute(_SCREENCAST)
+        while not await self._try(_SCREENCAST):
+            await self._link.next_change(trio.current_time() + RETRY_S)
+
+    async def _try(self, command: Command[None]) -> bool:
+        with suppress(CommandError):  # The tab is between two documents.
+            await self._link.execute(command)
+            return True
+        return False
 
     async def catch_up(self) -> None:
         """Before a last look: let a page draw what it may have held back for want of frames."""
-        if trio.current_time() < self._suspended_at + PROVEN_S:
+        if trio.current_time() < self._doubt_until:
             self._wanted = True
             self._link.changed.notify()
             await self._page.call("drawn", CATCH_UP_MS)

@@ -22,14 +22,12 @@ class Link:
         self._failure: CdpError | ChatError | None = None
 
     async def execute(self, command: Command[Result]) -> Result:
-        with _patience(COMMAND_LIMIT_S):
+        with patience(COMMAND_LIMIT_S):
             return await self.session.execute(command)
 
-    async def execute_all(
-        self, *commands: Command[Any], limit_s: float = COMMAND_LIMIT_S
-    ) -> list[Any]:
+    async def execute_all(self, *commands: Command[Any]) -> list[Any]:
         """In order, but in one round trip."""
-        with _patience(limit_s):
+        with patience(COMMAND_LIMIT_S):
             return await self.session._execute_all(*commands)
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
@@ -62,8 +60,8 @@ class Link:
 
 
 @contextmanager
-def _patience(seconds: float) -> Iterator[None]:
+def patience(seconds: float) -> Iterator[trio.CancelScope]:
     with trio.move_on_after(seconds) as scope:
-        yield
+        yield scope
     if scope.cancelled_caught:
         raise Disconnected(f"the tab did not respond for {seconds:g} s")

@@ -9,7 +9,8 @@ from attrs import evolve, frozen
 
 from cdpchat import demo
 from cdpchat.answer import Model
-from cdpchat.browser.tab import Tab, address_of, close_tab
+from cdpchat.browser.tab import Tab
+from cdpchat.browser.targets import address_of, close_tab
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.browsers import Browsers
 from cdpchat.chat.exchange import exchange, inspect

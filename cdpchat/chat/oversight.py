@@ -8,7 +8,7 @@ from attrs import asdict
 
 from cdpchat import demo
 from cdpchat.browser.attach import everyday_endpoint
-from cdpchat.browser.tab import show
+from cdpchat.browser.targets import show
 from cdpchat.cdp import CdpError, browser
 from cdpchat.chat.browser_backend import BrowserBackend
 from cdpchat.chat.client import Client

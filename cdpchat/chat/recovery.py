@@ -6,7 +6,8 @@ from contextlib import suppress
 import trio
 from attrs import evolve, frozen
 
-from cdpchat.browser.tab import address_of, close_tab, open_tab, responds
+from cdpchat.browser.tab import open_tab
+from cdpchat.browser.targets import address_of, close_tab, responds
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.exchange.recall import LOCAL_TROUBLE, Recall, as_read_only, unidentified
 from cdpchat.chat.exchange.whereabouts import same_place

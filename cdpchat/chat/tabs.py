@@ -6,15 +6,8 @@ from urllib.parse import urlsplit
 
 import trio
 
-from cdpchat.browser.tab import (
-    PROBE_LIMIT_S,
-    Tab,
-    address_of,
-    close_tab,
-    create_tab,
-    open_tab,
-    responds,
-)
+from cdpchat.browser.tab import Tab, open_tab
+from cdpchat.browser.targets import PROBE_LIMIT_S, address_of, close_tab, create_tab, responds
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.exchange.recall import as_read_only
 from cdpchat.chat.job import Job
@@ -87,7 +80,10 @@ async def _is_free(connection: Connection, lease: Lease, site: Site) -> bool:
         with suppress(ChatError):
             async with open_tab(connection, known.target_id, as_read_only(site)) as tab:
                 await tab.page.join()
-                return not tab.page.state.busy
+                busy = tab.page.state.busy
+                with suppress(ChatError):
+                    await tab.page.call("rest")
+                return not busy
     return True
 
 

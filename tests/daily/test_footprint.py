@@ -5,7 +5,7 @@ import trio
 import trio.testing
 
 from tests.field.support import codes, only_tab
-from tests.standins import Gate, Painted, Pause
+from tests.standins import Gate, Painted, Pause, Unlisted
 
 SUSPEND, RESUME = "Page.stopScreencast", "Page.startScreencast"
 
@@ -13,6 +13,13 @@ SUSPEND, RESUME = "Page.stopScreencast", "Page.startScreencast"
 def steadily(count):
     """Sixty words a second."""
     return [step for number in range(count) for step in (f"word{number} ", Pause(1 / 60))]
+
+
+async def looks_at_a_change(chromium, tab):
+    """Our world has its own prototypes, so this counts the watcher's looks and nothing else."""
+    count = "looks = 0; Element.prototype.checkVisibility = () => ++looks > 0"
+    change = "document.body.append('x'); new Promise((r) => setTimeout(() => r(looks), 300))"
+    return await chromium.evaluate(tab, f"{count}; {change}", world="cdpchat")
 
 
 @pytest.fixture
@@ -45,14 +52,11 @@ async def test_the_watcher_ends_with_the_turn_though_the_page_is_busy(chat, perp
     tab = await only_tab(chromium, perplexity)
     hog = "setInterval(() => { for (const t = Date.now(); Date.now() < t + 100; ); })"
     await chromium.evaluate(tab, f"hog = {hog}")
-    # Our world has its own prototypes, so this counts the watcher's looks and nothing else.
-    count = "looks = 0; Element.prototype.checkVisibility = () => ++looks > 0"
     gate.open()
     await chat.result(turn.id)
     await chromium.evaluate(tab, "clearInterval(hog)")
 
-    change = "document.body.append('x'); new Promise((r) => setTimeout(() => r(looks), 300))"
-    assert await chromium.evaluate(tab, f"{count}; {change}", world="cdpchat") == 0
+    assert await looks_at_a_change(chromium, tab) == 0
 
 
 async def test_frames_are_suspended_while_the_page_writes_and_return_at_a_pause(
@@ -79,6 +83,32 @@ async def test_a_page_that_needs_frames_is_not_behind_when_it_checks_the_wire(
 
     shown = "document.querySelector('.prose').textContent.trim()"  # Hidden, it draws no more.
     assert await chromium.evaluate(await only_tab(chromium, perplexity), shown) == answer.text
+
+
+@pytest.mark.parametrize("words", [14, 20, 90])
+async def test_a_page_that_needs_frames_shows_up_what_the_wire_lacks(chat, perplexity, words):
+    postscript = " A closing passage, which the page shows and our decoder knows nothing of."
+    perplexity.faults.paints_on_frames = True
+    perplexity.reply("Well, ", Painted(), *steadily(words), Unlisted(postscript), Pause(0.1))
+
+    answer = await chat.ask("perplexity", "Hello")
+
+    assert answer.text.endswith(postscript)
+    assert codes(answer) == ["WIRE_INCOMPLETE"]
+
+
+async def test_no_watcher_is_left_in_a_tab_that_the_user_is_chatting_in(chat, perplexity, chromium):
+    await chat.ask("perplexity", "One")
+    theirs = await only_tab(chromium, perplexity)
+    stop = "Object.assign(document.createElement('button'), {ariaLabel: 'Stop response (Esc)'})"
+    await chromium.evaluate(
+        theirs, f"history.pushState(null, '', '/search/theirs'); document.body.append({stop})"
+    )
+
+    await chat.ask("perplexity", "Two")
+
+    assert len(await chromium.tabs(perplexity.url)) == 2
+    assert await looks_at_a_change(chromium, theirs) == 0
 
 
 @pytest.mark.slow

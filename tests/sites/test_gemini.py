@@ -166,6 +166,30 @@ async def test_an_answer_that_is_only_images(chat, gemini, capture):
     assert (answer.state, answer.text, codes(answer)) == ("complete", "", [])
 
 
+async def test_a_stop_while_images_are_awaited_leaves_the_wires_text(
+    chat, gemini, chromium, site_file
+):
+    site_file("gemini", min_interval_s=0, settle_s=0, page={"image": ["#never"]})
+    text = "First this.\n\n\n\n\n\nThen that."  # Longer than the page's account of it.
+    gemini.reply(gate := Gate(), text, Image(png(10)), Painted(), last := Gate())
+    turn = await chat.start("gemini", "Draw a cup")
+    live = Live(turn)
+    await gate.reached()
+    early = "<message-content><div class=markdown><p>Drawing it.</p></div></message-content>"
+    holder = "document.querySelector('.model-response-text')"
+    await chromium.until(tab := await only_tab(chromium, gemini), f"Boolean({holder})")
+    await chromium.evaluate(tab, f"{holder}.setHTML({early!r}, {{sanitizer: {{}}}})")
+    await live.until("Drawing it.")
+    gate.open()
+    await live.until("Then that.")
+    last.open()
+    await live.until(text)
+
+    await turn.stop()
+
+    assert (turn.answer.text, turn.answer.capture) == (text, "wire")
+
+
 @slow
 async def test_the_recorded_stream_in_small_pieces(chat, gemini, captures):
     recorded = (captures / "gemini" / "stream-short-answer-2026-08.txt").read_bytes()

@@ -89,8 +89,8 @@ class Capture:
                 return
 
     async def catch_up(self) -> None:
-        """After a stop, take what the page has drawn by now."""
-        if self._tab.page.mirroring and not self.strayed:
+        """After a stop, take what the page has drawn by now, unless the answer was whole."""
+        if self._tab.page.mirroring and not (self.strayed or self._job.is_over):
             await self._tab.page.refresh()
             self._follow_page()
 
