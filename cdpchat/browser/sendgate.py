@@ -9,7 +9,7 @@ from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Asked, Request
 
-Objection = Literal["signed-out", "not-temporary", "files-missing"]
+Objection = Literal["signed-out", "not-temporary", "files-missing", "strange-files"]
 
 
 @frozen
@@ -18,6 +18,7 @@ class Intent:
     temporary: bool = False
     files: int = 0
     temporary_unseen: bool = False
+    earlier_files: int = 0  # Those of the conversation so far, which a site may list again.
 
 
 class SendGate:
@@ -75,6 +76,8 @@ class SendGate:
                 self._object("not-temporary")
             elif self.asked.files is not None and self.asked.files < self.intent.files:
                 self._object("files-missing")
+            elif _has_strange_files(self.asked, self.intent):
+                self._object("strange-files")
             else:
                 self._ours = request_id
         return request_id == self._ours
@@ -92,3 +95,10 @@ class SendGate:
 
     def _object(self, objection: Objection) -> None:
         self.objection, self.state = objection, "shut"
+
+
+def _has_strange_files(asked: Asked, intent: Intent) -> bool:
+    """Such as the user left in the box, on a site whose chips we cannot see."""
+    if asked.prompt is not None and asked.prompt.strip() != intent.prompt.strip():
+        return False  # The site may have made a file of it, and the turn will warn of that.
+    return asked.files not in (None, intent.files, intent.files + intent.earlier_files)

@@ -48,6 +48,7 @@ class Job:
     place: Place = Factory(Place)
     sent: Sent = "no"
     sent_at: float | None = None  # By the wall clock, which other processes share.
+    uploads: int = 0  # How many files go with the send.
     holds_tab: bool = False  # The tab is in no state to be handed on.
     stopping: bool = False  # The site may have been stopped, so its answer may be a part.
     is_over: bool = False  # The site is known to have finished.

@@ -146,4 +146,7 @@ def _conversation_after(job: Job) -> Conversation:
         files = {name: text for name, text in known.files.items() if name not in offered}
     model = job.wishes.model or known.model
     marks = (place.anchor or {}).get("marks", [])
-    return Conversation(place.url, place.document, place.page, job.temporary, model, files, marks)
+    uploads = known.uploads + job.uploads
+    return Conversation(
+        place.url, place.document, place.page, job.temporary, model, files, marks, uploads
+    )

@@ -36,6 +36,7 @@ class Conversation:
     model: str | None = None
     files: dict[str, str] = Factory(dict)
     marks: list[int] = Factory(list)  # Of its last prompt, as in an anchor.
+    uploads: int = 0  # How many files its messages have had.
 
 
 @frozen

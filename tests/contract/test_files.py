@@ -8,6 +8,15 @@ from tests.standins import File
 
 from .support import NORTH, NOTES, SOUTH, by_wire, slow
 
+ATTACH_BY_HAND = """(() => {
+  const input = [...document.querySelectorAll('input[type=file]:not([accept^=image])')].at(-1);
+  if (!input) return false;
+  const transfer = new DataTransfer();
+  transfer.items.add(new File(["Dear diary"], "diary.txt", { type: "text/plain" }));
+  input.files = transfer.files;
+  return input.dispatchEvent(new Event("change", { bubbles: true }));
+})()"""
+
 
 def sent_files(site):
     return [sorted(message.files, key=lambda file: file.name) for message in site.messages]
@@ -32,6 +41,41 @@ async def test_files_belong_to_their_own_message(ask, site, on_disk):
 
     assert (first.text, last.text) == ("Echo: Read these", "Echo: Thanks")
     assert sent_files(site) == [[NORTH, NOTES], [SOUTH], []]
+
+
+@by_wire
+async def test_the_last_messages_files_may_be_slow_to_leave_the_box(ask, site, on_disk):
+    site.faults.chips_linger_s = 1
+    first = await ask("Read this", attachments=on_disk(NOTES))
+    await ask("Thanks", session=first.session)
+
+    assert sent_files(site) == [[NOTES], []]
+
+
+@by_wire
+async def test_a_file_that_the_user_left_in_the_box_is_never_sent(ask, site, chromium):
+    first = await ask("Hello")
+    (tab,) = await chromium.tabs(f"https://{site.host}")
+    if not await chromium.evaluate(tab, ATTACH_BY_HAND):
+        pytest.skip("its file input exists only while a menu is open")
+    shows = "document.body.textContent"
+    await chromium.until(tab, f"/diary/.test({shows}) && !/Uploading|Parsing/.test({shows})")
+
+    if site.name == "claude":  # Each of its turns loads the page anew.
+        await ask("Thanks", session=first.session)
+    else:
+        error = await failure(ask("Thanks", session=first.session))
+        assert (error.code, error.sent) == ("INPUT_REQUIRED", "no")
+    assert not any(sent_files(site))
+
+
+async def test_a_follow_up_may_list_the_conversations_files_again(chat, perplexity, on_disk):
+    perplexity.faults.repeats_files = True
+    first = await chat.ask("perplexity", "Read this", attachments=on_disk(NORTH))
+    await chat.ask("perplexity", "And this", session=first.session, attachments=on_disk(SOUTH))
+    await chat.ask("perplexity", "Thanks", session=first.session)
+
+    assert sent_files(perplexity) == [[NORTH], [NORTH, SOUTH], [NORTH, SOUTH]]
 
 
 @slow

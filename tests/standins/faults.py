@@ -23,6 +23,10 @@ class Faults:
     # The page goes back to the default model, once, this long after it loads.
     resets_model_after_s: float | None = None
     shortens_file_names: bool = False
+    # A sent message's files go on showing in the message box for this long.
+    chips_linger_s: float = 0
+    # Each message also lists the files of those before it.
+    repeats_files: bool = False
     # Of every label: `en`, `pt`, `ja` or `ar`.
     language: str = "en"
 

@@ -71,3 +71,8 @@ def _raise_if_withheld(tab: Tab, site: Site) -> None:
                 f"{site.name}: the page was about to send without all the files, and we held it "
                 "back. Try them by hand to see why."
             )
+        case "strange-files":
+            raise InputRequired(
+                f"{site.name}: the page was about to send a file that is not ours, and we held it "
+                "back. Remove it in the browser if it is still there, then ask again."
+            )

@@ -19,6 +19,7 @@ from cdpchat_drivers.site import Site
 MAX_TRIES = 6
 CONTROL_APPEARS_S = 2.0
 CONTROL_ENABLES_S = 10.0
+CHIPS_LEAVE_S = 2.0
 CONTEXT_FILE = "context.txt"
 
 
@@ -32,7 +33,7 @@ class Sender:
         where.check()
         if self._tab.page.state.guessed:
             self._job.transcript.warn_of_drift(self._site.name, "page.composer")
-        self._refuse_strange_files()
+        await self._refuse_strange_files()
         await self.choices.settle()
         for attachment in self._job.payload.attachments:
             await self.uploads.add(attachment)
@@ -69,12 +70,13 @@ class Sender:
     async def _press(self, text: str, where: Whereabouts) -> None:
         tab, job = self._tab, self._job
         by_enter = not self._site.page.send
+        job.uploads = files = self.uploads.count
+        earlier_files = job.conversation.uploads if job.conversation else 0
         for _ in range(MAX_TRIES):
             url = where.check()
             await self._announce(where)
             unseen = self.choices.temporary_unseen
-            tab.tap.gate.open(Intent(text, job.temporary, self.uploads.count, unseen))
-            files = self.uploads.count
+            tab.tap.gate.open(Intent(text, job.temporary, files, unseen, earlier_files))
             outcome = await self._composer.press(text, url, by_enter=by_enter, files=files)
             if outcome == "pressed":
                 job.enter("waiting")
@@ -126,7 +128,7 @@ class Sender:
     async def _wait_for_files(self) -> None:
         page = self._tab.page
         await self._tab.link.until(lambda: not page.state.upload.pending, CONTROL_ENABLES_S)
-        self._refuse_strange_files()
+        await self._refuse_strange_files()
         lost = self._site.upload and self._site.upload.chip and not self._holds_our_files()
         if lost or page.state.upload.failed:
             raise AttachmentFailed(f"{self._site.name}: the site dropped a file that it had taken.")
@@ -134,8 +136,10 @@ class Sender:
     def _holds_our_files(self) -> bool:
         return self._tab.page.state.upload.chips == self.uploads.count
 
-    def _refuse_strange_files(self) -> None:
-        if self._tab.page.state.upload.chips > self.uploads.count:
+    async def _refuse_strange_files(self) -> None:
+        """Those of the last message may take a moment to leave the box."""
+        page, until = self._tab.page, self._tab.link.until
+        if not await until(lambda: page.state.upload.chips <= self.uploads.count, CHIPS_LEAVE_S):
             raise InputRequired(
                 f"{self._site.name}: the message box holds a file that is not ours. "
                 "Send or remove it in the browser."

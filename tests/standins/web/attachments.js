@@ -1,10 +1,11 @@
 // The files in the message box. A site supplies:
 //   upload(file)  resolves to what its send request needs, or to null if the file is rejected
 //   draw(items)   shows {file, label, state, value} for each; `state` is pending, accepted or rejected
-import { faults } from "./settings.js";
+import { faults, sleep } from "./settings.js";
 
 export class Attachments {
   items = [];
+  #sent = [];
 
   constructor(site) {
     this.site = site;
@@ -32,8 +33,11 @@ export class Attachments {
   // Empties the box. Nothing stops an early send: it just goes without the unfinished files.
   take() {
     const accepted = this.items.filter(({ state }) => state === "accepted");
-    this.#show([]);
-    return accepted;
+    this.items = [];
+    if (faults.chips_linger_s) sleep(faults.chips_linger_s).then(() => this.#show(this.items));
+    else this.#show([]);
+    this.#sent.push(...accepted);
+    return faults.repeats_files ? [...this.#sent] : accepted;
   }
 
   #show(items) {
