@@ -5,6 +5,7 @@ any other character as OTHER; offsets thus need no converting, and lone surrogat
 """
 
 import tomllib
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from importlib import import_module
@@ -15,6 +16,7 @@ import re2
 from attrs import define, frozen
 
 OTHER = b"\x1a"
+_SCREEN_CHARS = 2000
 Span = tuple[int, int]
 
 
@@ -106,27 +108,43 @@ def rules() -> list[Rule]:
 
 
 def matches(text: str, data: bytes) -> Iterator[tuple[Rule, Span]]:
-    every = rules()
-    hits = _screen().Match(data) or []
-    # RE2 reports running out of memory as no match at all, so the last pattern matches any text.
-    for index in sorted(hits)[:-1] if len(every) in hits else range(len(every)):
-        for span in every[index].find(text, data):
-            yield every[index], span
+    for screen in _screens():
+        for rule in screen.worth_running(data):
+            for span in rule.find(text, data):
+                yield rule, span
+
+
+class _Screen:
+    """Several rules' patterns at once: one pass tells which of them are worth running."""
+
+    def __init__(self, screened: list[Rule]) -> None:
+        self._rules = screened
+        self._set = re2.Set.SearchSet(_options(megabytes=16))
+        for pattern in [*(rule.pattern for rule in screened), ""]:
+            self._set.Add(pattern.encode("latin-1"))
+        self._set.Compile()
+
+    def worth_running(self, data: bytes) -> list[Rule]:
+        hits = self._set.Match(data) or []
+        # RE2 reports running out of memory as no match at all, so the last pattern always matches.
+        if len(self._rules) not in hits:
+            return self._rules
+        return [self._rules[index] for index in sorted(hits)[:-1]]
 
 
 @cache
-def _screen() -> Any:
-    """All patterns at once: one pass tells which of them are worth running."""
-    screen = re2.Set.SearchSet(_options())
-    for pattern in [*(rule.pattern for rule in rules()), ""]:
-        screen.Add(pattern.encode("latin-1"))
-    screen.Compile()
-    return screen
+def _screens() -> list[_Screen]:
+    """One screen for all would have so many states that new text would keep RE2 building them."""
+    groups, size = defaultdict[int, list[Rule]](list), 0
+    for rule in rules():
+        size += len(rule.pattern)
+        groups[size // _SCREEN_CHARS].append(rule)
+    return [_Screen(group) for group in groups.values()]
 
 
-def _options() -> Any:
+def _options(megabytes: int = 64) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
-    options.max_mem = 64 * 2**20
+    options.max_mem = megabytes * 2**20
     options.log_errors = False
     return options
