@@ -26,7 +26,7 @@ def spread(samples):
     return {"p50": median(samples), "p99": quantiles(samples, n=100, method="inclusive")[98]}
 
 
-def race(stage, names, rounds, tokens, results):
+def race(stage, names, rounds, tokens, results, *, halting=False):
     """Rounds are interleaved, so that other load on the machine falls on all alike."""
     stage.start(*names)
     for name in names:
@@ -35,6 +35,8 @@ def race(stage, names, rounds, tokens, results):
         say(f"tokens, round {number} of {rounds}: {', '.join(names)}")
         for name in names:
             results[name].append(stage.turn(name, tokens))
+        if halting:
+            results["library, drawing"].append(stage.turn("library", tokens, halting=True))
 
 
 def measure(quick):
@@ -42,7 +44,7 @@ def measure(quick):
     turns, sends, stops = defaultdict(list), defaultdict(list), defaultdict(list)
     results = {}
     with open_stage() as stage:
-        race(stage, STREAMERS, rounds, tokens, turns)
+        race(stage, STREAMERS, rounds, tokens, turns, halting=not quick)
         for name in ("socket", "tap", "polling"):
             stage.dismiss(name)
         say("sending and stopping")
@@ -57,7 +59,7 @@ def measure(quick):
             turns["five tabs"].append(stage.turn("library", tokens // 5, 20, providers=SITES))
         if not quick:
             race(stage, ("mcp", "http"), 3, tokens, turns)
-            results = extras(stage, turns)
+            results = extras(stage)
     say("growth")
     grown = growth(1 if quick else 3)
 
@@ -87,12 +89,17 @@ def measure(quick):
     return {"ratios": ratios, "token_ms": token, **times, "growth": grown, **results}
 
 
-def extras(stage, turns):
+def extras(stage):
     for name in ("mcp", "http"):
         stage.dismiss(name)
     say("a 100 KB prompt in each editor")
     prompt = (KILOBYTE * 100).strip()
-    large = {n: stage.turn("library", prompt=prompt, providers=[n])["ms"]["send"] for n in SITES}
+    large = {
+        name: median(
+            stage.turn("library", prompt=prompt, providers=[name])["ms"]["send"] for _ in range(3)
+        )
+        for name in SITES
+    }
     say("starting up")
     commands = {"import trio": ["-c", "import trio"], "cdpchat --help": ["-m", "cdpchat", "--help"]}
     starts = defaultdict(list)
@@ -101,12 +108,11 @@ def extras(stage, turns):
             began = time.monotonic()
             subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True)
             starts[name].append((time.monotonic() - began) * 1000)
+    for _ in range(3):
+        starts["mcp, to tools/list"].append(stage.turn("mcp")["start_s"] * 1000)
+        stage.dismiss("mcp")
     start = {name: median(samples) for name, samples in starts.items()}
-    return {
-        "send_100_kb_ms": large,
-        "start_ms": start | {"mcp, to tools/list": turns["mcp"][0]["start_s"] * 1000},
-        "memory_mb": memory(stage),
-    }
+    return {"send_100_kb_ms": large, "start_ms": start, "memory_mb": memory(stage)}
 
 
 def memory(stage):
@@ -124,7 +130,7 @@ def trace():
     with open_stage() as stage:
         stage.turn("traced")
         sends = [stage.turn("traced", prompt=KILOBYTE, stop=True) for _ in range(9)]
-        finishes = [stage.turn("traced", 100) for _ in range(9)]
+        finishes = [stage.turn("traced", 200) for _ in range(9)]
     print(timeline("send", sends, lambda turn: turn["called"]))
     print(timeline("finish", finishes, lambda turn: turn["returned"] - turn["ms"]["finish"] / 1000))
 

@@ -1,4 +1,4 @@
-"""The baselines: our re-creations of how such clients are written. Each has its tab in front.
+"""The baselines: our re-creations of how such clients are written.
 
 Usage: python -m benchmarks.baselines NAME ADDRESS
 """
@@ -25,7 +25,7 @@ OBSERVE = """(selector) => {
   window.observer?.disconnect();
   window.observer = new MutationObserver(() => {
     const answer = [...document.querySelectorAll(selector)].at(-1);
-    if (answer !== before) onText(answer.textContent);
+    if (answer !== before) onText(answer.textContent.slice(-12));
   });
   observer.observe(document.body, { subtree: true, childList: true, characterData: true });
 }"""
@@ -48,7 +48,7 @@ async def socket(port):
 
 
 async def tap(url):
-    """The floor: the page's own bytes, with nothing decoded."""
+    """The floor: the page's own bytes, with nothing decoded, from a hidden tab that draws none."""
     ids, session = itertools.count(), {}
 
     async def send(method, **params):
@@ -63,14 +63,14 @@ async def tap(url):
         return reply["result"]
 
     async with open_websocket_url(url, max_message_size=2**26) as socket:
-        target = (await call("Target.createTarget", url=URL))["targetId"]
+        target = (await call("Target.createTarget", url=URL, background=True))["targetId"]
         session = await call("Target.attachToTarget", targetId=target, flatten=True)
         await call("Network.enable")
+        await call("Emulation.setFocusEmulationEnabled", enabled=True)
         loaded = "Boolean(document.querySelector('[data-lexical-editor]'))"
         while not (await call("Runtime.evaluate", expression=loaded))["result"].get("value"):  # noqa: ASYNC110
             await trio.sleep(0.05)
         while order := next_order():
-            await call("Page.bringToFront")
             await call(
                 "Runtime.evaluate", expression="document.querySelector('#ask-input').focus()"
             )
@@ -97,7 +97,7 @@ def playwright(url, follow):
         page = driver.chromium.connect_over_cdp(url).new_context().new_page()
         page.goto(URL)
         heard = [Arrivals()]
-        page.expose_binding("onText", lambda source, text: heard[0].saw(text[-12:]))
+        page.expose_binding("onText", lambda source, text: heard[0].saw(text))
         while order := next_order():
             page.bring_to_front()
             heard[0] = arrivals = Arrivals()

@@ -28,7 +28,7 @@ from tests.standins.perplexity.wire import Encoder as Perplexity
 
 BYTES = 1_000_000
 PIECE_BYTES = 400
-# Two of the sites send the whole text again and again, so their answers come in this many pieces.
+# Two sites send the whole text again and again. Only in so many pieces are their bytes tenfold.
 SNAPSHOTS = 20
 PARAGRAPH = "The quick brown fox jumps over the lazy dog, and then it takes a nap. " * 14
 

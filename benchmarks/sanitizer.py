@@ -9,7 +9,9 @@ import sys
 import sysconfig
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from detect_secrets import SecretsCollection
 from detect_secrets.settings import default_settings
@@ -17,8 +19,7 @@ from detect_secrets.settings import default_settings
 import cdpchat
 
 SMALL = 50_000
-COMPARED_BYTES = 1_000_000
-REPEATS = 5
+MEGABYTES = 4
 
 REPETITIVE = {
     "one letter": "a",
@@ -39,7 +40,7 @@ REPETITIVE = {
 }
 
 
-def seconds(work, repeats=REPEATS):
+def seconds(work, repeats):
     """The least CPU time of several runs: other load can only add to it."""
     times = []
     for _ in range(repeats):
@@ -49,10 +50,10 @@ def seconds(work, repeats=REPEATS):
     return min(times)
 
 
-def source_code(size):
+def source_code():
     """The standard library's top-level modules, in order of name."""
     paths = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    return "".join(path.read_text("utf-8") for path in paths)[:size]
+    return "".join(path.read_text("utf-8") for path in paths)
 
 
 def with_detect_secrets(path):
@@ -65,14 +66,22 @@ def with_detect_secrets(path):
 
 
 def throughput():
-    text = source_code(COMPARED_BYTES)
-    megabytes = len(text.encode()) / 1e6
+    """Each tool reads each megabyte once: RE2 is several times as fast on text that it has seen."""
+    tools = {
+        "cdpchat": lambda path: cdpchat.scan(path.read_text("utf-8")),
+        "detect-secrets": with_detect_secrets,
+    }
+    code, speeds = source_code(), {name: [] for name in tools}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "source.py")
-        path.write_text(text, "utf-8")
-        theirs = megabytes / seconds(lambda: with_detect_secrets(path), repeats=1)
-        ours = megabytes / seconds(lambda: cdpchat.scan(path.read_text("utf-8")))
-    return {"cdpchat_mb_s": ours, "detect_secrets_mb_s": theirs, "ratio": ours / theirs}
+        for start in range(0, MEGABYTES * 10**6, 10**6):
+            path.write_text(code[start : start + 10**6], "utf-8")
+            for name, tool in tools.items():
+                took = seconds(partial(tool, path), repeats=1)
+                speeds[name].append(path.stat().st_size / 1e6 / took)
+    return {
+        name: {"first": first, "later": median(later)} for name, (first, *later) in speeds.items()
+    }
 
 
 def growth(name, sample):
@@ -89,13 +98,13 @@ def main():
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     speed = throughput()
-    inputs = {"source code": source_code(SMALL), **REPETITIVE}
+    inputs = {"repeated source": source_code(), **REPETITIVE}
     grown = {name: growth(name, sample) for name, sample in inputs.items()}
     if options.json:
         print(json.dumps({"throughput": speed, "growth": grown}, indent=2))
         return
-    print(f"cdpchat         {speed['cdpchat_mb_s']:8.2f} MB/s")
-    print(f"detect-secrets  {speed['detect_secrets_mb_s']:8.2f} MB/s (1/{speed['ratio']:.0f})")
+    for name, mb_s in speed.items():
+        print(f"{name:<20}{mb_s['later']:8.2f} MB/s; the first megabyte {mb_s['first']:.2f}")
     print(f"\n{'input':<20}{'MB/s':>8}{'time for 10x':>14}")
     for name, row in grown.items():
         print(f"{name:<20}{row['mb_s']:>8.1f}{row['time_for_10x']:>14.1f}")

@@ -16,6 +16,7 @@ from tests.standins.sitefile import write_site_file
 
 SITES = ("perplexity", "chatgpt", "claude", "gemini", "deepseek")
 FIRST_TOKEN_S = 0.1
+HALT_AFTER, HALT_S = 30, 0.5
 REST_S = 0.15  # For the page to finish with one turn before the next is timed.
 
 
@@ -34,15 +35,19 @@ class Stage:
         print(json.dumps(order), file=worker.stdin, flush=True)
         return json.loads(worker.stdout.readline() or sys.exit(f"{name} failed"))
 
-    def turn(self, name, tokens=1, rate=100, prompt="Count", **order):
-        """What the client reports, and in `ms` how long each thing took."""
+    def turn(self, name, tokens=1, rate=100, prompt="Count", halting=False, **order):
+        """What the client reports, and in `ms` how long each thing took.
+
+        A `halting` answer pauses early on, after which cdpchat keeps its tab drawing.
+        """
         sites = [self.sites[provider] for provider in order.get("providers", SITES[:1])]
         together = Gate()
         for place, site in enumerate(sites):
             # Several sites start together, once all have been asked, and then take turns.
             steps = [together, Pause(FIRST_TOKEN_S + place / rate / len(sites))]
             for number in range(tokens):
-                steps += [f"{' ' * bool(number)}t{number:04}", Pause(1 / rate)]
+                pause = HALT_S if halting and number == HALT_AFTER else 1 / rate
+                steps += [f"{' ' * bool(number)}t{number:04}", Pause(pause)]
             site.reply(*steps[:-1], *([Gate()] if order.get("stop") else []))
         asked = [len(site.prompts) for site in sites]
         worker = self._worker(name)
@@ -67,7 +72,7 @@ class Stage:
         if name not in self._workers:
             home = self._homes / name
             for site in SITES:
-                write_site_file(home, site, min_interval_s=0, settle_s=0)
+                write_site_file(home, site, min_interval_s=0)
             env = os.environ | {"CDPCHAT_HOME": str(home), "CDPCHAT_CDP_URL": self._browser.cdp_url}
             addresses = {"socket": str(self._server.port), "tap": self._browser.ws_url}
             arguments = ["benchmarks.baselines", name, addresses.get(name, self._browser.cdp_url)]
