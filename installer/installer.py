@@ -92,7 +92,8 @@ def install_package(folder: Path) -> None:
     # The build tool goes in first, since an isolated build would ignore its pin.
     if not (
         succeeds(*pip, "hatchling", cwd=SOURCE)
-        and succeeds(*pip, "--no-build-isolation", ".", cwd=SOURCE)
+        # As a path, a folder whose name ends in brackets would be read as having extras.
+        and succeeds(*pip, "--no-build-isolation", SOURCE.as_uri(), cwd=SOURCE)
     ):
         raise Failure(
             f"The installation failed. Check your internet connection. {IN_USE}. Then try again."
