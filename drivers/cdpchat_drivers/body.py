@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Protocol
 
 from cdpchat_drivers import loose_json
-from cdpchat_drivers.events import Finished, Refused, WireEvent
+from cdpchat_drivers.events import WireEvent
+from cdpchat_drivers.reader import SteadyReader
 from cdpchat_drivers.sse import MAX_EVENT_BYTES, SseEvent, SseParser
 from cdpchat_drivers.wire import WireError
 
@@ -25,42 +26,14 @@ class BodyHandler(Protocol):
         """The body ended with no verdict: give up whatever was held back."""
 
 
-class SseOrJsonReader:
-    """A `BodyReader`. It reports the same wherever the bytes are split.
-
-    So the events that precede a fault are returned, and the next call raises; and whatever
-    follows `Finished` or `Refused` is not read.
-    """
-
+class SseOrJsonReader(SteadyReader):
     def __init__(self, handler: BodyHandler) -> None:
+        super().__init__()
         self._handler = handler
         self._sse = SseParser()
         self._first_byte = b""
         self._document = bytearray()
         self._saw_event = False
-        self._over = False
-        self._fault: WireError | None = None
-
-    def feed(self, data: bytes) -> list[WireEvent]:
-        return self._collect(self._read(data))
-
-    def close(self) -> list[WireEvent]:
-        return self._collect(self._read_end())
-
-    def _collect(self, source: Iterator[WireEvent]) -> list[WireEvent]:
-        events: list[WireEvent] = []
-        if not self._over and self._fault is None:
-            try:
-                for event in source:
-                    events.append(event)
-                    if isinstance(event, Finished | Refused):
-                        self._over = True
-                        break
-            except WireError as fault:
-                self._fault = fault
-        if self._fault is not None and not events:
-            raise self._fault
-        return events
 
     def _read(self, data: bytes) -> Iterator[WireEvent]:
         self._first_byte = self._first_byte or data.lstrip(_PADDING)[:1]

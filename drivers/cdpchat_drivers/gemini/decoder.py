@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import parse_qs
 
-from cdpchat_drivers.events import Finished, Refused, WireEvent
+from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.gemini import slots
 from cdpchat_drivers.gemini.framing import Record, RecordParser, records_among
 from cdpchat_drivers.gemini.turn import Turn
 from cdpchat_drivers.loose_json import parse, parse_or_none
+from cdpchat_drivers.reader import SteadyReader, up_to_verdict
 from cdpchat_drivers.recorded import Recording
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
 
@@ -40,34 +41,16 @@ class GeminiDecoder(Decoder):
         return Recording(_read_recording)
 
 
-class _Response:
-    """Reports the same wherever the bytes are split: a fault is raised after what preceded it."""
-
+class _Response(SteadyReader):
     def __init__(self, turn: Turn) -> None:
+        super().__init__()
         self._turn = turn
         self._parser = RecordParser()
-        self._over = False
-        self._fault: WireError | None = None
 
-    def feed(self, data: bytes) -> list[WireEvent]:
-        return self._collect(self._read(self._parser.feed(data)))
+    def _read(self, data: bytes) -> Iterator[WireEvent]:
+        yield from self._read_records(self._parser.feed(data))
 
-    def close(self) -> list[WireEvent]:
-        return self._collect(self._read_end())
-
-    def _collect(self, source: Iterator[WireEvent]) -> list[WireEvent]:
-        events: list[WireEvent] = []
-        if not self._over and self._fault is None:
-            try:
-                events += _up_to_verdict(source)
-            except WireError as fault:
-                self._fault = fault
-            self._over |= bool(events) and isinstance(events[-1], Finished | Refused)
-        if self._fault is not None and not events:
-            raise self._fault
-        return events
-
-    def _read(self, records: Iterator[Record]) -> Iterator[WireEvent]:
+    def _read_records(self, records: Iterator[Record]) -> Iterator[WireEvent]:
         for record in records:
             if slots.slot(record, 0) == "e":
                 self._over = True
@@ -76,14 +59,14 @@ class _Response:
             yield from _read_record(self._turn, record, _payload(record))
 
     def _read_end(self) -> Iterator[WireEvent]:
-        yield from self._read(self._parser.close())
+        yield from self._read_records(self._parser.close())
         if not self._over:
             yield from self._turn.end(orderly=False)
 
 
 def _read_recording(data: bytes) -> list[WireEvent]:
     """Bodies of sends, or of the call that loads an old chat. Only the last turn is reported."""
-    return list(_up_to_verdict(_read_saved(_last_turn(data))))
+    return list(up_to_verdict(_read_saved(_last_turn(data))))
 
 
 def _last_turn(data: bytes) -> list[Record]:
@@ -127,10 +110,3 @@ def _read_record(turn: Turn, record: Record, payload: object) -> Iterator[WireEv
         yield from turn.fail(slots.number(record, 5))
     elif kind == "wrb.fr" and slots.number(record, 5, 0):
         yield from turn.fail(slots.number(record, 5, 2, 0, 1, 0))
-
-
-def _up_to_verdict(events: Iterator[WireEvent]) -> Iterator[WireEvent]:
-    for event in events:
-        yield event
-        if isinstance(event, Finished | Refused):
-            return
