@@ -12,7 +12,7 @@ from statistics import median, quantiles
 from . import report
 from .growth import growth
 from .stage import SITES, open_stage
-from .tracing import timeline
+from .tracing import timeline, token_split
 
 STREAMERS = ("socket", "tap", "library", "playwright", "polling")
 KILOBYTE = ("The quick brown fox jumps over the lazy dog, and then it takes a nap.\n" * 15)[:1024]
@@ -133,6 +133,7 @@ def trace():
         finishes = [stage.turn("traced", 200) for _ in range(9)]
     print(timeline("send", sends, lambda turn: turn["called"]))
     print(timeline("finish", finishes, lambda turn: turn["returned"] - turn["ms"]["finish"] / 1000))
+    print(token_split(finishes))
 
 
 def main():
@@ -140,7 +141,7 @@ def main():
     parser.add_argument("--quick", action="store_true", help="the ratios alone, from few samples")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--chart", type=Path, help="also draw the token latencies, as SVG")
-    parser.add_argument("--trace", action="store_true", help="instead, profile a send and a finish")
+    parser.add_argument("--trace", action="store_true", help="instead, show where the time goes")
     options = parser.parse_args()
     if options.trace:
         trace()

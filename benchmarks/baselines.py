@@ -22,10 +22,14 @@ SETTLE_S = 0.4
 
 OBSERVE = """(selector) => {
   const before = [...document.querySelectorAll(selector)].at(-1);
+  let passed = 0;
   window.observer?.disconnect();
   window.observer = new MutationObserver(() => {
     const answer = [...document.querySelectorAll(selector)].at(-1);
-    if (answer !== before) onText(answer.textContent.slice(-12));
+    if (answer === before) return;
+    const text = answer.textContent;
+    if (text.length > passed) onText(text.slice(passed));
+    passed = text.length;
   });
   observer.observe(document.body, { subtree: true, childList: true, characterData: true });
 }"""

@@ -1,6 +1,8 @@
 """Where a send and a finish spend their time: each CDP message, and each job given to a thread."""
 
 import time
+from bisect import bisect
+from statistics import median
 
 import trio
 
@@ -50,3 +52,15 @@ def timeline(title, turns, start):
     steps = [((at - start(turn)) * 1000, text) for at, text in turn["notes"]]
     lines = [f"{ms:7.1f}  {text}" for ms, text in steps if 0 <= ms <= total]
     return "\n".join([f"{title}: {total:.1f} ms", *lines])
+
+
+def token_split(turns):
+    """A token's time before its event has reached us, and after."""
+    whole, ours = [], []
+    for turn in turns:
+        events = [at for at, text in turn["notes"] if text.endswith("Network.dataReceived")]
+        ours += [(at - events[bisect(events, at) - 1]) * 1000 for at in turn["arrivals"][0]]
+        whole += turn["ms"]["tokens"]
+    return (
+        f"token: {median(whole):.2f} ms, of which {median(ours):.2f} from its event to the caller"
+    )
