@@ -19,6 +19,7 @@ from . import tracing
 from .worker import STOP_AFTER_S, Arrivals, answer, cpu_seconds, next_order
 
 COMMAND = [sys.executable, "-m", "cdpchat"]
+TEXT = cdpchat.TextDelta | cdpchat.TextReplace
 
 
 async def orders():
@@ -32,7 +33,7 @@ async def library(notes=None):
         session = order.get("session", "bench")
         async with chat.stream(provider, order["prompt"], session=session) as turn:
             async for event in turn:
-                if isinstance(event, cdpchat.TextDelta | cdpchat.TextReplace):
+                if isinstance(event, TEXT):
                     arrivals.saw(event.text)
                     if order.get("stop"):
                         await trio.sleep_until(trio.current_time() + STOP_AFTER_S)

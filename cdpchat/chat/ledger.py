@@ -18,6 +18,7 @@ from cdpchat.store.store import Enrolment, Request
 from cdpchat_policy import quoted
 
 POLL_S = 0.1  # With no daemon, the store is the only way to reach another process.
+STOPS_POLL_S = 0.25  # This goes on all through a turn, and each look costs more than a token does.
 
 
 class Ledger:
@@ -111,7 +112,7 @@ class Ledger:
     async def heed_stops(self, running: Mapping[str, Turn]) -> None:
         """For as long as there are turns, stop those that other processes ask us to."""
         while running:
-            await trio.sleep(POLL_S)
+            await trio.sleep(STOPS_POLL_S)
             with suppress(StoreError):
                 for turn_id in await self.read(self.store.asked_to_stop):
                     if turn_id in running and not running[turn_id]._job.stopping:

@@ -41,7 +41,8 @@ def raw_string(value: object, *keys: str) -> str:
 
 
 def string(value: object, *keys: str) -> str:
-    return well_formed(raw_string(value, *keys))
+    found = at(value, *keys)
+    return well_formed(found) if isinstance(found, str) else ""
 
 
 def well_formed(text: str) -> str:

@@ -69,6 +69,8 @@ class Blocks:
                         elif not self._append_chunk(key, patch):
                             self._patch(key, patch)
                             reshaped.add(key)
+                elif field == "intended_usage":
+                    continue
                 elif (key := (usage, field)) not in _KEPT:
                     self.unread_prose += prose_length(value)
                 elif value is not None and not self._continue_chunks(key, value):

@@ -20,7 +20,8 @@ class Refusals:
 
     def read(self, frame: object) -> Refused | Notice | None:
         self._token = string(frame, "read_write_token") or self._token
-        upsell = at(frame, "upsell_information")
+        if not (upsell := at(frame, "upsell_information")):
+            return self._failure(frame)
         name = string(upsell, "name").lower()
         if "authwall" in name:
             return _SIGN_IN
