@@ -14,7 +14,7 @@ from cdpchat.api.memory import Attempt
 from cdpchat.api.question import Reply
 from cdpchat.api.relay import Caller
 from cdpchat.chat.turn import Turn
-from cdpchat.errors import ChatError
+from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.store.records import digest
 from cdpchat_drivers.events import Event, TextDelta, TextReplace
 
@@ -54,14 +54,19 @@ class Exchange:
 
     async def _outcome(self, path: str, headers: Headers) -> Reply | ChatError:
         memory, named = self._asker.memory, headers.get("idempotency-key", "")
-        key = digest(path, named, self._request)
+        request = digest(path, self._request)
+        key = digest(named) if named else request
         is_retry = named or headers.get("x-stainless-retry-count", "0") != "0"
         earlier = None
         while is_retry and earlier is not (earlier := memory.attempts.get(key)) and earlier:
             await earlier.ended.wait()
+            if earlier.sent and earlier.request != request:
+                return InvalidRequest(
+                    "This Idempotency-Key was used for another request. Use a new one."
+                )
             if earlier.sent:
                 return self._again(earlier)
-        memory.attempts.keep(key, attempt := Attempt())
+        memory.attempts.keep(key, attempt := Attempt(request))
         outcome: Reply | ChatError | None = None
         try:
             caller = Caller(self._began, self._tell, self._writer.rewrites)

@@ -16,6 +16,7 @@ from cdpchat.store.records import digest
 class Attempt:
     """One request, for its retries' sake. `sent` is its turn's id, if the site may have it."""
 
+    request: str  # A digest.
     sent: str = ""
     ended: trio.Event = Factory(trio.Event)
 
