@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from tests.field.test_other_pages import WHOLE, Sketch
 from tests.standins import Reply
 
 from .test_drift import ESSAY, streamed
@@ -46,6 +47,14 @@ async def test_a_reply_that_only_repeats_the_prompt(plain, cli, chat):
     assert "error" not in await learn(cli, "mine", plain.url, "--yes")
     plain.reply("Something else")
     assert (await chat.ask("mine", "Hello")).text == "Something else"
+
+
+@slow
+async def test_a_page_with_nothing_around_its_box_and_buttons(standin_server, cli, chat):
+    with standin_server.mount(Sketch()) as site:
+        site.draw(WHOLE % 1)
+        assert "error" not in await learn(cli, "mine", site.url, "--yes")
+        assert (await chat.ask("mine", "Hello")).text == "Fine."
 
 
 @slow

@@ -49,7 +49,10 @@ class Frame {
 
   get controls() {
     const { bar } = this;
-    return outermost(this.showing(BUTTON)).filter((button) => bar?.contains(button));
+    const buttons = outermost(this.showing(BUTTON));
+    const inside = buttons.filter((button) => bar?.contains(button));
+    // A plain page puts nothing around its box and buttons.
+    return inside.length ? inside : buttons.filter((button) => button.parentElement === bar?.parentElement);
   }
 
   /** Find the probe's `question`, and the `blocks` of text that have appeared after it. */
