@@ -14,6 +14,8 @@ async def open_background_nursery() -> AsyncIterator[trio.Nursery]:
     the block's shielded clean-up can still use them. And the block's own exception comes out as it
     is, not in a group.
     """
+    if not trio.lowlevel.in_trio_task():  # Every public block begins here.
+        raise RuntimeError("cdpchat runs on Trio: start your program with trio.run, not asyncio.")
     shield = trio.CancelScope(shield=True)
 
     async def host(task_status: trio.TaskStatus[trio.Nursery]) -> None:

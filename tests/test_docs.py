@@ -22,3 +22,9 @@ def test_a_program_runs(program):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http)([\w./-]+)[)#]", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_a_program_on_asyncio_is_told_to_use_trio(home):
+    program = "import asyncio, cdpchat; asyncio.run(cdpchat.connect().__aenter__())"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert b"trio.run" in done.stderr.splitlines()[-1]

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import difflib
 import mimetypes
 from collections.abc import Iterator
 from typing import Any, NoReturn, TypeVar, overload
@@ -13,6 +14,7 @@ from cdpchat_policy import quoted
 
 T = TypeVar("T")
 
+_TYPO = 0.8  # How alike two names must be.
 _KINDS = {
     str: "a string",
     bool: "true or false",
@@ -29,6 +31,7 @@ class Fields:
             raise InvalidRequest(f"{path or 'The body'} must be a JSON object.")
         self.path = path
         self._left = {key: each for key, each in value.items() if each is not None}
+        self._known: list[str] = []
 
     def name(self, key: str) -> str:
         return f"{self.path}.{key}".lstrip(".")
@@ -41,6 +44,7 @@ class Fields:
     @overload
     def take(self, key: str, kind: type[T], default: T) -> T: ...
     def take(self, key: str, kind: type[T], default: T | None = None) -> T | None:
+        self._known.append(key)
         value = self._left.pop(key, default)
         if value is not None and not isinstance(value, kind):
             raise InvalidRequest(f"{self.name(key)} must be {_KINDS[kind]}.")
@@ -48,7 +52,9 @@ class Fields:
 
     def need(self, key: str, kind: type[T]) -> T:
         if (value := self.take(key, kind)) is None:
-            raise InvalidRequest(f"{self.name(key)} is missing.")
+            near = difflib.get_close_matches(key, self._left, n=1, cutoff=_TYPO)
+            hint = f" Is {quoted(near[0])} meant to be it?" if near else ""
+            raise InvalidRequest(f"{self.name(key)} is missing.{hint}")
         return value
 
     def child(self, key: str) -> "Fields":
@@ -78,8 +84,13 @@ class Fields:
 
     def finish(self) -> None:
         for key, value in self._left.items():
-            if value not in ([], {}):
-                self.refuse(key)
+            if value in ([], {}):
+                continue
+            if near := difflib.get_close_matches(key, self._known, n=1, cutoff=_TYPO):
+                raise InvalidRequest(
+                    f"{quoted(self.name(key))} is not known. Did you mean {near[0]}?"
+                )
+            self.refuse(key)
 
 
 def from_data_url(url: str, name: str | None, path: str) -> Attachment:

@@ -156,7 +156,9 @@ async def _chat_error(request: Request, error: ChatError) -> Response:
 
 
 async def _no_route(request: Request, error: HTTPException) -> Response:
-    advice = "There is no such route for this method. OpenAI's base URL ends in /v1."
+    advice = "There is no such route. OpenAI's base URL ends in /v1, and Anthropic's does not."
+    if allowed := (error.headers or {}).get("Allow"):
+        advice = f"This route takes only {allowed}."
     return refusal(error.status_code, "NOT_FOUND", advice)
 
 

@@ -41,8 +41,8 @@ def find_chrome(configured: str | None = None) -> Path:
         if found := shutil.which(os.path.expanduser(named)):  # noqa: PTH111
             return Path(found).absolute()
         raise CdpUnavailable(
-            f"CDPCHAT_CHROME is {configured!r}, which is not a program. Set it to the path of "
-            "Chrome, Chromium, Edge or Brave, or unset it."
+            f"The browser is set to {configured!r}, which is not a program. Set CDPCHAT_CHROME, or "
+            "chrome in config.toml, to the path of Chrome, Chromium, Edge or Brave, or to nothing."
         )
     for candidate in candidates(sys.platform, os.environ):
         if found := shutil.which(candidate):

@@ -204,7 +204,7 @@ class Page:
             kept, started = await self._link.execute_all(keep, start)
             if bad := self._result(kept).value:
                 raise InvalidRequest(
-                    f"sites/{self._site.name}.toml: {bad} is not a valid CSS selector."
+                    f"sites/{self._site.name}.toml: {bad} is not a valid CSS selector. Correct it."
                 )
         self._watcher = self._result(started).object_id
 

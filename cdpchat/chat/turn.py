@@ -121,7 +121,7 @@ class Turn:
         if failure is None and job.deadline.cancel_called and not self._scope.cancel_called:
             failure = PromptTimeout(
                 f"{self.provider}: no whole answer within {job.timeout_s:g} s. "
-                "Allow more time with timeout_s."
+                "Allow more time with timeout_s (--timeout-s)."
             )
         if failure is None and job.sent == "yes":
             return self._snapshot("stopped")

@@ -16,7 +16,7 @@ def check_wishes(site: Site, job: Job) -> None:
         raise ModelUnavailable(f"{site.name} has no model picker that we know. Ask without model.")
     if job.payload.attachments and site.upload is None:
         raise AttachmentFailed(
-            f"{site.name} has no upload that we know. Text can go as context files instead."
+            f"{site.name} has no upload that we know. Text can go as context files (--file)."
         )
     if job.wishes.temporary and site.temporary is None:
         raise InvalidRequest(f"{site.name} has no temporary chats. Ask without temporary.")

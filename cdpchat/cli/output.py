@@ -4,7 +4,7 @@ import json
 import sys
 from typing import Any
 
-from cyclopts import CycloptsError, UnusedCliTokensError
+from cyclopts import CycloptsError, UnknownOptionError, UnusedCliTokensError
 
 from cdpchat.answer import Answer, list_sources
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
@@ -70,8 +70,9 @@ def report_preview(preview: dict[str, Any], *, as_json: bool) -> int:
     else:
         say(f"{preview['redacted']}\n")
         for fields in preview["findings"]:
-            setting = f"; to allow it: {fields['setting']}" if fields["setting"] else ""
-            say(describe(Finding(**fields)) + setting)
+            blocked = fields["setting"] and not preview["allowed"]
+            advice = f"; to allow it: {fields['setting']}" if blocked else ""
+            say(describe(Finding(**fields)) + advice)
         for warning in preview["warnings"]:
             note(f"warning: {warning['message']} [{warning['code']}]")
         verdict = "May be sent" if preview["allowed"] else "Blocked"
@@ -83,6 +84,11 @@ def as_failure(error: Exception) -> ChatError | None:
     """None for what is a bug."""
     if isinstance(error, UnusedCliTokensError):  # They may be the words of a prompt.
         return InvalidRequest("Too many arguments. Quote a prompt of several words; see --help.")
+    if (
+        isinstance(error, UnknownOptionError)
+        and len((error.token.keyword or error.token.value).split()) > 1
+    ):
+        return InvalidRequest("Put -- before a prompt that starts with a dash; see --help.")
     if isinstance(error, CycloptsError):
         error.verbose = False
         return InvalidRequest(f"{masked(str(error).strip())} See --help.")

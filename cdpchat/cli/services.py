@@ -107,7 +107,7 @@ def start(
         question = f"Write a first {path}, which lets a chat read and change this folder? [y/N]"
         if not path.exists() and (init or ask_user(question) in ("y", "yes")):
             write_first_config(path)
-            note(f"Wrote {path}.")
+            note(f"Wrote {path}. Its file server needs Node, and npx downloads it at first.")
         services.append(running.bridge(load_bridge_config(path, None, f"ws://localhost:{ws_port}")))
     return trio.run(running.run, services, sys.stdout.isatty())
 

@@ -16,6 +16,7 @@ from cdpchat.gateway.child import open_child
 from cdpchat.gateway.config import ServerConfig
 from cdpchat.gateway.link import KINDS, Catalog
 from cdpchat.gateway.peer import Json, Peer, Progress, open_peer
+from cdpchat_policy import quoted
 
 PROTOCOL = "2025-11-25"
 START_LIMIT_S = 120.0  # The first run of `npx` downloads the server.
@@ -51,7 +52,10 @@ class LocalServer:
                 await self._run_once(say)
                 problem = "ended"
             except OSError as error:
-                problem = f"cannot be started ({error.strerror})"
+                problem = (
+                    f"cannot be started ({quoted(self.config.command)}: {error.strerror}). "
+                    'Check its "command", which is the program alone; the rest goes in "args"'
+                )
             except (MCPError, trio.TooSlowError):
                 problem = "did not answer as an MCP server"
             self._peer = self.catalog = None

@@ -18,7 +18,7 @@ _JOINED = {
 _ADVICE = {
     "awaiting-approval": "Chrome is asking the user to allow remote debugging: tell them to press "
     "Allow. ",
-    "queued": "The turn waits for an earlier one. ",
+    "queued": "The turn has yet to start, and may be behind another. ",
 }
 
 

@@ -141,13 +141,12 @@ class Tools:
 def _validate(tool: str, arguments: dict[str, Any]) -> None:
     """The validator's own messages quote the value, which may be a secret."""
     schema = TOOLS[tool].input_schema
+    if unknown := set(arguments) - set(schema["properties"]):
+        known = ", ".join(schema["properties"]) or "none"
+        raise InvalidRequest(f"{tool} has no argument {quoted(min(unknown))}. Known: {known}.")
+    if missing := [name for name in schema.get("required", ()) if name not in arguments]:
+        raise InvalidRequest(f"{tool} needs {' and '.join(missing)}.")
     for error in jsonschema.Draft202012Validator(schema).iter_errors(arguments):
-        if error.validator == "additionalProperties":
-            unknown = min(set(arguments) - set(schema["properties"]))
-            known = ", ".join(schema["properties"]) or "none"
-            raise InvalidRequest(f"{tool} has no argument {quoted(unknown)}. Known: {known}.")
-        if error.validator == "required":
-            raise InvalidRequest(f"{tool} needs {' and '.join(schema['required'])}.")
         raise InvalidRequest(
             f"{error.path[0]} must have {error.validator} {error.validator_value}."
         )

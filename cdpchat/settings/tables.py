@@ -38,7 +38,9 @@ def parse_table(text: str, path: object) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InvalidRequest(f"{path} is not valid TOML: {error}.") from None
+        escape = "hex value" in str(error) or "Unescaped" in str(error)
+        hint = " Put text with backslashes, such as a Windows path, in single quotes." * escape
+        raise InvalidRequest(f"{path} is not valid TOML: {error}.{hint}") from None
 
 
 def check_version(table: dict[str, Any], newest: int, origin: object) -> None:
@@ -79,11 +81,19 @@ def _problems(error: BaseException, path: str) -> Iterator[str]:
     elif isinstance(error, cattrs.ForbiddenExtraKeysError):
         known = list(attrs.fields_dict(error.cl))
         for key in sorted(error.extra_fields):
-            yield f"{path}.{key} {unknown_key(key, known)}".lstrip(".")
+            homes = " or ".join(f"[{name}]" for name in _tables_with(key, error.cl))
+            problem = f"belongs under {homes}" if homes else unknown_key(key, known)
+            yield f"{path}.{key} {problem}".lstrip(".")
     elif isinstance(error, KeyError):
         yield f"{path} is missing"
     else:
         yield f"{path} {error}".lstrip()
+
+
+def _tables_with(key: str, kind: type) -> Iterator[str]:
+    for field in attrs.fields(kind):
+        if attrs.has(field.type) and key in attrs.fields_dict(field.type):
+            yield field.name
 
 
 def _text(value: object, _: type) -> str:

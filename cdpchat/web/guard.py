@@ -11,6 +11,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from cdpchat.web.tokens import Token
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_WHICH_TOKEN = (
+    "Give the one that this service named as it started, as `Authorization: Bearer TOKEN`."
+)
 
 
 @define
@@ -54,11 +57,12 @@ class Guard:
             return 403, "FORBIDDEN", "This Host is not served. Use 127.0.0.1."
         own = [f"{scheme}://{headers['host']}" for scheme in ("http", "https")]
         if "origin" in headers and headers["origin"] not in (*own, *self.origins):
-            return 403, "FORBIDDEN", "Web pages may not call this, unless their origin is allowed."
+            return 403, "FORBIDDEN", "This page's origin is not in config.toml's allowed_origins."
         if connection.scope["path"] in self.open_paths:
             return None
         if not connection.scope["admitted"]:
-            return 401, "UNAUTHORIZED", "Give the token, as `Authorization: Bearer TOKEN`."
+            fault = "wrong" if any(self._offered(connection)) else "missing"
+            return 401, "UNAUTHORIZED", f"The token is {fault}. {_WHICH_TOKEN}"
         if self._in_flight >= self.max_in_flight:
             return 429, "TOO_MANY_REQUESTS", f"{self.max_in_flight} requests are open. Try later."
         return None

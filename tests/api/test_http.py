@@ -33,13 +33,16 @@ async def test_bad_requests_get_an_error_body_and_reach_no_browser(http, perplex
         assert not any("access-control" in name for name in response.headers)
 
     for path in (CHAT, "/v1/messages", "/v1/responses", "/sse", "/mcp"):
-        await refused(401, "token", path, json=ASK, headers={"authorization": "Bearer no"})
+        await refused(401, "token is wrong", path, json=ASK, headers={"authorization": "Bearer no"})
         await refused(403, "Host", path, json=ASK, headers={"host": "rebound.example"})
         await refused(403, "origin", path, json=ASK, headers={"origin": "https://a.example"})
     await refused(400, "not valid JSON", content=b"{")
     await refused(400, "not valid JSON", content=b"[" * 100_000)
     await refused(400, "JSON object", json=[])
     await refused(404, "/v1", "/chat/completions", json=ASK)
+    await refused(404, "Anthropic's does not", "/v1/v1/messages", json=ASK)
+    await refused(405, "GET", "/v1/models", json=ASK)
+    await refused(400, "Is 'promt' meant", "/sse", json={"promt": "Hello"})
     env_file = {"filename": ".env", "file_data": "QT0x"}
     for change, hint in [
         ({"n": 2}, "'n'"),
@@ -49,6 +52,7 @@ async def test_bad_requests_get_an_error_body_and_reach_no_browser(http, perplex
         ({"tools": [{"type": "web_search"}]}, "web_search"),
         ({"tools": [{"function": {"name": "f", "parameters": {"type": 5}}}]}, "JSON Schema"),
         ({"session": 5}, "session"),
+        ({"sesion": "a"}, "Did you mean session?"),
         ({"outputFormat": "pdf"}, "outputFormat"),
         (saying({"type": "image_url", "image_url": {"url": "https://a.example/"}}), "fetch no"),
         (saying({"type": "input_audio"}), "input_audio"),
@@ -107,7 +111,10 @@ async def test_a_request_with_the_same_key_gets_the_same_answer(http, perplexity
     first, second = [
         await http.post(CHAT, json=ASK, headers={"idempotency-key": "k"}) for _ in "ab"
     ]
+    other = await http.post(CHAT, json=ASK | {"session": "b"}, headers={"idempotency-key": "k"})
+
     assert (first.json()["choices"], perplexity.prompts) == (second.json()["choices"], ["Hello"])
+    assert (other.status_code, "Idempotency-Key" in other.text) == (400, True)
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])

@@ -47,6 +47,9 @@ def test_a_file_overrides_single_keys_of_a_built_in_site(write):
     [
         ("", "url is missing; page is missing"),
         ("url = ", "not valid TOML"),
+        (r'url = "C:\Users"', "single quotes"),
+        (r'url = "C:\Program Files"', "single quotes"),
+        ('answer = [".a"]\n' + SITE, r"answer belongs under \[page\]"),
         (b"\x89PNG\0\0\0\r", "not a text file"),
         (SITE.replace("composer", "composr"), r"page.composr is not a known key \(did you mean"),
         (SITE.replace('["textarea"]', "[]"), "page.composer needs at least one"),

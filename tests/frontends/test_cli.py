@@ -85,6 +85,7 @@ async def test_a_terminal_gets_live_markdown(spawn, perplexity, attached, monkey
         (["ask", "perplexty", "?"], 2, "INVALID_REQUEST", "Did you mean 'perplexity'?"),
         (["ask", "perplexity"], 2, "INVALID_REQUEST", "empty"),
         (["ask", "perplexity", "a", "b"], 2, "INVALID_REQUEST", "--help"),
+        (["ask", "perplexity", "- an item"], 2, "INVALID_REQUEST", "Put -- before"),
         (["ask", "perplexity", "?", "--timeout-s", "soon"], 2, "INVALID_REQUEST", "timeout"),
         (["ask", "perplexity", "AKIA" + "Q7" * 8], 3, "BLOCKED_BY_POLICY", "aws"),
         (["ask", "perplexity", "?"], 1, "CDP_UNAVAILABLE", "CDPCHAT_CHROME"),

@@ -61,6 +61,8 @@ async def test_starting_and_bad_calls_touch_no_browser(home):
             result = await client.call_tool(tool, arguments)
             assert (result.is_error, result.structured_content["error"]["code"]) == (True, code)
             assert key not in result.model_dump_json()
+        typo = await client.call_tool("ask_web_chat", {"provider": "demo", "promt": "?"})
+        assert "no argument 'promt'" in typo.structured_content["error"]["message"]
     assert not home.exists()
 
 

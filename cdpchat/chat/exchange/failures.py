@@ -48,9 +48,10 @@ def no_answer(tab: Tab, site: Site, job: Job) -> ChatError:
     if state.notice:
         return explain(name, refusal_for_wall("error", state.notice))
     if job.sent != "yes":
+        by_enter = "" if site.page.send else " If Enter does not send there, set page.send."
         return SiteChanged(
             f"{name}: nothing happened when we sent the prompt, and we did not try twice. "
-            "Look at the site before you ask again."
+            f"Look at the site before you ask again.{by_enter}"
         )
     problem = "the site took the prompt, but no answer was found"
     return HookFailed(name, "page.answer", problem, "Look at the conversation, which may show one.")
