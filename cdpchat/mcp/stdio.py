@@ -72,11 +72,14 @@ class _InputLines:
         return self
 
     async def __anext__(self) -> str:
-        try:
-            line = await self._lines.read()
-        except LineTooLong:
-            line = b"{"  # It fails to parse, as will the rest of it, and the next line is sound.
-        if line is None:
-            self._on_end()
-            raise StopAsyncIteration
-        return line.decode("utf-8-sig", "replace")
+        spoiler = b""
+        while True:
+            try:
+                line = await self._lines.read()
+            except LineTooLong:
+                spoiler = b"{"  # What is left then fails to parse, and the next line is sound.
+                continue
+            if line is None:
+                self._on_end()
+                raise StopAsyncIteration
+            return (spoiler + line).decode("utf-8-sig", "replace")
