@@ -14,7 +14,7 @@ async def open_background_nursery() -> AsyncIterator[trio.Nursery]:
     the block's shielded clean-up can still use them. And the block's own exception comes out as it
     is, not in a group.
     """
-    if not trio.lowlevel.in_trio_task():  # Every public block begins here.
+    if not trio.lowlevel.in_trio_task():  # A client, real or scripted, begins here.
         raise RuntimeError("cdpchat runs on Trio: start your program with trio.run, not asyncio.")
     shield = trio.CancelScope(shield=True)
 

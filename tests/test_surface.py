@@ -44,22 +44,23 @@ def calls():
     yield from (each.code for each in errors if isinstance(getattr(each, "code", None), str))
 
 
-def commands(app=None, prefix=""):
+def commands():
     from cdpchat.cli.app import build_app
 
     top = build_app()
-    app = app or top
+    return commands_under(top, "", top.default_parameter)
+
+
+def commands_under(app, prefix, defaults):
     for name in set(app) - {"--help", "-h", "--version"}:
         yield prefix + name
         command = app[name]
         arguments = ()
         if command.default_command:
-            arguments = command.assemble_argument_collection(
-                default_parameter=top.default_parameter
-            )
+            arguments = command.assemble_argument_collection(default_parameter=defaults)
         flags = (flag for each in arguments if each.show for flag in each.names if flag[0] == "-")
         yield from (f"{prefix}{name} {flag}" for flag in flags)
-        yield from commands(command, f"{prefix}{name} ")
+        yield from commands_under(command, f"{prefix}{name} ", defaults)
 
 
 def tools():

@@ -189,18 +189,14 @@ class Page:
             )
 
         manner = {"mirror": self.mirroring, "guessing": self.guessing, "marks": self.landmarks}
-        start = run(
-            script.START,
-            script.key(self._site, self.tools),
-            binding,
-            manner | {"memo": self.turn_memo},
-        )
+        key = script.key(self._site, self.tools)
+        start = run(script.START, key, binding, manner | {"memo": self.turn_memo})
         # After the world, a binding works without Runtime.enable, which would flood us with events.
         bind = runtime.AddBinding(name=binding, execution_context_name=self._world)
         _, started = await self._link.execute_all(bind, start)
         if self._result(started).object_id is None:
             described = {**asdict(self._site), "roles": self._site.page.roles()}
-            keep = run(script.keeper(self.tools), described, script.key(self._site, self.tools))
+            keep = run(script.keeper(self.tools), described, key)
             kept, started = await self._link.execute_all(keep, start)
             if bad := self._result(kept).value:
                 raise InvalidRequest(

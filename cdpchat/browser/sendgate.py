@@ -35,6 +35,11 @@ class SendGate:
         self._decoder = new_decoder(site.wire.format) if site.wire else None
         self._ours: str | None = None
 
+    @property
+    def prompt_altered(self) -> bool:
+        went = self.asked.prompt
+        return bool(self.intent and went is not None and went.strip() != self.intent.prompt.strip())
+
     def open(self, intent: Intent) -> None:
         self.state, self.intent = "open", intent
 
@@ -76,7 +81,7 @@ class SendGate:
                 self._object("not-temporary")
             elif self.asked.files is not None and self.asked.files < self.intent.files:
                 self._object("files-missing")
-            elif _has_strange_files(self.asked, self.intent):
+            elif self._has_strange_files(self.intent):
                 self._object("strange-files")
             else:
                 self._ours = request_id
@@ -93,12 +98,11 @@ class SendGate:
             return True
         return False
 
+    def _has_strange_files(self, intent: Intent) -> bool:
+        """Such as the user left in the box, on a site whose chips we cannot see."""
+        if self.prompt_altered:
+            return False  # The site may have made a file of it, and the turn will warn of that.
+        return self.asked.files not in (None, intent.files, intent.files + intent.earlier_files)
+
     def _object(self, objection: Objection) -> None:
         self.objection, self.state = objection, "shut"
-
-
-def _has_strange_files(asked: Asked, intent: Intent) -> bool:
-    """Such as the user left in the box, on a site whose chips we cannot see."""
-    if asked.prompt is not None and asked.prompt.strip() != intent.prompt.strip():
-        return False  # The site may have made a file of it, and the turn will warn of that.
-    return asked.files not in (None, intent.files, intent.files + intent.earlier_files)

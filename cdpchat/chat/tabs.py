@@ -74,17 +74,17 @@ async def _is_free(connection: Connection, lease: Lease, site: Site) -> bool:
     moved = digest(url) != known.page and url.startswith("http")
     if moved and host_digest(url) not in (known.host, host_digest(site.url)):
         return False
-    if moved and known.page:
-        if not await responds(connection, known.target_id):
-            return False
-        with suppress(ChatError):
-            async with open_tab(connection, known.target_id, as_read_only(site)) as tab:
-                await tab.page.join()
-                busy = tab.page.state.busy
-                with suppress(ChatError):
-                    await tab.page.call("rest")
-                return not busy
-    return True
+    if not (moved and known.page):
+        return True
+    if not await responds(connection, known.target_id):
+        return False
+    busy = False
+    with suppress(ChatError):
+        async with open_tab(connection, known.target_id, as_read_only(site)) as tab:
+            await tab.page.join()
+            busy = tab.page.state.busy
+            await tab.page.call("rest")
+    return not busy
 
 
 async def _replace_tab(connection: Connection, lease: Lease, job: Job) -> None:

@@ -59,15 +59,13 @@ class Chromium:
 
     async def call_in(self, tab, method, **params):
         async with self._connect() as call:
-            attached = await call("Target.attachToTarget", {"targetId": tab, "flatten": True})
-            return await call(method, params, attached["sessionId"])
+            return await call(method, params, await _attach(call, tab))
 
     async def evaluate(self, tab, expression, world=None):
         """In the page's own world, or in the isolated one of that name."""
         options = {"expression": expression, "returnByValue": True, "awaitPromise": True}
         async with self._connect() as call:
-            attached = await call("Target.attachToTarget", {"targetId": tab, "flatten": True})
-            session = attached["sessionId"]
+            session = await _attach(call, tab)
             if world:
                 place = {"frameId": tab, "worldName": world}
                 made = await call("Page.createIsolatedWorld", place, session)
@@ -123,6 +121,11 @@ class Chromium:
 
         async with open_websocket_url(self.ws_url, max_message_size=2**26) as socket:
             yield call
+
+
+async def _attach(call, tab):
+    attached = await call("Target.attachToTarget", {"targetId": tab, "flatten": True})
+    return attached["sessionId"]
 
 
 def find_chromium():

@@ -89,8 +89,8 @@ def remark_on_page(tab: Tab, job: Job) -> None:
 
 def remark_on_prompt(tab: Tab, job: Job) -> None:
     gate = tab.tap.gate
-    went, meant = gate.asked.prompt, gate.intent.prompt if gate.intent else ""
-    if went is not None and went.strip() != meant.strip():
+    if gate.intent and gate.prompt_altered:
+        went, meant = gate.asked.prompt or "", gate.intent.prompt
         job.transcript.warn(
             "PROMPT_ALTERED",
             f"The site changed the prompt as it sent it ({len(meant):,} characters became "
