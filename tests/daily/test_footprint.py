@@ -124,4 +124,5 @@ async def test_a_tab_that_broke_between_turns_is_replaced(chat, perplexity, chro
         )
 
     assert (await chat.ask("perplexity", "Two", session=first.session)).text == "Echo: Two"
+    await chromium.until_closed(tab)
     assert await only_tab(chromium, perplexity) != tab

@@ -56,6 +56,13 @@ class Chromium:
 
     async def close_tab(self, tab):
         await self.call("Target.closeTarget", targetId=tab)
+        await self.until_closed(tab)
+
+    async def until_closed(self, *tabs):
+        """Chrome answers a request to close at once, and lists the tab until its page has gone."""
+        with patiently("the tabs to close"):
+            while (await self.tabs()).keys() & tabs:  # noqa: ASYNC110
+                await trio.sleep(0.01)
 
     async def call_in(self, tab, method, **params):
         async with self._connect() as call:
@@ -90,10 +97,8 @@ class Chromium:
         blank = await self.open_tab("about:blank")
         for tab in old:
             with suppress(DevToolsError):  # It may be closing already.
-                await self.close_tab(tab)
-        with patiently("the tabs to close"):
-            while old.keys() & await self.tabs():  # noqa: ASYNC110
-                await trio.sleep(0.01)
+                await self.call("Target.closeTarget", targetId=tab)
+        await self.until_closed(*old)
         await self.call("Storage.clearCookies")
         for origin in origins:
             await self.call_in(
