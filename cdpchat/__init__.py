@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         TabBusy,
         TurnCancelled,
     )
-    from cdpchat.gate import scan
+    from cdpchat.outbound import scan
     from cdpchat_drivers.events import (
         Event,
         Notice,
@@ -78,7 +78,7 @@ __all__ = [
 
 # A name comes from the first of these that has it.
 _HOMES = (
-    "cdpchat.gate",
+    "cdpchat.outbound",
     "cdpchat_policy",
     "cdpchat_drivers.events",
     "cdpchat.errors",

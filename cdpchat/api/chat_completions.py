@@ -9,7 +9,7 @@ from cdpchat.api.fields import Fields, from_base64, from_data_url
 from cdpchat.api.forms import data_url
 from cdpchat.api.question import Call, Message, Question, Reply, arguments_of
 from cdpchat.errors import ChatError
-from cdpchat.gate.parts import Attachment
+from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers.events import Event, ReasoningDelta, TextDelta
 
 # What a web chat has no setting for, or what only concerns OpenAI's own books.

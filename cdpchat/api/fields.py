@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar, overload
 from urllib.parse import unquote_to_bytes
 
 from cdpchat.errors import InvalidRequest
-from cdpchat.gate.parts import Attachment
+from cdpchat.outbound.parts import Attachment
 from cdpchat_policy import quoted
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from attrs import Factory, define, frozen
 from cdpchat.answer import Answer
 from cdpchat.api.fields import Fields
 from cdpchat.errors import InvalidRequest
-from cdpchat.gate.parts import Attachment
+from cdpchat.outbound.parts import Attachment
 from cdpchat_policy import quoted
 
 FORMATS = ("markdown", "plain", "json", "image")

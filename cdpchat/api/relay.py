@@ -13,7 +13,7 @@ from cdpchat.api.prose import Prose
 from cdpchat.api.question import Message, Question, Reply
 from cdpchat.chat.client import Client
 from cdpchat.chat.turn import Turn
-from cdpchat.gate.parts import Attachment
+from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers import events
 from cdpchat_drivers.site import Site
 

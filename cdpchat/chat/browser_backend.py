@@ -6,11 +6,11 @@ from typing import Any
 import trio
 from attrs import evolve, frozen
 
-from cdpchat import gate
+from cdpchat import outbound
 from cdpchat.chat.browser_route import BrowserRoute
 from cdpchat.chat.browsers import Browsers
 from cdpchat.chat.job import Result
-from cdpchat.gate.files import FileAccess, Paths
+from cdpchat.outbound.files import FileAccess, Paths
 from cdpchat.settings.config import Config, load_config
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import load_site
@@ -44,7 +44,7 @@ class BrowserBackend:
     ) -> dict[str, Any]:
         access = self.access(await self.config())
         return await self.offload(
-            lambda: gate.preview(prompt, context_files, attachments, access).to_json()
+            lambda: outbound.preview(prompt, context_files, attachments, access).to_json()
         )
 
     def access(self, config: Config) -> FileAccess:

@@ -22,7 +22,7 @@ from cdpchat.chat.recovery import Recovery
 from cdpchat.chat.tabs import own_tab
 from cdpchat.chat.wishes import check_wishes
 from cdpchat.errors import CdpUnavailable, ChatError
-from cdpchat.gate.files import FileAccess
+from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config
 from cdpchat.settings.home import Home
 from cdpchat.store.log import Entry, Log

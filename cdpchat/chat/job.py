@@ -13,8 +13,8 @@ from cdpchat.answer import Model
 from cdpchat.chat.options import DEFAULT_TIMEOUT_S, Wishes
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import Sent
-from cdpchat.gate.files import FileAccess
-from cdpchat.gate.payload import Payload
+from cdpchat.outbound.files import FileAccess
+from cdpchat.outbound.payload import Payload
 from cdpchat.store.log import Log
 from cdpchat.store.records import Conversation, Place, TurnRecord
 from cdpchat.store.store import Store

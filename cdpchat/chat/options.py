@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from attrs import frozen
 
 from cdpchat.errors import InvalidRequest
-from cdpchat.gate.files import Paths
+from cdpchat.outbound.files import Paths
 
 DEFAULT_TIMEOUT_S = 3600.0
 MAX_NAME_CHARS = 200

@@ -8,7 +8,7 @@ from functools import partial
 import trio
 from attrs import astuple, frozen
 
-from cdpchat import gate
+from cdpchat import outbound
 from cdpchat._recent import Recent
 from cdpchat.chat import elsewhere
 from cdpchat.chat.job import Backend, Job, Route
@@ -17,7 +17,7 @@ from cdpchat.chat.options import Options
 from cdpchat.chat.queue import Queue
 from cdpchat.chat.turn import Turn, stop_all
 from cdpchat.errors import ChatError, InvalidRequest
-from cdpchat.gate.payload import Payload
+from cdpchat.outbound.payload import Payload
 from cdpchat.store.records import TurnRecord, digest
 from cdpchat.store.store import Enrolment, Request
 from cdpchat_policy.redaction import Vault
@@ -56,7 +56,7 @@ class Roster:
             routes = [await self.route(provider) for provider, _ in requests]
             files = (shared.context_files, shared.attachments)
             payload = await self._backend.offload(
-                partial(gate.admit, prompt, *files, routes[0].access, self._vault)
+                partial(outbound.admit, prompt, *files, routes[0].access, self._vault)
             )
             self._refuse_if_closed()
             planned = self._plan(routes, [options for _, options in requests], payload, join)

@@ -8,7 +8,7 @@ from cyclopts import CycloptsError, UnknownOptionError, UnusedCliTokensError
 
 from cdpchat.answer import Answer, list_sources
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
-from cdpchat.gate import describe
+from cdpchat.outbound import describe
 from cdpchat_policy import Finding, masked
 
 FAILED, BAD_USAGE, BLOCKED = 1, 2, 3

@@ -8,7 +8,7 @@ from cdpchat._background import open_background_nursery
 from cdpchat._process import read_stdin
 from cdpchat.cli.output import note
 from cdpchat.errors import InvalidRequest
-from cdpchat.gate.files import MAX_TEXT_CHARS
+from cdpchat.outbound.files import MAX_TEXT_CHARS
 from cdpchat_policy.decoding import decode_text
 
 MAX_PIPED_BYTES = 4 * MAX_TEXT_CHARS

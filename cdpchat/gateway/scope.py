@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from attrs import evolve, frozen
 
 from cdpchat.errors import BlockedByPolicy
-from cdpchat.gate.files import FileAccess, Refusal
+from cdpchat.outbound.files import FileAccess, Refusal
 from cdpchat_policy import Policy, quoted
 
 MAX_PATH_CHARS = 4096

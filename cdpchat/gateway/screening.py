@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from cdpchat import gate
+from cdpchat import outbound
 from cdpchat.errors import BlockedByPolicy, InvalidRequest
 from cdpchat_policy import Finding, Policy, scan
 from cdpchat_policy.decoding import decode_text, printable_runs
@@ -56,7 +56,7 @@ class Screen:
 
     def _text(self, text: str) -> str:
         try:
-            report = gate.scan(text, policy=self.policy)
+            report = outbound.scan(text, policy=self.policy)
         except InvalidRequest:
             raise BlockedByPolicy("The result is too long to scan. Ask for less.") from None
         if not report.allowed:

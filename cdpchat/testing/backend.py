@@ -10,7 +10,7 @@ from cdpchat.answer import Image, Model
 from cdpchat.chat.client import Client, open_client
 from cdpchat.chat.job import Errand, Job, Result, Runner
 from cdpchat.errors import ChatError, InvalidRequest, NotFound
-from cdpchat.gate.files import FileAccess
+from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.names import match_provider
 from cdpchat.store.log import Log
 from cdpchat.store.records import Place

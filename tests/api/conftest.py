@@ -8,7 +8,7 @@ import trio
 from cdpchat.api.service import serve_api
 from cdpchat.web.listen import bind
 from cdpchat.web.tokens import Token
-from tests.field.conftest import watchdog
+from tests.library.conftest import watchdog
 
 from .support import PROTOCOLS, TOKEN, Http
 

@@ -5,7 +5,7 @@ import trio
 
 from cdpchat.api import exchange
 from tests.contract.support import png
-from tests.field.support import slowly
+from tests.library.support import slowly
 from tests.standins import Fail, Gate, Image, Painted, Refusal, Rewrite, Source, Sources, Thinking
 
 from .support import Chat, Responses, call_block

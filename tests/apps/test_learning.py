@@ -11,8 +11,8 @@ import pytest
 import trio
 
 import cdpchat
-from tests.field.support import Live
 from tests.frontends.support import read_until
+from tests.library.support import Live
 
 from .environments import python_with
 from .replies import whole_reply

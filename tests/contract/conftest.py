@@ -1,6 +1,6 @@
 import pytest
 
-from tests.field.conftest import chat, watchdog
+from tests.library.conftest import chat, watchdog
 
 from .support import WAYS, Way
 

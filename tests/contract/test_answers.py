@@ -4,7 +4,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from tests.field.support import Live, codes
+from tests.library.support import Live, codes
 from tests.standins import Gate, Image, Source, Sources, Thinking, pieces
 
 from .support import needs, png, slow

@@ -3,7 +3,7 @@
 import pytest
 
 import cdpchat
-from tests.field.support import codes, failure
+from tests.library.support import codes, failure
 
 from .support import NORTH, assert_nothing_sent, by_wire, needs, other_model, slow
 

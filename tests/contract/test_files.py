@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from tests.field.support import failure, slowly
+from tests.library.support import failure, slowly
 from tests.standins import File
 
 from .support import NORTH, NOTES, SOUTH, by_wire, slow

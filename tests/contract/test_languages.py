@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.field.support import Live, codes, failure, slowly
+from tests.library.support import Live, codes, failure, slowly
 from tests.standins import Gate
 
 from .support import NORTH, assert_nothing_sent, by_wire, other_model, slow

@@ -1,8 +1,8 @@
 """The site gets exactly the prompt, in the right conversation."""
 
 import cdpchat
-from tests.field.support import codes, failure
-from tests.field.test_sending import AWKWARD
+from tests.library.support import codes, failure
+from tests.library.test_sending import AWKWARD
 
 from .support import assert_nothing_sent, by_wire, needs, slow
 

@@ -2,7 +2,7 @@
 
 import trio
 
-from tests.field.support import Live, codes
+from tests.library.support import Live, codes
 from tests.standins import Gate
 
 from .support import slow

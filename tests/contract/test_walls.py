@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.field.support import failure, slowly
+from tests.library.support import failure, slowly
 from tests.standins import Fail, Refusal
 
 from .support import assert_nothing_sent, by_wire, other_model, slow

@@ -10,8 +10,8 @@ import httpx2
 import pytest
 import trio
 
-from tests.field.conftest import watchdog
 from tests.frontends.support import read_until
+from tests.library.conftest import watchdog
 from tests.standins.waiting import patiently
 
 __all__ = ["watchdog"]

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.contract.support import SITES
-from tests.field.conftest import chat, watchdog
-from tests.field.support import slowly
+from tests.library.conftest import chat, watchdog
+from tests.library.support import slowly
 
 __all__ = ["chat", "watchdog"]
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from cdpchat_drivers.scrubbing import scrubbed_recording, shapes
-from tests.field.support import typed_text
 from tests.frontends.support import call, open_client
+from tests.library.support import typed_text
 from tests.standins import Source, Sources, Thinking
 
 slow = pytest.mark.slow

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from tests.field.support import Live, codes, failure
+from tests.library.support import Live, codes, failure
 from tests.standins import Gate, Pause, Reply, pieces
 
 slow = pytest.mark.slow

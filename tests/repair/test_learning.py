@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from tests.field.test_other_pages import WHOLE, Sketch
+from tests.library.test_other_pages import WHOLE, Sketch
 from tests.standins import Reply
 
 from .test_drift import ESSAY, streamed

@@ -10,7 +10,7 @@ import cdpchat
 from tests.drivers.decoding import sse
 from tests.drivers.test_chatgpt import answer as chatgpt_frames
 from tests.drivers.test_chatgpt import sse as chatgpt_sse
-from tests.field.support import codes, failure
+from tests.library.support import codes, failure
 
 PAGES = Path(__file__).with_name("bare")
 HOSTS = {

@@ -3,7 +3,7 @@
 import pytest
 
 import cdpchat
-from tests.field.support import Live, codes, failure, slowly
+from tests.library.support import Live, codes, failure, slowly
 from tests.standins import Drop, Flicker, Gate, Handoff, Pause, Source, Sources, Thinking
 
 PAGES = [Source("Tides", "https://tides.example/a"), Source("Moon", "https://moon.example/b")]

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.contract.support import NORTH, NOTES
-from tests.field.conftest import chat, watchdog
-from tests.field.support import Live, codes, failure
+from tests.library.conftest import chat, watchdog
+from tests.library.support import Live, codes, failure
 from tests.standins import Drop, Fail, Gate, Handoff, Refusal, Source, Sources, Thinking
 from tests.standins.claude import Tool
 

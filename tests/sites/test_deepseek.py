@@ -4,7 +4,7 @@ import pytest
 
 import cdpchat
 from cdpchat_drivers.catalog import builtin_site_tables
-from tests.field.support import Live, codes, failure, only_tab, slowly
+from tests.library.support import Live, codes, failure, only_tab, slowly
 from tests.standins import Drop, Fail, Gate, Handoff, Painted, Refusal, Source, Sources, Thinking
 from tests.standins.deepseek.wire import WITHDRAWN
 

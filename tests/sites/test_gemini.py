@@ -4,7 +4,7 @@ import pytest
 
 import cdpchat
 from tests.contract.support import png
-from tests.field.support import Live, codes, failure, only_tab, slowly
+from tests.library.support import Live, codes, failure, only_tab, slowly
 from tests.standins import Gate, Handoff, Image, Painted, Pause, Raw, Reply, Source, Sources
 from tests.standins.gemini import wire
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.field.conftest import chat, watchdog
-from tests.field.support import codes
+from tests.library.conftest import chat, watchdog
+from tests.library.support import codes
 
 __all__ = ["chat", "watchdog"]
 

@@ -13,7 +13,7 @@ from cdpchat.chat.exchange.uploading import Uploads
 from cdpchat.chat.exchange.whereabouts import Whereabouts
 from cdpchat.chat.job import Job
 from cdpchat.errors import AttachmentFailed, InputRequired, InvalidRequest
-from cdpchat.gate.parts import Attachment
+from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers.site import Site
 
 MAX_TRIES = 6

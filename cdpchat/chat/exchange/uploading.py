@@ -10,7 +10,7 @@ from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.opening import raise_if_blocked
 from cdpchat.chat.job import Job
 from cdpchat.errors import AttachmentFailed
-from cdpchat.gate.parts import Attachment
+from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.site import Site, UploadHooks
 

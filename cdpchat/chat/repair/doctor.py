@@ -26,7 +26,7 @@ from cdpchat.errors import (
     SiteChanged,
     TabBusy,
 )
-from cdpchat.gate.payload import Payload
+from cdpchat.outbound.payload import Payload
 from cdpchat.settings.sites import site_names
 from cdpchat_drivers.agreement import same_prose
 from cdpchat_drivers.site import Site

@@ -14,7 +14,7 @@ from cdpchat.chat.exchange.opening import open_conversation, raise_at_wall
 from cdpchat.chat.job import Job
 from cdpchat.chat.refusals import HookFailed
 from cdpchat.errors import ChatError, SiteChanged
-from cdpchat.gate.payload import Payload
+from cdpchat.outbound.payload import Payload
 from cdpchat.store.records import Conversation, digest
 from cdpchat_drivers.agreement import same_prose
 from cdpchat_drivers.site import Selectors, Site

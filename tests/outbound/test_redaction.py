@@ -7,7 +7,7 @@ from cdpchat import CustomRule, Policy, TextDelta, TextReplace
 from cdpchat.settings.config import load_config
 from cdpchat.settings.home import Home
 from cdpchat.testing import Script, connect
-from tests.field.support import Live, codes
+from tests.library.support import Live, codes
 
 from .values import ADDRESS, KEY
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from attrs import Factory, define, field, frozen
 
 from cdpchat.errors import InvalidRequest
-from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths, Refusal, TooLarge
-from cdpchat.gate.folders import split_glob, walk
+from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths, Refusal, TooLarge
+from cdpchat.outbound.folders import split_glob, walk
 from cdpchat_policy import quoted
 from cdpchat_policy.decoding import decode_text, media_type
 from cdpchat_policy.denylist import denying_rule

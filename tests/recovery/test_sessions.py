@@ -9,7 +9,7 @@ import pytest
 
 import cdpchat
 from cdpchat.store import log
-from tests.field.support import failure
+from tests.library.support import failure
 from tests.standins import Fail, Source, Sources, Thinking
 
 pytestmark = pytest.mark.usefixtures("attached")

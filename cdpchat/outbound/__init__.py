@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from cdpchat.errors import BlockedByPolicy, InvalidRequest
-from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths
-from cdpchat.gate.inspection import Report
-from cdpchat.gate.payload import Payload
+from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
+from cdpchat.outbound.inspection import Report
+from cdpchat.outbound.payload import Payload
 from cdpchat_policy import Finding, Policy
 from cdpchat_policy.redaction import Vault
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import cdpchat
-from cdpchat import Policy, gate
-from cdpchat.gate import inspection
-from cdpchat.gate.files import MAX_FILE_BYTES, FileAccess
+from cdpchat import Policy, outbound
+from cdpchat.outbound import inspection
+from cdpchat.outbound.files import MAX_FILE_BYTES, FileAccess
 from cdpchat_policy.redaction import Vault
 
 from .values import ADDRESS, KEY, PNG
@@ -18,7 +18,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links, pi
 
 def admit(context_files=(), attachments=(), prompt="Look", *, confined=False, **policy):
     access = FileAccess(Policy(**policy), confined)
-    return gate.admit(prompt, context_files, attachments, access, Vault())
+    return outbound.admit(prompt, context_files, attachments, access, Vault())
 
 
 def blocked(*arguments, **options):
@@ -82,7 +82,7 @@ def test_a_pasted_diff_of_a_denied_file_is_blocked():
 def test_our_own_token_is_denied_wherever_home_is(project):
     token = project("elsewhere/token", "x")
     with pytest.raises(cdpchat.BlockedByPolicy):
-        gate.admit("?", [token], (), FileAccess(Policy(), own_dirs=(token.parent,)), Vault())
+        outbound.admit("?", [token], (), FileAccess(Policy(), own_dirs=(token.parent,)), Vault())
 
 
 @posix_only

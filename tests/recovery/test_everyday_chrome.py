@@ -5,8 +5,8 @@ import json
 import pytest
 
 import cdpchat
-from tests.field.support import failure
 from tests.frontends.support import read_until
+from tests.library.support import failure
 
 
 @pytest.fixture

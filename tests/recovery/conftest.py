@@ -1,8 +1,8 @@
 import pytest
 
 import cdpchat
-from tests.field.conftest import chat, watchdog
-from tests.field.support import slowly
+from tests.library.conftest import chat, watchdog
+from tests.library.support import slowly
 from tests.standins.catalog import NAMES
 from tests.standins.link import Link
 

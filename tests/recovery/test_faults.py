@@ -13,7 +13,7 @@ import pytest
 import trio
 
 import cdpchat
-from tests.field.support import slowly
+from tests.library.support import slowly
 from tests.standins import Pause, Reply
 from tests.standins.link import Link
 

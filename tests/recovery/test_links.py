@@ -6,7 +6,7 @@ import pytest
 import trio
 
 import cdpchat
-from tests.field.support import Live, codes, failure, only_tab
+from tests.library.support import Live, codes, failure, only_tab
 from tests.standins import launch_chromium
 from tests.standins.chromium import DevToolsError
 

@@ -7,8 +7,8 @@ import trio
 
 import cdpchat
 from cdpchat.chat import queue
-from tests.field.support import failure
 from tests.frontends.support import call, open_client, read_until
+from tests.library.support import failure
 from tests.standins import Gate
 
 from .support import WHOLE, held_reply, killed_mid_answer

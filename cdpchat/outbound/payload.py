@@ -6,7 +6,7 @@ from typing import Self
 
 from attrs import Factory, evolve, field, frozen
 
-from cdpchat.gate.parts import Attachment
+from cdpchat.outbound.parts import Attachment
 from cdpchat.store.records import digest
 from cdpchat_drivers.events import Notice
 

@@ -9,9 +9,9 @@ from typing import Any
 from attrs import asdict, evolve
 
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
-from cdpchat.gate.files import MAX_TEXT_CHARS, FileAccess, Paths
-from cdpchat.gate.parts import Attachment, Part, Parts
-from cdpchat.gate.payload import ContextFile, Payload
+from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
+from cdpchat.outbound.parts import Attachment, Part, Parts
+from cdpchat.outbound.payload import ContextFile, Payload
 from cdpchat.store.records import digest
 from cdpchat_drivers.events import Notice
 from cdpchat_policy import Finding, masked, scan

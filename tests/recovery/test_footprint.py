@@ -4,7 +4,7 @@ import pytest
 import trio
 import trio.testing
 
-from tests.field.support import codes, only_tab
+from tests.library.support import codes, only_tab
 from tests.standins import Gate, Painted, Pause, Unlisted
 
 SUSPEND, RESUME = "Page.stopScreencast", "Page.startScreencast"
