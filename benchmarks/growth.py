@@ -5,7 +5,6 @@ There is no browser here, since the stand-in pages redraw a whole answer for eac
 
 import gc
 import time
-from itertools import islice
 from statistics import mean, median
 from types import SimpleNamespace
 
@@ -43,24 +42,26 @@ async def _growth(repeats):
         small, large = (
             _page(n) if name == "page" else _wire(name, n) for n in (BYTES // 10, BYTES)
         )
-        _seconds(small())  # Which imports the decoder.
-        ratios[name] = median(_ratio(small, large) for _ in range(repeats))
+        await _seconds(small())  # Which imports the decoder.
+        ratios[name] = median([await _ratio(small, large) for _ in range(repeats)])
     return ratios
 
 
-def _ratio(small, large):
+async def _ratio(small, large):
     """A small answer follows each tenth of the large one, since the machine's speed drifts."""
     gc.collect()
     steps = large()
-    tenth = next(steps) // 10
-    pairs = [(_seconds(islice(steps, n)), _seconds(small())) for n in [tenth] * 9 + [None]]
+    tenth = await anext(steps) // 10
+    pairs = [(await _seconds(steps, n), await _seconds(small())) for n in [tenth] * 9 + [None]]
     return sum(part for part, _ in pairs) / mean(whole for _, whole in pairs)
 
 
-def _seconds(steps):
-    began = time.process_time()
-    for _ in steps:
-        pass
+async def _seconds(steps, count=None):
+    """The CPU time of the next `count` steps, or of all that are left."""
+    began, taken = time.process_time(), 0
+    async for _ in steps:
+        if (taken := taken + 1) == count:
+            break
     return time.process_time() - began
 
 
@@ -88,7 +89,7 @@ def _wire(name, size):
         generation.running = False
         chunks.append(encoder.closing())
 
-    def decode():
+    async def decode():
         """Yields the number of steps, and then after each."""
         yield len(chunks)
         decoder, transcript, request = new_decoder(name), Transcript(), Request("/")
@@ -114,13 +115,13 @@ def _page(size):
         for end in (len(text) // 2, len(text))
     ]
 
-    def read():
+    async def read():
         yield len(reports)
         page, transcript = Page(None, SimpleNamespace(tapped=None)), Transcript()
         witness = PageWitness(page)
         for report in reports:
-            page._take(report)
-            witness.read([])
+            page.take_report(report)
+            await witness.read([])
             witness.show_on(transcript)
             yield
         assert str(transcript.text) == "\n\n".join(paragraphs)

@@ -28,7 +28,7 @@ async def open_background_nursery() -> AsyncIterator[trio.Nursery]:
     async with trio.open_nursery() as outer:
         try:
             with trio.CancelScope(shield=True):
-                nursery = await outer.start(host)
+                nursery = await outer.start(host, name="background nursery")
             yield nursery
         except BaseException as error:
             failure = error  # Raised below, where no nursery can wrap it.

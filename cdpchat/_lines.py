@@ -1,6 +1,12 @@
-"""Cutting a stream of bytes into lines of bounded length."""
+"""Reading lines of bounded length from a source of bytes."""
 
 from collections.abc import Awaitable, Callable
+
+from anyio import DelimiterNotFound, EndOfStream, IncompleteRead
+from anyio.abc import ByteReceiveStream
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+ReceiveSome = Callable[[], Awaitable[bytes | bytearray]]
 
 
 class LineTooLong(Exception):
@@ -8,22 +14,39 @@ class LineTooLong(Exception):
 
 
 class LineReader:
-    def __init__(
-        self, receive_some: Callable[[], Awaitable[bytes | bytearray]], limit: int
-    ) -> None:
-        self._receive_some, self._limit = receive_some, limit
-        self._buffer = bytearray()
+    """The lines of a source that, like Trio's streams, ends by giving no bytes."""
+
+    def __init__(self, receive_some: ReceiveSome, limit: int) -> None:
+        self._stream = BufferedByteReceiveStream(_Source(receive_some))
+        self._limit = limit
+        self._skipping = False
 
     async def read(self) -> bytes | None:
-        """None at the end. After `LineTooLong`, the next call gives what is left of that line."""
-        searched = 0
-        while (end := self._buffer.find(b"\n", searched)) < 0:
-            if (searched := len(self._buffer)) > self._limit:
-                self._buffer.clear()
-                raise LineTooLong
-            if not (data := await self._receive_some()):
+        """The next line, or None at the end. No part of a line that is too long is ever given."""
+        while True:
+            try:
+                line = await self._stream.receive_until(b"\n", self._limit)
+            except IncompleteRead:
                 return None
-            self._buffer += data
-        line = bytes(self._buffer[:end])
-        del self._buffer[: end + 1]
-        return line
+            except DelimiterNotFound:
+                await self._stream.receive(len(self._stream.buffer))
+                if not self._skipping:
+                    self._skipping = True
+                    raise LineTooLong from None
+            else:
+                if not self._skipping:
+                    return line
+                self._skipping = False
+
+
+class _Source(ByteReceiveStream):
+    def __init__(self, receive_some: ReceiveSome) -> None:
+        self._receive_some = receive_some
+
+    async def receive(self, max_bytes: int = 65536) -> bytes:
+        if data := await self._receive_some():
+            return bytes(data)
+        raise EndOfStream
+
+    async def aclose(self) -> None:
+        pass

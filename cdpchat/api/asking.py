@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from fnmatch import fnmatchcase
-from functools import partial
 
 from attrs import frozen
 
@@ -11,19 +10,18 @@ from cdpchat.api import prompting
 from cdpchat.api.memory import Memory, history_key
 from cdpchat.api.question import Message, Question, Reply
 from cdpchat.api.relay import Caller, Relay
-from cdpchat.chat.browser_backend import BrowserBackend
-from cdpchat.chat.client import Client
+from cdpchat.chat.service import Service
 from cdpchat.errors import InvalidRequest, ModelUnavailable, NotFound
 from cdpchat.settings.names import match_provider
-from cdpchat.settings.sites import site_names
 from cdpchat.store.records import digest
 from cdpchat_drivers.site import Site
 
 
 @frozen
 class Asker:
-    backend: BrowserBackend
-    client: Client
+    """Asks the service an HTTP client's question, in the conversation that has its history."""
+
+    service: Service
     memory: Memory
 
     async def ask(self, question: Question, caller: Caller) -> Reply:
@@ -35,7 +33,7 @@ class Asker:
         ]
         earlier = question.messages[: max(spoken, default=0)]
         tip = question.previous_turn or self.memory.tips.get(history_key(setting, earlier))
-        run = Relay(self.client, site, question, question.messages[len(earlier) :], caller).run
+        run = Relay(self.service, site, question, question.messages[len(earlier) :], caller).run
         options = question.options | {"model": model}
         async with self._claimed(question, site, tip) as session:
             if session is None:
@@ -57,8 +55,8 @@ class Asker:
         return reply
 
     async def _destination(self, wanted: str) -> tuple[Site, str | None]:
-        settings = (await self.backend.config()).serve
-        names = await self.backend.offload(partial(site_names, self.backend.home))
+        settings = (await self.service.config()).serve
+        names = await self.service.site_names()
         wanted = settings.models.get(wanted) or wanted or settings.default_provider
         if not wanted:
             raise InvalidRequest("Name a provider, or set serve.default_provider in config.toml.")
@@ -71,18 +69,18 @@ class Asker:
         except InvalidRequest as error:
             advice = "Other names can be mapped to these under [serve.models] in config.toml."
             raise ModelUnavailable(f"{error.message} {advice}") from None
-        return (await self.backend.route(provider)).site, model or None
+        return await self.service.site(provider), model or None
 
     @asynccontextmanager
     async def _claimed(
         self, question: Question, site: Site, tip: str | None
     ) -> AsyncIterator[str | None]:
         """The session that already holds the history, if there is one."""
-        ledger, named = self.client._roster.ledger, question.options["session"]
-        record = await ledger.read(partial(ledger.store.turn, tip)) if tip else None
+        stored, named = self.service.sessions, question.options["session"]
+        record = await stored.turn(tip) if tip else None
         name = named if isinstance(named, str) else record.session if record else None
-        find = partial(ledger.store.sessions, name=name, provider=site.name)
-        sessions = await ledger.read(find) if name and not question.options["new_chat"] else []
+        may_continue = name and not question.options["new_chat"]
+        sessions = await stored.find(name=name, provider=site.name) if may_continue else []
         at_tip = any(s.last_turn_id == tip for s in sessions) and tip not in self.memory.continuing
         if question.previous_turn and not at_tip:
             raise NotFound(

@@ -15,7 +15,7 @@ from cdpchat.api.prose import Prose
 from cdpchat.api.question import Call, Question, Reply, fits
 from cdpchat.api.tool_calls import MalformedCall, code_blocks, parse_json, read_calls
 from cdpchat.errors import ChatError
-from cdpchat_drivers.events import Notice
+from cdpchat_drivers.events import warning
 
 
 def make_reply(question: Question, answer: Answer, prose: Prose, input_tokens: int) -> Reply:
@@ -27,8 +27,8 @@ def make_reply(question: Question, answer: Answer, prose: Prose, input_tokens: i
                 raise MalformedCall("there are several, and only one was allowed")
         except MalformedCall as problem:
             text, calls = answer.text, []
-            warning = Notice("MALFORMED_TOOL_CALL", f"A call was left as text: {problem}.")
-            answer = evolve(answer, warnings=[*answer.warnings, warning])
+            notice = warning("MALFORMED_TOOL_CALL", f"A call was left as text: {problem}.")
+            answer = evolve(answer, warnings=[*answer.warnings, notice])
     if question.must_call and not any(call.name in question.must_call for call in calls):
         raise _unusable(answer, "made no valid call of the tool that was required")
     if question.format == "json" and not calls:

@@ -11,8 +11,7 @@ from cdpchat.api.failures import AnswerWithdrawn
 from cdpchat.api.forms import make_reply
 from cdpchat.api.prose import Prose
 from cdpchat.api.question import Message, Question, Reply
-from cdpchat.chat.client import Client
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.service import Service, TurnTask
 from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers import events
 from cdpchat_drivers.site import Site
@@ -22,18 +21,18 @@ PREAMBLE_FILE = "conversation.txt"
 
 @frozen
 class Caller:
-    """Unless it takes `rewrites`, it is told only of text that has settled."""
+    """The HTTP client. Unless it takes `rewrites`, it is told only of text that has settled."""
 
-    on_turn: Callable[[Turn], None]
+    on_turn: Callable[[TurnTask], None]
     tell: Callable[[events.Event], Awaitable[None]]
     rewrites: bool
 
 
 @frozen
 class Relay:
-    """`news` are the question's messages since the last answer."""
+    """Puts one question to a site. `news` are its messages since the last answer."""
 
-    client: Client
+    service: Service
     site: Site
     question: Question
     news: list[Message]
@@ -44,8 +43,7 @@ class Relay:
         question, name = self.question, self.site.name
         text, files = self._compose(told, earlier)
         prose = Prose(tools=bool(question.tools))
-        given: Any = options | {"attachments": files}
-        async with self.client.stream(name, text, **given) as turn:
+        async with self.service.stream(name, text, options | {"attachments": files}) as turn:
             self.caller.on_turn(turn)
             await self._follow(turn, prose)
         reply = make_reply(question, turn.answer, prose, prompting.count_tokens(question))
@@ -69,11 +67,11 @@ class Relay:
             preamble = f"First read all of {PREAMBLE_FILE}, and follow it. It belongs here."
         return "\n\n".join(filter(None, [preamble, prompt])) if prompt else "", files
 
-    async def _follow(self, turn: Turn, prose: Prose) -> None:
+    async def _follow(self, turn: TurnTask, prose: Prose) -> None:
         question, tell, rewrites = self.question, self.caller.tell, self.caller.rewrites
         live = question.stream and question.format == "markdown"
         restless, reasoning = False, ""
-        async for event in turn:
+        async for event in turn.events():
             match event:
                 case events.SourcesUpdate(sources) if not (
                     rewrites and question.format == "markdown"
@@ -98,7 +96,7 @@ class Relay:
             if rewrites and (live or isinstance(event, events.SourcesUpdate | events.Status)):
                 await tell(event)
             elif live:
-                by_block = restless or turn._job.transcript.capture == "page"
+                by_block = restless or turn.capture == "page"
                 if settled := prose.take(by_block=by_block):
                     await tell(events.TextDelta(settled))
 

@@ -3,7 +3,6 @@
 import json
 import socket
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any
 
 import trio
@@ -18,18 +17,17 @@ from starlette.types import ASGIApp
 
 from cdpchat._background import open_background_nursery
 from cdpchat._process import EXIT_GRACE_S
+from cdpchat._trace import Trace, internal_error
 from cdpchat.api import chat_completions, messages, prompting, responses, simple
+from cdpchat.api.asgi import AskingResponse
 from cdpchat.api.asking import Asker
 from cdpchat.api.dialect import Writer
-from cdpchat.api.exchange import Exchange
 from cdpchat.api.failures import TooLarge, error_response, json_response, refusal
 from cdpchat.api.fields import Fields
 from cdpchat.api.memory import Memory
-from cdpchat.chat.client import open_client, stop_everything
-from cdpchat.chat.connect import open_backend
+from cdpchat.chat.service import open_service
 from cdpchat.errors import ChatError, InvalidRequest, ModelUnavailable
-from cdpchat.mcp.stdio import build_server
-from cdpchat.settings.sites import site_names
+from cdpchat.mcp.server import build_server
 from cdpchat.web.guard import Guard
 from cdpchat.web.listen import listen
 from cdpchat.web.tokens import Token
@@ -45,12 +43,12 @@ async def serve_api(
     listener: socket.socket, token: Token, *, task_status: trio.TaskStatus[None]
 ) -> None:
     """Serve until cancelled, and then stop the running turns."""
-    async with open_backend(confined=True) as backend, open_client(backend) as client:
-        origins = (await backend.config()).serve.allowed_origins
+    async with open_service(confined=True) as service:
+        origins = (await service.config()).serve.allowed_origins
         tools = StreamableHTTPSessionManager(
-            build_server(backend, client), max_request_body_size=MAX_BODY_BYTES
+            build_server(service), max_request_body_size=MAX_BODY_BYTES
         )
-        routes = _routes(Asker(backend, client, Memory()), StreamableHTTPASGIApp(tools))
+        routes = _routes(Asker(service, Memory()), StreamableHTTPASGIApp(tools))
         handlers: Any = {ChatError: _chat_error, HTTPException: _no_route, Exception: _bug}
         app: ASGIApp = Starlette(routes=routes, exception_handlers=handlers)
         app = Guard(app, token, refusal, MAX_IN_FLIGHT, origins=origins, token_in_query=["/sse"])
@@ -68,36 +66,36 @@ async def serve_api(
             try:
                 await trio.sleep_forever()
             finally:
-                stop_everything(client, within_s=EXIT_GRACE_S)
+                service.shut_down(within_s=EXIT_GRACE_S)
 
 
 def _routes(asker: Asker, mcp: ASGIApp) -> list[Route]:
-    def asking(read: Read) -> Callable[[Request], Awaitable[Exchange]]:
-        async def endpoint(request: Request) -> Exchange:
+    def asking(read: Read) -> Callable[[Request], Awaitable[AskingResponse]]:
+        async def endpoint(request: Request) -> AskingResponse:
             body = await _body(request)
-            writer = await asker.backend.offload(lambda: read(_parsed(body)))
-            return Exchange(asker, writer, body)
+            writer = await asker.service.offload(lambda: read(_parsed(body)))
+            return AskingResponse(asker, writer, body)
 
         return endpoint
 
-    async def sse(request: Request) -> Response | Exchange:
+    async def sse(request: Request) -> Response | AskingResponse:
         if "last-event-id" in request.headers or request.method == "HEAD":
             return Response(status_code=204)  # An EventSource would otherwise ask again for ever.
         if request.method == "POST":
             return await asking(simple.read)(request)
         writer = simple.read(simple.from_query(request.query_params))
-        return Exchange(asker, writer, request.scope["query_string"])
+        return AskingResponse(asker, writer, request.scope["query_string"])
 
     async def tokens(request: Request) -> Response:
         body = await _body(request)
-        count = await asker.backend.offload(
+        count = await asker.service.offload(
             lambda: prompting.count_tokens(messages.read(_parsed(body)).question)
         )
         return json_response({"input_tokens": count})
 
     async def models(request: Request) -> Response:
-        aliases = (await asker.backend.config()).serve.models
-        names = await asker.backend.offload(partial(site_names, asker.backend.home))
+        aliases = (await asker.service.config()).serve.models
+        names = await asker.service.site_names()
         names += [alias for alias in aliases if "*" not in alias and alias not in names]
         if "id" not in request.path_params:
             ends = {"has_more": False, "first_id": names[0], "last_id": names[-1]}
@@ -163,5 +161,6 @@ async def _no_route(request: Request, error: HTTPException) -> Response:
 
 
 async def _bug(request: Request, error: Exception) -> Response:
-    message = f"cdpchat failed with {type(error).__name__}. This is a bug; please report it."
-    return error_response(ChatError(message, sent="unknown"))
+    failure = internal_error(error, Trace("http"))
+    failure.sent = "unknown"
+    return error_response(failure)

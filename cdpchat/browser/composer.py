@@ -8,12 +8,13 @@ import trio
 from cdpchat._text import agreeing
 from cdpchat.browser.link import Link
 from cdpchat.browser.page import Page
+from cdpchat.browser.watcher import PressOutcome
 from cdpchat.cdp import input_
 from cdpchat.errors import ChatError, InputRequired, InvalidRequest, SiteChanged
 from cdpchat_drivers.site import Site
 
 EDIT_LIMIT_S = 30.0
-READ_BACK_MS = 750
+READ_BACK_S = 0.75
 MAX_TRIES = 4
 COMMON_CHARS = 16  # Two people may well type so many alike.
 
@@ -21,7 +22,7 @@ Shield = Callable[[float], AbstractContextManager[trio.CancelScope]]
 
 
 class PromptDoesNotFit(InvalidRequest):
-    pass
+    """The message box cuts or changes the prompt."""
 
 
 class Composer:
@@ -41,7 +42,7 @@ class Composer:
 
     async def set_draft_aside(self) -> bool:
         """Note any text that is not ours, and say whether the box needs clearing."""
-        held: str = await self._page.call("read") or ""
+        held = await self._page.watcher.read()
         theirs = self._without_ours(held)
         if theirs.strip() and theirs.strip() not in self.draft:
             self.draft = f"{self.draft}\n{theirs}" if self.draft else theirs
@@ -55,6 +56,7 @@ class Composer:
                 continue
             self._typed = prompt
             held = await self._write(prompt, attempt)
+            self._link.trace("box: try %d is %s", attempt + 1, "exact" if held is None else "off")
             if held is None:
                 return
             # A draft is restored once. What comes of our typing twice is the editor's doing.
@@ -64,7 +66,7 @@ class Composer:
                 earlier = (held, self.draft)
                 continue
             self._typed = held
-            if attempt + 1 >= await self._page.call("insertionCount", prompt):
+            if attempt + 1 >= await self._page.watcher.insertion_count(prompt):
                 raise self._misfit(held, prompt)
         raise InputRequired(
             f"{self._name}: other text keeps appearing in the message box. Clear it in the browser."
@@ -74,16 +76,16 @@ class Composer:
         """Set any draft aside, empty the box, and say whether it stayed empty."""
         return not (await self.set_draft_aside() and (await self._write("") or "").strip())
 
-    async def press(self, prompt: str, url: str, *, by_enter: bool, files: int) -> str:
+    async def press(self, prompt: str, url: str, *, by_enter: bool, files: int) -> PressOutcome:
         """Send at `url`, and return `pressed`. Any other outcome proves that nothing was."""
         with self._shield(EDIT_LIMIT_S):
-            reply = await self._page.call("send", prompt, url, by_enter, files)
-            self._page.turn_memo = reply.get("memo")
-            if reply["outcome"] != "keys":
-                return str(reply["outcome"])
+            press = await self._page.watcher.send(prompt, url, by_enter=by_enter, files=files)
+            self._page.turn_memo = press.memo
+            if press.outcome != "keys":
+                return press.outcome
             await self._key("Enter", 13, text="\r")
             try:
-                if await self._page.call("enterWasSwallowed"):
+                if await self._page.watcher.enter_was_swallowed():
                     return "changed"
             except SiteChanged:
                 pass  # Sending made the page load another.
@@ -94,7 +96,7 @@ class Composer:
         if self._typed is None and not self.draft:
             return True
         occupied = await self.set_draft_aside()
-        held: str = (await self._page.call("read") or "") if occupied else ""
+        held = await self._page.watcher.read() if occupied else ""
         if held.strip() == self.draft.strip():
             return True
         if occupied:
@@ -130,7 +132,7 @@ class Composer:
     async def _write(self, text: str, attempt: int = 0) -> str | None:
         """Write into an empty box, or clear it. Returns what it holds if that is not `text`."""
         with self._shield(EDIT_LIMIT_S) as limit:
-            outcome = await self._page.call("write", text, attempt)
+            outcome = await self._page.watcher.write(text, attempt)
             if outcome == "unreachable":
                 raise InputRequired(
                     f"{self._name}: the message box cannot be reached. Look at the browser."
@@ -140,7 +142,7 @@ class Composer:
             elif outcome == "keys":
                 await self._key("Unidentified", 0, commands=["selectAll"])
                 await self._key("Backspace", 8)
-            held: str | None = await self._page.call("readBack", text, READ_BACK_MS)
+            held = await self._page.watcher.read_back(text, READ_BACK_S)
         if limit.cancelled_caught:
             await trio.lowlevel.checkpoint_if_cancelled()
             raise InvalidRequest(f"{self._name}: the page froze on the prompt. Shorten it.")

@@ -18,7 +18,7 @@ from cdpchat.cdp import Command, CommandError, emulation, page
 # A page that has kept writing for so long does it without frames. One that needs them seems to
 # write on for up to half of this, if one of the hidden tab's own frames falls well for it.
 PROVEN_S = 1.0
-CATCH_UP_MS = 200
+CATCH_UP_S = 0.2
 RETRY_S = 0.2
 
 _FOCUS = emulation.SetFocusEmulationEnabled(enabled=True)
@@ -28,6 +28,8 @@ _SCREENCAST = page.StartScreencast(
 
 
 class Drawing:
+    """Switches a hidden tab's frames off while its page does without them, and on again."""
+
     switches = (_FOCUS, _SCREENCAST)
 
     def __init__(self, link: Link, watched: Page) -> None:
@@ -56,4 +58,4 @@ class Drawing:
         if trio.current_time() < self._doubt_until:
             self._wanted = True
             self._link.changed.notify()
-            await self._page.call("drawn", CATCH_UP_MS)
+            await self._page.watcher.drawn(CATCH_UP_S)

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import trio
 
 from cdpchat._signal import Signal
-from cdpchat.cdp import CdpError, Command, Disconnected, Session
+from cdpchat._trace import Trace, internal_error
+from cdpchat.cdp import CdpError, Command, Disconnected, Session, fast
 from cdpchat.errors import ChatError
 
 COMMAND_LIMIT_S = 45.0
@@ -16,8 +17,15 @@ Result = TypeVar("Result")
 
 
 class Link:
-    def __init__(self, session: Session) -> None:
+    """The CDP session of one tab, with a time limit on each command.
+
+    Any part of the tab that learns something notifies `changed`. If one of them fails, every wait
+    on the link raises that failure.
+    """
+
+    def __init__(self, session: Session, trace: Trace) -> None:
         self.session = session
+        self.trace = trace
         self.changed = Signal()
         self._failure: CdpError | ChatError | None = None
 
@@ -28,7 +36,7 @@ class Link:
     async def execute_all(self, *commands: Command[Any]) -> list[Any]:
         """In order, but in one round trip."""
         with patience(COMMAND_LIMIT_S):
-            return await self.session._execute_all(*commands)
+            return await fast.execute_all(self.session, *commands)
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
         """Wait at most `seconds` for `condition`. Raises if the tab is lost meanwhile."""
@@ -39,10 +47,16 @@ class Link:
             raise self._failure
         return False
 
-    async def next_change(self, deadline: float) -> None:
-        """Wait until something changes, or `deadline`. Raises if the tab is lost."""
+    async def next_change(self, deadline: float, *, since: int | None = None) -> None:
+        """Wait until something changes, or `deadline`. Raises if the tab is lost.
+
+        With `since`, an earlier `changed.count`, a change that has come meanwhile is enough.
+        """
         if self._failure:
             raise self._failure
+        if since not in (None, self.changed.count):
+            await trio.lowlevel.checkpoint()
+            return
         with trio.move_on_at(deadline):
             await self.changed.wait()
 
@@ -54,8 +68,9 @@ class Link:
         """Run a background task whose failure goes to whoever waits, and not to the nursery."""
         try:
             await service(task_status)
-        except (CdpError, ChatError) as error:
-            self._failure = self._failure or error
+        except Exception as error:
+            known = error if isinstance(error, CdpError | ChatError) else None
+            self._failure = self._failure or known or internal_error(error, self.trace)
             self.changed.notify()
 
 

@@ -3,15 +3,15 @@
 import json
 import secrets
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
-import cattrs
 import trio
 from attrs import asdict, frozen
 
 from cdpchat.browser import script
 from cdpchat.browser.link import Link
-from cdpchat.cdp import CommandError, page, runtime
+from cdpchat.browser.watcher import Anchor, LastLook, Watcher, converter
+from cdpchat.cdp import CommandError, fast, page, runtime
 from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
 from cdpchat_drivers.site import Site
 
@@ -20,12 +20,16 @@ LOAD_LIMIT_S = 30.0
 
 @frozen
 class Wall:
-    kind: str
+    """Something in the page that keeps us from the chat. `elsewhere` means another host."""
+
+    kind: Literal["sign-in", "challenge", "limit", "error", "elsewhere"]
     notice: str
 
 
 @frozen
 class UploadState:
+    """The files in the message box, each of which shows as a chip."""
+
     chips: int = 0
     pending: bool = False
     failed: bool = False
@@ -33,23 +37,23 @@ class UploadState:
 
 @frozen
 class PageState:
-    """The defaults describe a page that is still loading."""
+    """What the watcher last reported. The defaults describe a page that is still loading."""
 
     url: str = ""
-    document: float | None = None
-    composer: str = "missing"
+    document: float | None = None  # When it was loaded, which tells it from any other.
+    composer: Literal["missing", "ambiguous", "covered", "disabled", "ready"] = "missing"
     guessed: bool = False  # The message box was found by structure.
     guessable: bool = False
-    send: str = "missing"
+    send: Literal["missing", "disabled", "ready"] = "missing"
     history: bool = False
     questions: bool = False
     wall: Wall | None = None
     busy: bool = False
     answered: bool = False
     writing: bool = False  # The wire leads, and the page's answer grows without a pause.
-    sure: bool = False
-    done: bool = False
-    anchor: dict[str, Any] | None = None
+    sure: bool = False  # The answer is this turn's, and not an earlier one shown again.
+    done: bool = False  # The site's mark of a finished answer shows.
+    anchor: Anchor | None = None
     own_thread: bool = False  # The address has changed, and the thread ends with our turn.
     stop_pressed: bool = False
     cover: str = ""  # The text of a dialog over the message box.
@@ -59,22 +63,18 @@ class PageState:
     images_loaded: bool = True
     model: str = ""
     report: bool = False
-    elsewhere: bool = False
-
-
-@frozen
-class LastLook:
-    """All that we need of the page at the end of a turn that went well."""
-
-    passages: list[str]
-    box_is_empty: bool
-    anchor: dict[str, Any] | None
+    elsewhere: bool = False  # A card points to content that we cannot read.
 
 
 class Page:
-    """Keeps `state` current, and `blocks` (the HTML of this turn's answer) once mirroring."""
+    """The document that a tab shows, across loads, with our watcher installed in it.
+
+    It keeps `state` current and, once it is `mirroring`, also `blocks`: the HTML of this turn's
+    answer, which changes with each `revision`.
+    """
 
     def __init__(self, link: Link, site: Site) -> None:
+        self.watcher = Watcher(self._execute)
         self.state = PageState()
         self.blocks: list[str] = []
         self.revision = 0
@@ -87,10 +87,11 @@ class Page:
         self._world = "cdpchat"
         self._site = site
         self._binding = ""
-        self._watcher: str | None = None
+        self._object_id: str | None = None
         self._serial = 0
         self._unchanged = 0
         self._loaders: set[str | None] = set()
+        self._traced: dict[str, str | None] = {}
 
     async def follow(self, task_status: trio.TaskStatus[None]) -> None:
         async with self._link.session.listen(runtime.BindingCalled, page.FrameNavigated) as events:
@@ -98,20 +99,29 @@ class Page:
             async for event in events:
                 if isinstance(event, runtime.BindingCalled):
                     if event.name == self._binding:
-                        self._take(json.loads(event.payload))
+                        self.take_report(json.loads(event.payload))
                 elif event.frame.parent_id is None:
                     # An error here means that the next document is on its way.
                     with suppress(CommandError):
                         await self._install()
                     self._loaders.add(event.frame.loader_id)
+                    self._link.trace("page: a new document")
                 self._link.changed.notify()
+
+    def take_report(self, report: dict[str, Any]) -> None:
+        self._serial = report["serial"]
+        self.state = converter.structure(report["state"], PageState)
+        if "blocks" in report:
+            self.blocks[report["keep"] :] = report["blocks"]
+            self._unchanged = min(self._unchanged, report["keep"])
+            self.revision += 1
 
     def take_unchanged(self) -> int:
         """How many blocks are as they were at the last call."""
         count, self._unchanged = self._unchanged, len(self.blocks)
         return count
 
-    def look_for(self, anchor: dict[str, Any]) -> None:
+    def look_for(self, anchor: Anchor) -> None:
         """Report on an earlier turn, from the next `join` or `load` on."""
         self.turn_memo = {"recall": anchor}
         # A watcher ends any other in its world, and a turn may be running in this page.
@@ -138,35 +148,42 @@ class Page:
                 return
         raise SiteError(f"{self._site.name}: the page did not load within {LOAD_LIMIT_S:g} s.")
 
-    async def call(self, name: str, *arguments: object) -> Any:
-        """Call the watcher. Arguments travel as values, never as script."""
-        with suppress(CommandError):
-            return self._result(await self._link.execute(self._call(name, *arguments))).value
-        raise self._gone()
-
     async def last_look(self) -> LastLook:
         """`state` is up to date after it."""
-        binding, reply = self._binding, await self.call("lastLook")
-        await self._await_report(binding, reply.pop("serial"))
-        return LastLook(**reply)
+        binding, look = self._binding, await self.watcher.last_look()
+        await self._await_report(binding, look.serial)
+        return look
 
-    async def rest(self) -> None:
-        """Tell the watcher to stop, without waiting for the page to get round to it."""
-        await self._link.session._post(self._call("rest"))
+    async def leave(self) -> None:
+        """Tell the watcher to rest, without waiting for the page to get round to it."""
+        await fast.post(self._link.session, self._call("rest"))
 
-    async def refresh(self, call: str = "look") -> None:
-        """Make one of the watcher's calls that report, and wait for that report."""
-        await self._await_report(self._binding, await self.call(call))
+    async def refresh(self) -> None:
+        """Bring `state` up to date."""
+        await self._await_report(self._binding, await self.watcher.look())
+
+    async def want_stop(self) -> None:
+        """Have the stop control pressed once it shows. `state.stop_pressed` then says so."""
+        await self._await_report(self._binding, await self.watcher.stop())
 
     async def guess(self) -> None:
         """Let the message box be found by structure from now on."""
         self.guessing = True
-        await self.refresh("guess")
+        await self._await_report(self._binding, await self.watcher.guess())
 
     async def mirror(self) -> None:
         self.mirroring = True
         with suppress(SiteChanged):  # The next document starts out mirroring.
-            await self.refresh("mirror")
+            await self._await_report(self._binding, await self.watcher.mirror())
+
+    async def trace_selectors(self) -> None:
+        """Trace which selector finds each control, where that is news."""
+        if self._link.trace.enabled:
+            with suppress(SiteChanged):
+                for key, selector in (await self.watcher.matched_selectors()).items():
+                    if selector and self._traced.get(key) != selector:
+                        self._traced[key] = selector
+                        self._link.trace("selector: page.%s matched %s", key, selector)
 
     async def _await_report(self, binding: str, serial: int) -> None:
         await self._link.until(
@@ -175,7 +192,7 @@ class Page:
 
     async def _install(self) -> None:
         self._binding = binding = f"cdpchat_{secrets.token_hex(6)}"
-        self.state, self._watcher, self._serial = PageState(), None, 0
+        self.state, self._object_id, self._serial = PageState(), None, 0
         main_frame = self._link.session.target_id
         world = await self._link.execute(
             page.CreateIsolatedWorld(frame_id=main_frame, world_name=self._world)
@@ -202,14 +219,19 @@ class Page:
                 raise InvalidRequest(
                     f"sites/{self._site.name}.toml: {bad} is not a valid CSS selector. Correct it."
                 )
-        self._watcher = self._result(started).object_id
+        self._object_id = self._result(started).object_id
+
+    async def _execute(self, name: str, *arguments: object) -> Any:
+        with suppress(CommandError):
+            return self._result(await self._link.execute(self._call(name, *arguments))).value
+        raise self._gone()
 
     def _call(self, name: str, *arguments: object) -> runtime.CallFunctionOn:
-        if self._watcher is None:
+        if self._object_id is None:
             raise self._gone()
         return runtime.CallFunctionOn(
             function_declaration="function (name, args) { return this[name](...args) }",
-            object_id=self._watcher,
+            object_id=self._object_id,
             arguments=[runtime.CallArgument(value=v) for v in (name, list(arguments))],
             return_by_value=True,
             await_promise=True,
@@ -221,15 +243,8 @@ class Page:
     def _result(self, reply: runtime.CallFunctionOnResult) -> runtime.RemoteObject:
         if reply.exception_details:
             where = f"line {reply.exception_details.line_number}"
+            self._link.trace("page: our script failed at %s", where)
             raise SiteChanged(
                 f"{self._site.name}: our script failed in the page ({where}). Please report it."
             )
         return reply.result
-
-    def _take(self, report: dict[str, Any]) -> None:
-        self._serial = report["serial"]
-        self.state = cattrs.structure(report["state"], PageState)
-        if "blocks" in report:
-            self.blocks[report["keep"] :] = report["blocks"]
-            self._unchanged = min(self._unchanged, report["keep"])
-            self.revision += 1

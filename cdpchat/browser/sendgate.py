@@ -4,41 +4,59 @@ from typing import Literal
 
 from attrs import frozen
 
+from cdpchat._trace import Trace
+from cdpchat.browser.decoding import GuardedDecoder
 from cdpchat.browser.responses import Role, carries, path_matches, place_matches
-from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.site import Site
-from cdpchat_drivers.wire import Asked, Request
+from cdpchat_drivers.wire import Asked, Request, WireError
 
 Objection = Literal["signed-out", "not-temporary", "files-missing", "strange-files"]
 
 
 @frozen
 class Intent:
+    """What the send has to ask for, if it is to be let out."""
+
     prompt: str
     temporary: bool = False
     files: int = 0
-    temporary_unseen: bool = False
+    temporary_unseen: bool = False  # The page gave no sign of it, so the request has to say so.
     earlier_files: int = 0  # Those of the conversation so far, which a site may list again.
 
 
 class SendGate:
-    """While the `user` has the page, any send passes. Once we type, none; after the press, one."""
+    """Decides which sends leave the browser, so that the site gets the prompt at most once.
 
-    def __init__(self, site: Site) -> None:
+    While the `user` has the page, any send passes. From when we type it is `shut`, and none does.
+    For the press it is `open`, and the first send that matches the `intent` passes and shuts it.
+    """
+
+    def __init__(self, site: Site, trace: Trace) -> None:
         self.state: Literal["user", "shut", "open"] = "user"
         self.intent: Intent | None = None
-        self.asked = Asked()
-        self.released = False
-        self.withheld = False
+        self.asked = Asked()  # What our send asked for.
+        self.released = False  # Our send was let out.
+        self.withheld = False  # Some send was made to fail inside the browser.
         self.objection: Objection | None = None
-        self._site = site
-        self._decoder = new_decoder(site.wire.format) if site.wire else None
+        self._site, self._trace = site, trace
+        self._decoder = GuardedDecoder(site.wire.format, trace) if site.wire else None
         self._ours: str | None = None
+        self._prompts_show = False  # We could see the prompt in our own send.
 
     @property
     def prompt_altered(self) -> bool:
         went = self.asked.prompt
         return bool(self.intent and went is not None and went.strip() != self.intent.prompt.strip())
+
+    @property
+    def may_withhold(self) -> bool:
+        """Whether our send could yet be kept from leaving."""
+        return self._decoder is not None and not self.released
+
+    @property
+    def kept_back(self) -> bool:
+        """Whether it is proved that the press sent nothing."""
+        return self.withheld and not self.released and self.state == "shut"
 
     def open(self, intent: Intent) -> None:
         self.state, self.intent = "open", intent
@@ -58,22 +76,24 @@ class SendGate:
             return "report"
         if upload and place_matches(request.url, upload.transfers):
             return "transfer"
-        if wire is None or self._decoder is None:
+        if wire is None:
             return None
         if path_matches(request.url, wire.guest):
             return "guest"
         if path_matches(request.url, wire.standing):
             return "standing"
-        if path_matches(request.url, wire.send) and self._decoder.asked(request) is not None:
-            # Without our prompt, a later request to the same address only continues the answer.
-            continues = self.released and self.intent and not carries(request, self.intent.prompt)
+        if path_matches(request.url, wire.send) and (asked := self._read(request)) is not None:
+            # A later request to the same address may only continue the answer. But the lack of a
+            # prompt tells that only where we know that we would see one.
+            legible = self._prompts_show and not (self._decoder and self._decoder.crashed)
+            continues = self.released and legible and not self._has_prompt(request, asked)
             return "resume" if continues else "send"
         return "resume" if path_matches(request.url, wire.resume) else None
 
     def claim(self, request_id: str, request: Request) -> bool:
         """Whether this send is ours: the first since the press, and asking for what was meant."""
-        if self.state == "open" and self._ours is None and self.intent and self._decoder:
-            self.asked = self._decoder.asked(request) or Asked()
+        if self.state == "open" and self._ours is None and self.intent:
+            self.asked = self._read(request) or Asked()
             said = self.asked.temporary
             if self.intent.temporary and (
                 not said if self.intent.temporary_unseen else said is False
@@ -85,21 +105,39 @@ class SendGate:
                 self._object("strange-files")
             else:
                 self._ours = request_id
+                self._prompts_show = self._has_prompt(request, self.asked)
         return request_id == self._ours
 
     def lets_out(self, request_id: str, role: Role | None) -> bool:
+        """Whether a held request may go on."""
         if role not in ("send", "guest") or self.state == "user":
+            if role:
+                self._trace("gate: let a %s request pass", role)
             return True
         if role == "guest" and self.state == "open":
             self._object("signed-out")
         # A redirect holds the same request again.
         if request_id == self._ours and (self.state == "open" or self.released):
             self.released, self.state = True, "shut"
+            self._trace("gate: let our send out")
             return True
+        why = self.objection or ("ours has gone already" if self.released else "no press of ours")
+        self._trace("gate: held a send back (%s)", why)
         return False
 
+    def _read(self, request: Request) -> Asked | None:
+        """None if it is surely no send. One that cannot be read may well be."""
+        assert self._decoder is not None
+        try:
+            return self._decoder.run(lambda decoder: decoder.asked(request))
+        except WireError:
+            return Asked()
+
+    def _has_prompt(self, request: Request, asked: Asked) -> bool:
+        return bool(asked.prompt or (self.intent and carries(request, self.intent.prompt)))
+
     def _has_strange_files(self, intent: Intent) -> bool:
-        """Such as the user left in the box, on a site whose chips we cannot see."""
+        """Whether the send has files such as the user left in a box whose chips we cannot see."""
         if self.prompt_altered:
             return False  # The site may have made a file of it, and the turn will warn of that.
         return self.asked.files not in (None, intent.files, intent.files + intent.earlier_files)

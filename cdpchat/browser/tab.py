@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 
 from cdpchat._background import open_background_nursery
+from cdpchat._trace import Trace
 from cdpchat.browser.drawing import Drawing
 from cdpchat.browser.link import COMMAND_LIMIT_S, Link, patience
 from cdpchat.browser.page import Page
@@ -16,13 +17,15 @@ from cdpchat_drivers.site import Site
 
 
 class Tab:
+    """A tab that we are attached to: its page, its network traffic and its drawing."""
+
     def __init__(self, link: Link, site: Site) -> None:
         self.link = link
         self.page = Page(link, site)
         self.tap = Tap(link, site)
         self.drawing = Drawing(link, self.page)
 
-    async def _answer_dialogs(self, task_status: trio.TaskStatus[None]) -> None:
+    async def answer_dialogs(self, task_status: trio.TaskStatus[None]) -> None:
         async with self.link.session.listen(page.JavascriptDialogOpening) as dialogs:
             task_status.started()
             async for dialog in dialogs:
@@ -34,7 +37,11 @@ class Tab:
 
 @asynccontextmanager
 async def open_tab(
-    connection: Connection, target_id: str, site: Site, limit_s: float = COMMAND_LIMIT_S
+    connection: Connection,
+    target_id: str,
+    site: Site,
+    trace: Trace,
+    limit_s: float = COMMAND_LIMIT_S,
 ) -> AsyncIterator[Tab]:
     """Work a tab while it stays hidden. `limit_s` is for getting hold of it.
 
@@ -45,10 +52,10 @@ async def open_tab(
             connection.open_session(target_id) as session,
             open_background_nursery() as nursery,
         ):
-            link = Link(session)
+            link = Link(session, trace)
             tab = Tab(link, site)
-            for service in (tab._answer_dialogs, tab.page.follow, tab.tap.run, tab.drawing.run):
-                await nursery.start(link.serve, service)
+            for service in (tab.answer_dialogs, tab.page.follow, tab.tap.run, tab.drawing.run):
+                await nursery.start(link.serve, service, name=service.__qualname__)
             await link.execute_all(page.Enable(), *tab.tap.switches(), *Drawing.switches)
             getting_hold.deadline = math.inf
             yield tab

@@ -23,7 +23,7 @@ from cdpchat.browser.responses import (
     read_account,
 )
 from cdpchat.browser.sendgate import SendGate
-from cdpchat.cdp import Command, CommandError, fetch, network
+from cdpchat.cdp import Command, CommandError, fast, fetch, network
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Request
 
@@ -36,6 +36,8 @@ _BINARY_FRAME = 2
 
 
 class BodySink(Protocol):
+    """Takes the bodies that may hold the answer, as they arrive."""
+
     def opened(self, response: Response) -> None: ...
     def received(self, response: Response, data: bytes) -> None: ...
     def missed(self, response: Response) -> None: ...
@@ -44,8 +46,10 @@ class BodySink(Protocol):
 
 
 class Tap:
+    """Follows a tab's requests, keeps a `Response` for each that matters, and feeds the `sink`."""
+
     def __init__(self, link: Link, site: Site) -> None:
-        self.gate = SendGate(site)
+        self.gate = SendGate(site, link.trace)
         self.sink: BodySink | None = None
         self.tape: Tape | None = None
         self.account: Account = "unknown"
@@ -87,7 +91,7 @@ class Tap:
             network.LoadingFailed,
             *([network.WebSocketFrameReceived] if sockets else []),
         ) as events:
-            events._shortcut(network.DataReceived, self._on_data)
+            fast.shortcut(events, network.DataReceived, self._on_data)
             task_status.started()
             async for event in events:
                 match event:
@@ -185,6 +189,7 @@ class Tap:
         early = b"" if role == "transfer" else await self._subscribe(request_id)
         if early is None and role in _DECODED:
             # A worker made the request, or it is over already. Its end may never be reported.
+            self._link.trace("wire: a %s response cannot be read", role)
             if self.sink:
                 self.sink.missed(response)
             return
@@ -200,6 +205,9 @@ class Tap:
         if response is None:
             return
         response.take_head(event.response)
+        if request_id in self._tracked or response.streaming:
+            kind = "stream" if response.streaming else "response"
+            self._link.trace("wire: %s %s began, HTTP %s", response.role, kind, response.status)
         if response.streaming:
             self._tracked[request_id] = self._undecided.pop(request_id, response)
             if self.tape and response.role == "carrier":
@@ -215,6 +223,10 @@ class Tap:
             if response.role in ("carrier", "report") and not response.body:
                 response.keep(await self._body(request_id))
             response.closed_at, response.broken = trio.current_time(), broken
+            how = "broke" if broken else "closed"
+            self._link.trace(
+                "wire: %s response %s after %d bytes", response.role, how, response.size
+            )
             if response.role == "standing":  # It is opened again every so often, for ever.
                 del self._tracked[request_id]
             if response.role in _DECODED and self.sink:

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any, TypeVar, overload
 
 import attrs
@@ -104,16 +104,6 @@ class _Endpoint:
         request, finish = encode(command)
         async with self._connection._calling(self, request) as call:
             return finish(await call.result())
-
-    async def _execute_all(self, *commands: Command[Any]) -> list[Any]:
-        """Send them all, in order, before waiting for any reply."""
-        encoded = [encode(command) for command in commands]
-        async with AsyncExitStack() as stack:
-            calls = [
-                (await stack.enter_async_context(self._connection._calling(self, request)), finish)
-                for request, finish in encoded
-            ]
-            return [finish(await call.result()) for call, finish in calls]
 
     async def _post(self, command: Command[Any]) -> None:
         """Send a command, and do without its reply. Later ones cannot overtake it."""

@@ -28,7 +28,7 @@ class Listener(Generic[E_co]):
         self._send, self._receive = trio.open_memory_channel[tuple[str, Json, int]](max_unread)
         self._unread_bytes = 0
         self._ending: Callable[[], Exception] | None = None
-        self._handlers: dict[str, Callable[[Any], None]] = {}
+        self._handlers: dict[str, Callable[[Any], None]] = {}  # See `fast.shortcut`.
         self._waiting = False  # With nothing queued, and so with no event still being dealt with.
 
     async def receive(self) -> E_co:
@@ -50,13 +50,6 @@ class Listener(Generic[E_co]):
 
     async def __anext__(self) -> E_co:
         return await self.receive()
-
-    def _shortcut(self, kind: type[E], handle: Callable[[E], None]) -> None:
-        """While the consumer waits, the reader handles these for it, which saves waking it.
-
-        The order is kept. What `handle` raises comes out of `receive`.
-        """
-        self._handlers[kind.cdp_method] = handle
 
     def _offer(self, method: str, params: Json, size: int) -> None:
         if method not in self._kinds or self._ending:

@@ -28,8 +28,8 @@ class TurnOptions(SharedOptions, total=False):
 
 
 @frozen
-class Wishes:
-    """How the site is to be set up for the turn."""
+class Choices:
+    """How the caller wants the site set up for the turn."""
 
     model: str | None = None
     modes: tuple[str, ...] = ()
@@ -38,9 +38,11 @@ class Wishes:
 
 @frozen
 class Options:
+    """The options of a turn, checked."""
+
     session: str | None
     new_chat: bool
-    wishes: Wishes
+    choices: Choices
     context_files: Paths
     attachments: Paths
     timeout_s: float
@@ -59,7 +61,7 @@ def check_options(given: Mapping[str, Any]) -> Options:
     return Options(
         session,
         bool(given.get("new_chat")),
-        Wishes(model, modes, bool(given.get("temporary"))),
+        Choices(model, modes, bool(given.get("temporary"))),
         given.get("context_files", ()),
         given.get("attachments", ()),
         timeout_s,

@@ -9,11 +9,11 @@ from cdpchat.answer import Answer
 from cdpchat.chat.transcript import Reader, Transcript
 from cdpchat_drivers.events import (
     Event,
-    Notice,
     ReasoningDelta,
     ReasoningReplace,
     TextDelta,
     TextReplace,
+    warning,
 )
 from cdpchat_policy.redaction import PLACEHOLDER, Vault
 from cdpchat_policy.restoring import Restorer
@@ -22,6 +22,8 @@ Delta = Callable[[str], Event]
 
 
 class RestoringReader(Reader):
+    """A reader whose events have the personal data back, though a placeholder comes in pieces."""
+
     def __init__(self, transcript: Transcript, vault: Vault) -> None:
         super().__init__(transcript)
         self._vault = vault
@@ -55,7 +57,7 @@ def restore_answer(answer: Answer, vault: Vault) -> Answer:
     warnings = list(answer.warnings)
     if any(map(PLACEHOLDER.search, [text, reasoning, *(s.url for s in answer.sources)])):
         warnings.append(
-            Notice(
+            warning(
                 "PLACEHOLDER_LEFT",
                 "The answer holds placeholders. Secrets, and anything in an address, are never "
                 "put back.",

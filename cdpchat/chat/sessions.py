@@ -7,8 +7,8 @@ from typing import Any
 
 import trio
 
-from cdpchat.chat.client import Client
-from cdpchat.chat.elsewhere import may_be_generating
+from cdpchat.chat.scheduler import Scheduler
+from cdpchat.chat.stored_turns import may_be_generating
 from cdpchat.errors import ChatError, NotFound, TabBusy
 from cdpchat.store.records import SessionRecord, TurnRecord
 from cdpchat.store.store import Store
@@ -17,67 +17,84 @@ from cdpchat_policy import quoted
 Row = dict[str, Any]
 
 
-async def list_sessions(client: Client, limit: int | None) -> Row:
-    """Every turn under way, and then the `limit` latest of the other sessions."""
-    ledger = client._roster.ledger
-    return await ledger.read(partial(_list, ledger.store, limit))
+class Sessions:
+    """The sessions and turns of every process that shares our home."""
 
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._recorder = scheduler.recorder
+        self._store = scheduler.recorder.store
 
-async def last_session(client: Client, provider: str) -> str:
-    ledger, name = client._roster.ledger, (await client._roster.route(provider)).name
-    for session in await ledger.read(partial(ledger.store.sessions, provider=name, limit=1)):
-        return session.name
-    raise NotFound(f"{name} has no chat to continue. Ask without --continue.")
+    async def listing(self, limit: int | None) -> Row:
+        """Every turn under way, and then the `limit` latest of the other sessions."""
+        return await self._recorder.read(partial(_list, self._store, limit))
 
+    async def find(
+        self, *, name: str | None = None, provider: str | None = None, limit: int = -1
+    ) -> list[SessionRecord]:
+        """Most recently used first."""
+        query = partial(self._store.sessions, name=name, provider=provider, limit=limit)
+        return await self._recorder.read(query)
 
-async def forget(client: Client, names: Sequence[str] | None, provider: str | None) -> list[Row]:
-    """With no `names`, all of them. Either all that are named are forgotten, or none is."""
-    ledger = client._roster.ledger
-    known = await ledger.read(
-        partial(ledger.store.sessions, provider=provider and provider.lower())
-    )
-    doomed = [session for session in known if names is None or session.name in names]
-    if missing := set(names or ()) - {session.name for session in doomed}:
-        raise _no_session(min(missing))
-    busy = {(turn.session, turn.provider) for turn in await ledger.read(ledger.store.under_way)}
-    for session in doomed:
-        if (session.name, session.provider) in busy:
-            raise TabBusy(f"Session {quoted(session.name)} has a turn under way. Stop it first.")
-    await ledger.write(partial(ledger.store.forget, doomed))
-    return [{"session": session.name, "provider": session.provider} for session in doomed]
-
-
-async def under_way(client: Client, session: str | None = None) -> list[str]:
-    """Ids of the turns that can be stopped. A session's include one that a dead process left."""
-    ledger = client._roster.ledger
-    turns = await ledger.read(ledger.store.under_way)
-    if session is None:
-        return [turn.id for turn in turns]
-    known = await ledger.read(partial(ledger.store.sessions, name=session))
-    turns = [turn for turn in turns if turn.session == session]
-    if not (turns or known):
-        raise _no_session(session)
-    latest = await ledger.read(lambda: [ledger.store.turn(s.last_turn_id) for s in known])
-    return [turn.id for turn in turns] + [t.id for t in latest if t and may_be_generating(t)]
-
-
-async def stop_turns(client: Client, turn_ids: Sequence[str]) -> list[TurnRecord]:
-    """All at once, or a queued turn would start as another ends."""
-    roster, records = client._roster, {}
-    failures: list[ChatError] = []
-
-    async def stop(turn_id: str) -> None:
+    async def turn(self, turn_id: str) -> TurnRecord | None:
         try:
-            records[turn_id] = await roster.stop(turn_id)
-        except ChatError as error:
-            failures.append(error)
+            return await self._recorder.find(turn_id)
+        except NotFound:
+            return None
 
-    async with trio.open_nursery() as nursery:
-        for turn_id in turn_ids:
-            nursery.start_soon(stop, turn_id)
-    if failures:
-        raise failures[0]
-    return [records[turn_id] for turn_id in turn_ids]
+    async def last(self, provider: str) -> str:
+        """The name of a provider's most recent session."""
+        name = (await self._scheduler.provider(provider)).name
+        for session in await self.find(provider=name, limit=1):
+            return session.name
+        raise NotFound(f"{name} has no chat to continue. Ask without --continue.")
+
+    async def under_way(self) -> list[TurnRecord]:
+        return await self._recorder.read(self._store.under_way)
+
+    async def forget(self, names: Sequence[str] | None, provider: str | None) -> list[Row]:
+        """With no `names`, forget them all. Either all that are named are forgotten, or none is."""
+        known = await self.find(provider=provider and provider.lower())
+        doomed = [session for session in known if names is None or session.name in names]
+        if missing := set(names or ()) - {session.name for session in doomed}:
+            raise _no_session(min(missing))
+        busy = {(turn.session, turn.provider) for turn in await self.under_way()}
+        for session in doomed:
+            if (session.name, session.provider) in busy:
+                raise TabBusy(
+                    f"Session {quoted(session.name)} has a turn under way. Stop it first."
+                )
+        await self._recorder.write(partial(self._store.forget, doomed))
+        return [{"session": session.name, "provider": session.provider} for session in doomed]
+
+    async def stoppable(self, session: str | None = None) -> list[str]:
+        """Ids of the turns that can be stopped. A session's include any left by a crash."""
+        turns = await self.under_way()
+        if session is None:
+            return [turn.id for turn in turns]
+        known = await self.find(name=session)
+        turns = [turn for turn in turns if turn.session == session]
+        if not (turns or known):
+            raise _no_session(session)
+        latest = [await self.turn(each.last_turn_id) for each in known]
+        return [turn.id for turn in turns] + [t.id for t in latest if t and may_be_generating(t)]
+
+    async def stop(self, turn_ids: Sequence[str]) -> list[Row]:
+        """Stop these turns, all at once, or a queued one would start as another ends."""
+        failures: list[ChatError] = []
+
+        async def stop(turn_id: str) -> None:
+            try:
+                await self._scheduler.stop(turn_id)
+            except ChatError as error:
+                failures.append(error)
+
+        async with trio.open_nursery() as nursery:
+            for turn_id in turn_ids:
+                nursery.start_soon(stop, turn_id)
+        if failures:
+            raise failures[0]
+        return [turn_row(await self._recorder.find(turn_id)) for turn_id in turn_ids]
 
 
 def turn_row(turn: TurnRecord) -> Row:

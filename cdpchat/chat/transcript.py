@@ -7,6 +7,7 @@ from urllib.parse import quote, urljoin
 import trio
 
 from cdpchat._signal import Signal
+from cdpchat._trace import Trace
 from cdpchat.answer import Answer, Image
 from cdpchat.errors import SiteError
 from cdpchat_drivers.events import (
@@ -21,13 +22,14 @@ from cdpchat_drivers.events import (
     Status,
     TextDelta,
     TextReplace,
+    WarningCode,
     WireEvent,
 )
 
 MAX_TEXT_CHARS = 32_000_000
 
 
-class Prose:
+class GrowingText:
     """Text that mostly grows. It is kept in pieces, so that growing costs only what is new."""
 
     def __init__(self) -> None:
@@ -66,10 +68,16 @@ class Prose:
 
 
 class Transcript:
-    def __init__(self, site_url: str = "") -> None:
+    """An answer as it stands: its text, reasoning, sources, phase and warnings.
+
+    The witnesses write to it and notify `changed`. There is no queue of events to fill up, since
+    each `Reader` works out its own from the differences.
+    """
+
+    def __init__(self, site_url: str = "", trace: Trace | None = None) -> None:
         self.site_url = site_url
-        self.text = Prose()
-        self.reasoning = Prose()
+        self.text = GrowingText()
+        self.reasoning = GrowingText()
         self.sources: list[Source] = []
         self.phase = ""
         self.images: list[Image] = []
@@ -78,9 +86,9 @@ class Transcript:
         self.conversation_url: str | None = None
         self.message_id: str | None = None
         self.capture = "wire"
-        self.warnings: dict[str, Notice] = {}
         self.changed = Signal()
-        self._drifted: dict[str, None] = {}
+        self._warnings: dict[str, Notice] = {}
+        self._trace = trace or Trace()
 
     def apply(self, event: WireEvent) -> None:
         match event:
@@ -94,8 +102,9 @@ class Transcript:
                 self.reasoning.replace(text)
             case SourcesUpdate(sources):
                 self.sources = list(sources)
-            case Status(phase):
+            case Status(phase) if phase != self.phase:
                 self.phase = phase
+                self._trace("phase: %s", phase)
             case Served():
                 self.served = event
             case Located(path, message_id):
@@ -103,8 +112,9 @@ class Transcript:
                 start = "/" if path.startswith("/") else "./"  # Neither can lead to another host.
                 relative = start + quote(path, "/%:").lstrip("/")
                 self.conversation_url = urljoin(self.site_url, relative)
-            case Notice(code):
-                self.warnings.setdefault(code, event)
+            case Notice(code) if code not in self._warnings:
+                self._warnings[code] = event
+                self._trace("warning: %s", code)
         self.changed.notify()
 
     def show(self, text: str, reasoning: str, sources: list[Source]) -> None:
@@ -112,26 +122,22 @@ class Transcript:
         for event in (ReasoningReplace(reasoning), TextReplace(text), SourcesUpdate(sources)):
             self.apply(event)
 
-    def warn(self, code: str, message: str) -> None:
+    def warn(self, code: WarningCode, message: str) -> None:
         self.apply(Notice(code, message))
 
-    def warn_of_drift(self, provider: str, key: str) -> None:
-        self._drifted[key] = None
-        self.warnings.pop("SELECTOR_DRIFT", None)
-        self.warn(
-            "SELECTOR_DRIFT",
-            f"The site has changed, and we did without {', '.join(self._drifted)}. "
-            f"`cdpchat sites learn {provider}` repairs that.",
-        )
+    def withdraw(self, *codes: WarningCode) -> None:
+        """Take back warnings that have turned out not to apply."""
+        for code in codes:
+            if self._warnings.pop(code, None):
+                self._trace("warning withdrawn: %s", code)
+
+    def to_tell(self, *only: WarningCode) -> list[Notice]:
+        """The warnings, for the caller. They are output, and no decision may rest on them."""
+        return [notice for code, notice in self._warnings.items() if not only or code in only]
 
     def warn_of_inferred_end(self) -> None:
         self.warn(
             "END_INFERRED", "The site gave no sure sign of having finished; more may have come."
-        )
-
-    def warn_of_unconfirmed_stop(self) -> None:
-        self.warn(
-            "STOP_UNCONFIRMED", "The site did not confirm the stop, and may still be generating."
         )
 
     def warn_of_substitution(self, served: Served, requested: str | None) -> None:
@@ -150,7 +156,7 @@ class Transcript:
             model=self.served.model if self.served else None,
             model_requested=self.model_requested,
             capture=self.capture,
-            warnings=list(self.warnings.values()),
+            warnings=self.to_tell(),
             **identity,
         )
 
@@ -160,8 +166,8 @@ class Reader:
 
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
-        self._text = _ProseReader(transcript.text, TextDelta, TextReplace)
-        self._reasoning = _ProseReader(transcript.reasoning, ReasoningDelta, ReasoningReplace)
+        self._text = _TextReader(transcript.text, TextDelta, TextReplace)
+        self._reasoning = _TextReader(transcript.reasoning, ReasoningDelta, ReasoningReplace)
         self._sources: list[Source] = []
         self._phase = ""
 
@@ -187,9 +193,9 @@ class Reader:
         return self._reasoning.next_event() or self._text.next_event()
 
 
-class _ProseReader:
+class _TextReader:
     def __init__(
-        self, prose: Prose, delta: Callable[[str], Event], replace: Callable[[str], Event]
+        self, prose: GrowingText, delta: Callable[[str], Event], replace: Callable[[str], Event]
     ) -> None:
         self._prose, self._delta, self._replace = prose, delta, replace
         self._pieces_read = 0

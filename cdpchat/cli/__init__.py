@@ -28,6 +28,11 @@ def main() -> NoReturn:
 
 def _run(arguments: list[str]) -> int:
     flags = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if "--verbose" in flags:  # Every command takes it, at any place.
+        from cdpchat.cli.verbose import show_trace
+
+        show_trace()
+        arguments = [flag for flag in flags if flag != "--verbose"] + arguments[len(flags) :]
     try:
         return int(build_app(arguments)(arguments, exit_on_error=False, print_error=False) or 0)
     except Exception as error:

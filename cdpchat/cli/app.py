@@ -48,6 +48,7 @@ def build_app(arguments: Sequence[str] = ()) -> App:
     app = App(
         name="cdpchat",
         help="Ask the web chats that you are signed in to, through your own Chrome.",
+        help_epilogue="Add --verbose to any command for a trace, which holds none of your text.",
         help_format="plaintext",
         version=_version,
         default_parameter=Parameter(negative=()),

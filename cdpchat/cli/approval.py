@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
 from cdpchat._background import open_background_nursery
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.service import TurnTask
 from cdpchat.cli.output import note
 
 
@@ -13,15 +13,11 @@ def announce_approval() -> None:
 
 
 @asynccontextmanager
-async def announcing_approval(turns: Iterable[Turn]) -> AsyncIterator[None]:
-    async def watch(turn: Turn) -> None:
-        transcript = turn._job.transcript
-        while transcript.phase != "awaiting-approval":
-            if transcript.text:
-                return
-            await transcript.changed.wait()
-        announce_approval()
-        nursery.cancel_scope.cancel()
+async def announcing_approval(turns: Iterable[TurnTask]) -> AsyncIterator[None]:
+    async def watch(turn: TurnTask) -> None:
+        if await turn.reaches("awaiting-approval"):
+            announce_approval()
+            nursery.cancel_scope.cancel()
 
     async with open_background_nursery() as nursery:
         for turn in turns:

@@ -4,12 +4,11 @@ import sys
 from pathlib import Path
 
 from cdpchat.chat.options import TurnOptions
-from cdpchat.chat.sessions import last_session
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.service import TurnTask
 from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.images import save_images
-from cdpchat.cli.interrupts import interruptible_client
+from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import (
     exit_status,
     note,
@@ -33,10 +32,10 @@ async def ask_site(
     redact: bool,
     output_dir: Path | None,
 ) -> int:
-    async with interruptible_client(redact=redact) as (chat, interrupted):
+    async with interruptible_service(redact=redact) as (service, interrupted):
         if resume:
-            options["session"] = await last_session(chat, provider)
-        async with chat.stream(provider, prompt, **options) as turn, announcing_approval([turn]):
+            options["session"] = await service.sessions.last(provider)
+        async with service.stream(provider, prompt, options) as turn, announcing_approval([turn]):
             try:
                 status = await _show(turn, form, output_dir)
             except ChatError as error:
@@ -44,7 +43,7 @@ async def ask_site(
     return INTERRUPTED if interrupted.is_set() else status
 
 
-async def _show(turn: Turn, form: str, output_dir: Path | None) -> int:
+async def _show(turn: TurnTask, form: str, output_dir: Path | None) -> int:
     if form == "stream":
         await _write_as_it_comes(turn)
         report_ending(turn.answer)
@@ -52,7 +51,7 @@ async def _show(turn: Turn, form: str, output_dir: Path | None) -> int:
         from cdpchat.cli.live import show_live  # Markdown and its highlighter are slow to import.
 
         await show_live({turn.provider: turn})
-    await turn._ended.wait()
+    await turn.ended.wait()
     if form == "final":
         report_answer(turn.answer)
     result = save_images(turn.answer, output_dir)
@@ -61,11 +60,11 @@ async def _show(turn: Turn, form: str, output_dir: Path | None) -> int:
     return exit_status(turn.answer)
 
 
-async def _write_as_it_comes(turn: Turn) -> None:
+async def _write_as_it_comes(turn: TurnTask) -> None:
     """What is written cannot be taken back, so after a rewrite the whole answer follows again."""
     written = text = ""
     try:
-        async for event in turn:
+        async for event in turn.events():
             if isinstance(event, TextDelta | TextReplace):
                 text = text + event.text if isinstance(event, TextDelta) else event.text
                 if text.startswith(written):

@@ -2,18 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import trio
 from cyclopts import Parameter
 
-from cdpchat.chat import oversight
-from cdpchat.chat.client import open_client
-from cdpchat.chat.connect import open_backend
 from cdpchat.chat.options import TurnOptions
-from cdpchat.chat.replay import replay as decode_recording
+from cdpchat.chat.service import replay as decode_recording
 from cdpchat.cli.approval import announce_approval
 from cdpchat.cli.ask import ask_site
+from cdpchat.cli.calling import with_service
 from cdpchat.cli.compare import compare_sites, read_models
 from cdpchat.cli.flags import Contents, Json, Manner, shared_options
 from cdpchat.cli.images import prepare_folder
@@ -101,12 +99,7 @@ def compare(
 
 def models(provider: str, /, *, as_json: Json = False) -> int:
     """List the models that the site's picker offers your account, and the site's modes."""
-
-    async def look() -> dict[str, Any]:
-        async with open_backend() as backend, open_client(backend) as client:
-            return await oversight.models(backend, client, provider)
-
-    found = trio.run(look)
+    found = with_service(lambda service: service.models(provider))
     if as_json:
         say_json(found)
         return 0
@@ -124,13 +117,12 @@ def check(
 ) -> int:
     """Show what the policy finds in a prompt and its files. Sends nothing."""
     given = contents or Contents()
-
-    async def preview() -> dict[str, Any]:
-        text = await whole_prompt(prompt, use_stdin=not given.no_stdin)
-        async with open_backend(redact=given.redact) as backend:
-            return await backend.preview(text, given.files or [], given.attachments or [])
-
-    return report_preview(trio.run(preview), as_json=as_json)
+    text = trio.run(partial(whole_prompt, prompt, use_stdin=not given.no_stdin))
+    preview = with_service(
+        lambda service: service.preview(text, given.files or [], given.attachments or []),
+        redact=given.redact,
+    )
+    return report_preview(preview, as_json=as_json)
 
 
 def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:
@@ -153,12 +145,7 @@ def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:
 
 def status(*, as_json: Json = False) -> int:
     """Show whether Chrome is reachable, the sites, and the turns under way. Starts nothing."""
-
-    async def look() -> dict[str, Any]:
-        async with open_backend() as backend, open_client(backend) as client:
-            return await oversight.status(backend, client)
-
-    found = trio.run(look)
+    found = with_service(lambda service: service.status())
     if as_json:
         say_json(found)
         return 0
@@ -173,12 +160,7 @@ def status(*, as_json: Json = False) -> int:
 
 def login(*providers: str, as_json: Json = False) -> int:
     """Open sites in cdpchat's Chrome, for you to sign in. By default, all of them."""
-
-    async def show() -> list[str]:
-        async with open_backend() as backend:
-            return await oversight.login(backend, providers, announce_approval)
-
-    opened = trio.run(show)
+    opened = with_service(lambda service: service.login(providers, announce_approval))
     if as_json:
         say_json({"opened": opened})
     else:

@@ -10,7 +10,7 @@ from cdpchat.chat.options import SharedOptions
 from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.images import save_images
-from cdpchat.cli.interrupts import interruptible_client
+from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import FAILED, report_answer, report_error, say, say_json
 from cdpchat.errors import ChatError, InvalidRequest
 
@@ -34,8 +34,8 @@ async def compare_sites(
     output_dir: Path | None,
 ) -> int:
     async with (
-        interruptible_client(redact=redact) as (chat, interrupted),
-        chat._stream_all(providers, prompt, model, options) as turns,
+        interruptible_service(redact=redact) as (service, interrupted),
+        service.stream_all(providers, prompt, model, options) as turns,
         announcing_approval(turns.values()),
     ):
         if sys.stdout.isatty() and not as_json:
@@ -43,8 +43,8 @@ async def compare_sites(
 
             await show_live(turns)
         for turn in turns.values():
-            await turn._ended.wait()
-    outcomes = {name: turn._result for name, turn in turns.items()}
+            await turn.ended.wait()
+    outcomes = {name: turn.result for name, turn in turns.items()}
     if as_json:
         say_json({name: _to_json(outcome, output_dir) for name, outcome in outcomes.items()})
     else:

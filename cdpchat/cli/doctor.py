@@ -3,11 +3,9 @@
 import json
 from pathlib import Path
 
-import trio
-
-from cdpchat.chat.connect import open_backend
-from cdpchat.chat.repair import evidence
-from cdpchat.chat.repair.doctor import Checkup, examine_all
+from cdpchat.chat.service import Checkup, recordings
+from cdpchat.chat.service import report as site_report
+from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import FAILED, note, say, say_json
 from cdpchat.errors import InvalidRequest
@@ -41,16 +39,11 @@ def doctor(
     names = list(dict.fromkeys(match_provider(n, site_names(Home.locate())) for n in providers))
     for folder in filter(None, (record, report and report.parent)):
         _write(folder, None)  # Before anything is sent.
-
-    async def examine() -> list[Checkup]:
-        async with open_backend() as backend:
-            return await examine_all(backend, names, probe=probe)
-
-    checkups = trio.run(examine)
-    files = {report: json.dumps(evidence.report(checkups), indent=1)} if report else {}
+    checkups = with_service(lambda service: service.examine(names, probe=probe))
+    files = {report: json.dumps(site_report(checkups), indent=1)} if report else {}
     for checkup in checkups if record else ():
         assert record is not None
-        files |= {record / name: text for name, text in evidence.recordings(checkup).items()}
+        files |= {record / name: text for name, text in recordings(checkup).items()}
     for path, text in files.items():
         _write(path, text)
     if as_json:

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from cdpchat._background import open_background_nursery
 from cdpchat._signal import Signal
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.service import TurnTask
 from cdpchat.cli.markdown import render
 from cdpchat.cli.output import harmless
 from cdpchat.errors import ChatError
@@ -30,7 +30,7 @@ class _Column:
     ended: bool = False
 
 
-async def show_live(turns: Mapping[str, Turn]) -> None:
+async def show_live(turns: Mapping[str, TurnTask]) -> None:
     console, changed = Console(), Signal()
     columns = [_Column(name) for name in turns]
     async with open_background_nursery() as nursery:
@@ -43,9 +43,9 @@ async def show_live(turns: Mapping[str, Turn]) -> None:
                 await trio.sleep(FRAME_S)  # What comes meanwhile is drawn in one frame.
 
 
-async def _follow(turn: Turn, column: _Column, changed: Signal) -> None:
+async def _follow(turn: TurnTask, column: _Column, changed: Signal) -> None:
     try:
-        async for event in turn:
+        async for event in turn.events():
             match event:
                 case TextDelta():
                     column.text += event.text

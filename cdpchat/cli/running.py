@@ -1,4 +1,4 @@
-"""Running services in one nursery, until a signal ends them all."""
+"""Running servers in one nursery, until a signal ends them all."""
 
 import logging
 import shlex
@@ -28,8 +28,8 @@ REFRESH_S = 0.5
 
 
 @frozen
-class Service:
-    """Its ports are taken before any service starts, so that a busy one starts nothing."""
+class Server:
+    """Its ports are taken before any server starts, so that a busy one starts nothing."""
 
     name: str
     start: Callable[[trio.Nursery], Awaitable[None]]
@@ -37,19 +37,20 @@ class Service:
     port: int = 0
 
 
-async def run(services: Sequence[Service], live: bool = False) -> int:
-    logging.disable()  # The SDK's log lines can quote what was said.
+async def run(servers: Sequence[Server], live: bool = False) -> int:
+    # With no handler at all, Python would print the SDK's log lines, which can quote what was said.
+    logging.getLogger().addHandler(logging.NullHandler())
     with exit_signals() as signals:
         async with open_background_nursery() as nursery:
-            for service in services:
-                await service.start(nursery)
+            for server in servers:
+                await server.start(nursery)
             if live:
-                nursery.start_soon(_show_status, services)
+                nursery.start_soon(_show_status, servers)
             await anext(signals)
     return 0
 
 
-def api(port: int, flag: str) -> Service:
+def api(port: int, flag: str) -> Server:
     token, listener = load_token(Home.locate(), "serve"), bind("127.0.0.1", port, flag)
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
 
@@ -61,10 +62,10 @@ def api(port: int, flag: str) -> Service:
         say(_export("OPENAI_BASE_URL", f"{url}/v1") + _export("OPENAI_API_KEY", token))
         say(_export("ANTHROPIC_BASE_URL", url) + _export("ANTHROPIC_API_KEY", token))
 
-    return Service("API", start, lambda: url)
+    return Server("API", start, lambda: url)
 
 
-def gateway(port: int, ws_port: int) -> Service:
+def gateway(port: int, ws_port: int) -> Server:
     from cdpchat.gateway.directory import Directory
     from cdpchat.gateway.service import Door, serve_gateway
 
@@ -84,10 +85,10 @@ def gateway(port: int, ws_port: int) -> Service:
     def status() -> str:
         return f"{url}  " + ", ".join(f"{k}: {len(v)}" for k, v in directory.describe().items())
 
-    return Service("Gateway", start, status, ws_port)
+    return Server("Gateway", start, status, ws_port)
 
 
-def bridge(config: "BridgeConfig") -> Service:
+def bridge(config: "BridgeConfig") -> Server:
     from cdpchat.gateway.bridge import Bridge
 
     home, address = Home.locate(), urlsplit(config.gateway_url)
@@ -105,13 +106,13 @@ def bridge(config: "BridgeConfig") -> Service:
         state = "connected" if running.gateway else "not connected"
         return f"{config.workspace_id}, {state}  {', '.join(servers)}"
 
-    return Service("Bridge", start, status)
+    return Server("Bridge", start, status)
 
 
-async def _show_status(services: Sequence[Service]) -> None:
+async def _show_status(servers: Sequence[Server]) -> None:
     with Live(auto_refresh=False) as live:
         while True:
-            lines = [f"{service.name:<9}{service.status()}" for service in services]
+            lines = [f"{server.name:<9}{server.status()}" for server in servers]
             live.update(Text(harmless("\n".join(["", *lines, "Ctrl-C ends all."]))), refresh=True)
             await trio.sleep(REFRESH_S)
 

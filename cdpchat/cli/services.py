@@ -98,18 +98,18 @@ def start(
 
     flags = {"api": api, "gateway": gateway, "bridge": bridge}
     chosen = {name for name, wanted in flags.items() if wanted or every} or _choose()
-    services = [running.api(api_port, "--api-port")] if "api" in chosen else []
+    servers = [running.api(api_port, "--api-port")] if "api" in chosen else []
     if "gateway" in chosen:
-        services.append(running.gateway(port, ws_port))
-        ws_port = services[-1].port
+        servers.append(running.gateway(port, ws_port))
+        ws_port = servers[-1].port
     if "bridge" in chosen:
         path = project_dir / FILE_NAME
         question = f"Write a first {path}, which lets a chat read and change this folder? [y/N]"
         if not path.exists() and (init or ask_user(question) in ("y", "yes")):
             write_first_config(path)
             note(f"Wrote {path}. Its file server needs Node, and npx downloads it at first.")
-        services.append(running.bridge(load_bridge_config(path, None, f"ws://localhost:{ws_port}")))
-    return trio.run(running.run, services, sys.stdout.isatty())
+        servers.append(running.bridge(load_bridge_config(path, None, f"ws://localhost:{ws_port}")))
+    return trio.run(running.run, servers, sys.stdout.isatty())
 
 
 def _choose() -> set[str]:

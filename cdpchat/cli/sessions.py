@@ -1,26 +1,21 @@
 """The commands about earlier and running turns: `result`, `stop` and `sessions`."""
 
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-import trio
 from cyclopts import App, Parameter
 
 from cdpchat.answer import Answer
-from cdpchat.chat import sessions as book
-from cdpchat.chat.client import Client
-from cdpchat.chat.connect import connect
+from cdpchat.chat.service import Row, Service
 from cdpchat.cli.approval import announcing_approval
+from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
 from cdpchat.cli.images import prepare_folder, save_images
 from cdpchat.cli.output import exit_status, note, report_answer, say, say_json
-from cdpchat.errors import InvalidRequest, NotFound
-from cdpchat.store.records import TurnRecord
+from cdpchat.errors import InvalidRequest
 
 LISTED = 30
 
-T = TypeVar("T")
 All = Annotated[bool, Parameter(name="--all")]
 
 sessions = App(name="sessions", help="List the sessions that can be continued, or forget some.")
@@ -46,12 +41,12 @@ def result(
         Save generated images in this folder.
     """
 
-    async def collect(chat: Client) -> Answer:
-        async with announcing_approval([await chat._roster.find(turn_id)]):
-            return await chat.result(turn_id, wait_s=wait_s)
+    async def collect(service: Service) -> Answer:
+        async with announcing_approval([await service.find(turn_id)]):
+            return await service.result(turn_id, wait_s)
 
     prepare_folder(output_dir)
-    answer = _with_client(collect)
+    answer = with_service(collect)
     if not as_json:
         report_answer(answer)
     saved = save_images(answer, output_dir)
@@ -82,13 +77,11 @@ def stop(
     if sum(map(bool, (which, session, every))) > 1:
         raise InvalidRequest("Give a turn, or --session, or --all.")
 
-    async def choose(chat: Client) -> list[str]:
+    async def choose(service: Service) -> list[str]:
         if which:
-            try:
-                return [(await chat._roster.ledger.find(which)).id]
-            except NotFound:
-                return await book.under_way(chat, which)
-        turn_ids = await book.under_way(chat, session)
+            is_turn = await service.sessions.turn(which) is not None
+            return [which] if is_turn else await service.sessions.stoppable(which)
+        turn_ids = await service.sessions.stoppable(session)
         if len(turn_ids) > 1 and not (session or every):
             raise InvalidRequest(
                 f"{len(turn_ids)} turns are under way: {', '.join(turn_ids[:10])}. "
@@ -96,16 +89,16 @@ def stop(
             )
         return turn_ids
 
-    async def stop_them(chat: Client) -> list[TurnRecord]:
-        return await book.stop_turns(chat, await choose(chat))
+    async def stop_them(service: Service) -> list[Row]:
+        return await service.sessions.stop(await choose(service))
 
-    stopped = _with_client(stop_them)
+    stopped = with_service(stop_them)
     if as_json:
-        say_json({"stopped": [book.turn_row(turn) for turn in stopped]})
+        say_json({"stopped": stopped})
         return 0
     for turn in stopped:
-        how = "stopped before it was sent" if turn.sent == "no" else turn.state
-        say(f"{turn.id} ({turn.provider}, {turn.session}): {how}")
+        how = "stopped before it was sent" if turn["sent"] == "no" else turn["state"]
+        say(f"{turn['turn_id']} ({turn['provider']}, {turn['session']}): {how}")
     if not stopped:
         note("Nothing was running.")
     return 0
@@ -120,8 +113,8 @@ def list_sessions(*, every: All = False, as_json: Json = False) -> int:
     every
         List the older sessions too.
     """
-    found = _with_client(
-        lambda chat: book.list_sessions(chat, None if every or as_json else LISTED)
+    found = with_service(
+        lambda service: service.sessions.listing(None if every or as_json else LISTED)
     )
     if as_json:
         say_json(found)
@@ -149,7 +142,7 @@ def forget(
     """
     if bool(names) == every:
         raise InvalidRequest("Name the sessions to forget, or give --all.")
-    forgotten = _with_client(lambda chat: book.forget(chat, names or None, provider))
+    forgotten = with_service(lambda service: service.sessions.forget(names or None, provider))
     if as_json:
         say_json({"forgotten": forgotten})
     else:
@@ -157,17 +150,9 @@ def forget(
     return 0
 
 
-def say_turns(rows: list[book.Row]) -> None:
+def say_turns(rows: list[Row]) -> None:
     keys = ("session", "provider", "state", "turn_id", "last_used", "conversation_url")
     table = [[key.upper() for key in keys], *([row[key] or "-" for key in keys] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for line in table if rows else ():
         say("  ".join(map(str.ljust, line, widths)).rstrip())
-
-
-def _with_client(work: Callable[[Client], Awaitable[T]]) -> T:
-    async def run() -> T:
-        async with connect() as chat:
-            return await work(chat)
-
-    return trio.run(run)

@@ -3,12 +3,9 @@
 import sys
 from typing import Annotated
 
-import trio
 from cyclopts import App, Parameter
 
-from cdpchat.chat.connect import open_backend
-from cdpchat.chat.repair import learning
-from cdpchat.chat.repair.learning import Lesson
+from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import ask_user, note, say, say_json
 from cdpchat.errors import InvalidRequest, TurnCancelled
@@ -60,12 +57,7 @@ def learn(
     note(f"This sends two test messages to {file.site.url}, from your account there.")
     if not yes:
         _ask_first()
-
-    async def probe() -> Lesson:
-        async with open_backend() as backend:
-            return await learning.learn(await backend.route_to(file.site), note)
-
-    lesson = trio.run(probe)
+    lesson = with_service(lambda service: service.learn(file.site, note))
     changed = ({"composer": (composer,)} if composer else {}) | lesson.changed
     writes = bool(changed or url not in (None, file.old_url))
     backup = file.write(changed) if writes else None

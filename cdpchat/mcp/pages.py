@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory, asdict, frozen
 
 from cdpchat.answer import Image
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.service import TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat_drivers.events import warning
 
 # Counted as UTF-8, which follows tokens better than characters do. Claude Code takes 25,000 tokens.
 PAGE_BYTES = 50_000
 
-_JOINED = {
-    "code": "JOINED",
-    "message": "The same request was already running, so this is that turn. Nothing new was sent.",
-}
+_JOINED = warning(
+    "JOINED", "The same request was already running, so this is that turn. Nothing new was sent."
+)
 _ADVICE = {
     "awaiting-approval": "Chrome is asking the user to allow remote debugging: tell them to press "
     "Allow. ",
@@ -24,13 +24,17 @@ _ADVICE = {
 
 @frozen
 class Page:
+    """As much of a turn as fits one tool result."""
+
     value: dict[str, Any]
     images: list[Image] = Factory(list)
 
 
-def page_of(turn: Turn, offset: int = 0, size: int = PAGE_BYTES, *, joined: bool = False) -> Page:
+def page_of(
+    turn: TurnTask, offset: int = 0, size: int = PAGE_BYTES, *, joined: bool = False
+) -> Page:
     """Offsets count characters, through the text and then on through the reasoning."""
-    outcome = turn._result if turn._ended.is_set() else turn._snapshot("running")
+    outcome = turn.so_far()
     if isinstance(outcome, ChatError):
         error = outcome.to_json()["error"]
         if "partial_text" in error:
@@ -43,22 +47,24 @@ def page_of(turn: Turn, offset: int = 0, size: int = PAGE_BYTES, *, joined: bool
         turn, [outcome.text, outcome.reasoning], 0 if running else offset, size
     )
     if joined:
-        value["warnings"].append(_JOINED)
+        value["warnings"].append(asdict(_JOINED))
     if running:  # What has come may yet be rewritten, so it is not paged through.
-        phase = value["phase"] = turn._job.transcript.phase
+        phase = value["phase"] = turn.phase
         value["next"] = (
             f"{_ADVICE.get(phase, '')}Not finished. Do not ask again: call "
             f'get_chat_result(turn_id="{turn.id}") to wait for the answer.'
         )
         return Page(value)
     if "next" in paging:
-        value["warnings"].append({"code": "PAGED", "message": paging["next"]})
+        value["warnings"].append(asdict(warning("PAGED", paging["next"])))
     if offset:
         return Page(value | paging | {"sources": [], "images": []})
     return Page(value | paging, outcome.images)
 
 
-def _cut(turn: Turn, texts: list[str], offset: int, size: int) -> tuple[list[str], dict[str, Any]]:
+def _cut(
+    turn: TurnTask, texts: list[str], offset: int, size: int
+) -> tuple[list[str], dict[str, Any]]:
     whole = "".join(texts)
     if offset > len(whole):
         raise InvalidRequest(f"offset is past the end: this result has {len(whole)} characters.")

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.service import TurnTask
 from cdpchat_drivers.events import Event, Status, TextDelta, TextReplace
 
 HEARTBEAT_S = 10.0
@@ -15,20 +15,20 @@ Report = Callable[[float, float | None, str | None], Awaitable[None]]
 
 
 class Progress:
-    """That of one call, which may follow several turns."""
+    """The progress of one call, which may follow several turns."""
 
     def __init__(self, report: Report) -> None:
         self._report = report
         self._reporting = trio.Lock()
         self._counts = itertools.count(1)
 
-    async def follow(self, turn: Turn, prefix: str) -> None:
-        """Until the turn ends, well or badly."""
-        reader = turn._new_reader()  # Other calls may be following it too.
+    async def follow(self, turn: TurnTask, prefix: str) -> None:
+        """Report on a turn until it ends, well or badly."""
+        events = turn.events()
         while True:
             event: Event | None = Status("working")
             with trio.move_on_after(HEARTBEAT_S):
-                event = await reader.wait_for_event(turn._ended)
+                event = await events.receive()
             if event is None:
                 return
             if message := _describe(event):

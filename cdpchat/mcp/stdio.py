@@ -2,49 +2,26 @@
 
 from collections.abc import AsyncIterator, Callable
 from functools import partial
-from importlib.metadata import version
 from typing import Any, Self
 
 import trio
-from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
-from mcp_types import CallToolRequestParams, CallToolResult, ListToolsResult
 
 from cdpchat._background import open_background_nursery
 from cdpchat._lines import LineReader, LineTooLong
 from cdpchat._process import EXIT_GRACE_S, exit_signals, read_stdin
-from cdpchat.chat.browser_backend import BrowserBackend
-from cdpchat.chat.client import Client, open_client, stop_everything
-from cdpchat.chat.connect import open_backend
-from cdpchat.mcp.schemas import INSTRUCTIONS, TOOLS
-from cdpchat.mcp.tools import Tools
+from cdpchat.chat.service import open_service
+from cdpchat.mcp.server import build_server
 
 MAX_MESSAGE_BYTES = 64 * 2**20
-
-
-def build_server(backend: BrowserBackend, client: Client) -> Server[Any]:
-    async def list_tools(context: Any, params: object) -> ListToolsResult:
-        return ListToolsResult(tools=list(TOOLS.values()))
-
-    async def call_tool(context: Any, params: CallToolRequestParams) -> CallToolResult:
-        tools = Tools(backend, client, context.session.report_progress)
-        return await tools.call(params.name, params.arguments or {})
-
-    return Server(
-        "cdpchat",
-        version=version("cdpchat"),
-        instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
 
 
 async def serve_stdio() -> None:
     """Serve until input ends or a signal comes, then stop the running turns."""
     with exit_signals() as signals:
-        async with open_backend(confined=True) as backend, open_client(backend) as client:
-            server = build_server(backend, client)
-            wind_down = partial(stop_everything, client, within_s=EXIT_GRACE_S)
+        async with open_service(confined=True) as service:
+            server = build_server(service)
+            wind_down = partial(service.shut_down, within_s=EXIT_GRACE_S)
             lines: Any = _InputLines(on_end=wind_down)
             async with open_background_nursery() as nursery:
                 with trio.CancelScope() as serving:
@@ -72,14 +49,11 @@ class _InputLines:
         return self
 
     async def __anext__(self) -> str:
-        spoiler = b""
-        while True:
-            try:
-                line = await self._lines.read()
-            except LineTooLong:
-                spoiler = b"{"  # What is left then fails to parse, and the next line is sound.
-                continue
-            if line is None:
-                self._on_end()
-                raise StopAsyncIteration
-            return (spoiler + line).decode("utf-8-sig", "replace")
+        try:
+            line = await self._lines.read()
+        except LineTooLong:
+            return "a line that is too long"  # The SDK refuses it, as it does any that is no JSON.
+        if line is None:
+            self._on_end()
+            raise StopAsyncIteration
+        return line.decode("utf-8-sig", "replace")

@@ -1,4 +1,4 @@
-"""What each tool does: a thin translation of the client's calls."""
+"""What each tool does: a thin translation of the service's calls."""
 
 from collections.abc import Mapping
 from typing import Any, Unpack
@@ -8,30 +8,23 @@ import trio
 from mcp import MCPError
 from mcp_types import INVALID_PARAMS, CallToolResult
 
-from cdpchat.chat import oversight, sessions
-from cdpchat.chat.browser_backend import BrowserBackend
-from cdpchat.chat.client import Client
-from cdpchat.chat.options import SharedOptions, TurnOptions, check_options
-from cdpchat.chat.repair.doctor import examine_all
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.options import SharedOptions, TurnOptions
+from cdpchat.chat.service import Row, Service, TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.mcp.pages import PAGE_BYTES, page_of
 from cdpchat.mcp.progress import Progress, Report
 from cdpchat.mcp.results import comparison_result, page_result, plain_result
 from cdpchat.mcp.schemas import DEFAULT_WAIT_S, TOOLS
-from cdpchat.store.records import TurnRecord
 from cdpchat_policy import quoted
 
 LISTED_SESSIONS = 50
 
 
 class Tools:
-    """For one call."""
+    """The tools, one method for each. An instance serves one call."""
 
-    def __init__(self, backend: BrowserBackend, client: Client, report: Report) -> None:
-        self._backend = backend
-        self._client = client
-        self._roster = client._roster
+    def __init__(self, service: Service, report: Report) -> None:
+        self._service = service
         self._progress = Progress(report)
         self._called_at = trio.current_time()
 
@@ -54,7 +47,7 @@ class Tools:
         wait_s: float = DEFAULT_WAIT_S,
         **options: Unpack[TurnOptions],
     ) -> CallToolResult:
-        (entry,) = await self._roster.admit([(provider, check_options(options))], prompt, join=True)
+        entry = await self._service.start(provider, prompt, options, join=True)
         await self._wait({"": entry.turn}, wait_s)
         return page_result(page_of(entry.turn, joined=entry.joined))
 
@@ -66,7 +59,7 @@ class Tools:
         wait_s: float = DEFAULT_WAIT_S,
         **options: Unpack[SharedOptions],
     ) -> CallToolResult:
-        entries = await self._client._start_all(providers, prompt, model, options, join=True)
+        entries = await self._service.start_all(providers, prompt, model, options, join=True)
         await self._wait({f"{name}: ": entry.turn for name, entry in entries.items()}, wait_s)
         size = PAGE_BYTES // len(entries)
         return comparison_result(
@@ -79,8 +72,7 @@ class Tools:
     async def get_chat_result(
         self, turn_id: str, wait_s: float = DEFAULT_WAIT_S, offset: float = 0
     ) -> CallToolResult:
-        turn = await self._roster.find(turn_id)
-        turn._shared = True
+        turn = await self._service.find(turn_id)
         await self._wait({"": turn}, wait_s)
         return page_result(page_of(turn, int(offset)))
 
@@ -90,12 +82,14 @@ class Tools:
         names = {session, session_id} - {None}
         if len(names) > 1 or not (names or turn_id):
             raise InvalidRequest("Give one session, or a turn_id. list_chat_sessions shows both.")
-        turn_ids = [turn_id] if turn_id else await sessions.under_way(self._client, names.pop())
-        stopped = await sessions.stop_turns(self._client, turn_ids)
+        sessions = self._service.sessions
+        stopped = await sessions.stop(
+            [turn_id] if turn_id else await sessions.stoppable(names.pop())
+        )
         return {"stopped": [self._last_word(turn, PAGE_BYTES // len(stopped)) for turn in stopped]}
 
     async def list_chat_sessions(self) -> dict[str, Any]:
-        return await sessions.list_sessions(self._client, LISTED_SESSIONS)
+        return await self._service.sessions.listing(LISTED_SESSIONS)
 
     async def chat_bridge_status(
         self, login: str | None = None, doctor: bool = False
@@ -103,39 +97,34 @@ class Tools:
         extras: dict[str, Any] = {}
         if login:
             with trio.move_on_after(DEFAULT_WAIT_S):  # The status then says what Chrome waits for.
-                extras = {"opened": await oversight.login(self._backend, [login])}
+                extras = {"opened": await self._service.login([login])}
         if doctor:
-            checkups = await examine_all(self._backend, [], within_s=DEFAULT_WAIT_S - 5)
+            checkups = await self._service.examine([], within_s=DEFAULT_WAIT_S - 5)
             extras["doctor"] = [checkup.to_json() for checkup in checkups]
-        return await oversight.status(self._backend, self._client) | extras
+        return await self._service.status() | extras
 
     async def preview_payload(
         self, prompt: str = "", provider: str | None = None, **files: list[str]
     ) -> dict[str, Any]:
         if provider:
-            await self._backend.route(provider)
+            await self._service.site(provider)
         context_files = files.get("context_files", []) + files.get("filePaths", [])
-        return await self._backend.preview(prompt, context_files, files.get("attachments", []))
+        return await self._service.preview(prompt, context_files, files.get("attachments", []))
 
-    async def _wait(self, turns: Mapping[str, Turn], wait_s: float) -> None:
-        """For the turns, each under the prefix of its progress."""
-        try:
+    async def _wait(self, turns: Mapping[str, TurnTask], wait_s: float) -> None:
+        """Wait for the turns, and report each one's progress under its prefix."""
+        async with self._service.attending(turns.values()):
             with trio.move_on_at(self._called_at + wait_s):
                 async with trio.open_nursery() as nursery:
                     for prefix, turn in turns.items():
                         nursery.start_soon(self._progress.follow, turn, prefix)
-        except BaseException:
-            await self._roster.abandon(list(turns.values()))
-            raise
-        for turn in turns.values():
-            turn._shared = True  # The caller is about to get a handle.
 
-    def _last_word(self, record: TurnRecord, size: int) -> dict[str, Any]:
-        turn = self._roster.own(record.id)
-        if turn and turn._ended.is_set():
+    def _last_word(self, row: Row, size: int) -> dict[str, Any]:
+        turn = self._service.own(row["turn_id"])
+        if turn and turn.ended.is_set():
             return {"turn_id": turn.id, **page_of(turn, 0, size).value}
-        collect = f'For what it had said, call get_chat_result(turn_id="{record.id}").'
-        return sessions.turn_row(record) | ({} if record.sent == "no" else {"next": collect})
+        collect = f'For what it had said, call get_chat_result(turn_id="{row["turn_id"]}").'
+        return row | ({} if row["sent"] == "no" else {"next": collect})
 
 
 def _validate(tool: str, arguments: dict[str, Any]) -> None:

@@ -1,12 +1,16 @@
-"""The one gate that a prompt and its files pass before any backend sees them. All of it blocks."""
+"""The checks that a prompt and its files pass before any backend sees them.
+
+These functions do blocking I/O, so call them in a thread.
+"""
 
 import re
 from collections.abc import Sequence
 
 from cdpchat.errors import BlockedByPolicy, InvalidRequest
 from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
-from cdpchat.outbound.inspection import Report
+from cdpchat.outbound.inspection import Inspection
 from cdpchat.outbound.payload import Payload
+from cdpchat.outbound.report import Report
 from cdpchat_policy import Finding, Policy
 from cdpchat_policy.redaction import Vault
 
@@ -22,13 +26,13 @@ def scan(
     The result is a list of findings that also has `allowed`, `redacted`, `characters`, `bytes` and
     `warnings`. Nothing is sent.
     """
-    return Report(text, context_files, attachments, FileAccess(policy or Policy()))
+    return Report(Inspection(text, context_files, attachments, FileAccess(policy or Policy())))
 
 
 def preview(prompt: str, context_files: Paths, attachments: Paths, access: FileAccess) -> Report:
     """A dry run of `admit`. Files may be checked with no prompt."""
     _check_form(prompt, may_be_empty=bool(context_files or attachments))
-    return Report(prompt, context_files, attachments, access)
+    return Report(Inspection(prompt, context_files, attachments, access))
 
 
 def admit(
@@ -36,10 +40,10 @@ def admit(
 ) -> Payload:
     """What to send, if the policy lets it go."""
     _check_form(prompt, may_be_empty=False)
-    report = Report(prompt, context_files, attachments, access, vault)
-    if blocking := report._blocking:
+    inspection = Inspection(prompt, context_files, attachments, access, vault)
+    if blocking := inspection.blocking:
         raise BlockedByPolicy(_explain(blocking), findings=blocking)
-    return report._payload
+    return inspection.payload
 
 
 def describe(finding: Finding) -> str:
@@ -60,7 +64,7 @@ def _explain(findings: Sequence[Finding]) -> str:
 
 def _check_form(prompt: str, *, may_be_empty: bool) -> None:
     if not isinstance(prompt, str) or len(prompt) > MAX_TEXT_CHARS:
-        return  # The report refuses these.
+        return  # The inspection refuses these.
     if not (may_be_empty or prompt.strip()):
         raise InvalidRequest("The prompt is empty. Give the text to ask.")
     if bad := _UNTYPEABLE.search(prompt):

@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
 
-from attrs import asdict, evolve
+from attrs import evolve
 
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
 from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
 from cdpchat.outbound.parts import Attachment, Part, Parts
 from cdpchat.outbound.payload import ContextFile, Payload
 from cdpchat.store.records import digest
-from cdpchat_drivers.events import Notice
+from cdpchat_drivers.events import Notice, warning
 from cdpchat_policy import Finding, masked, scan
 from cdpchat_policy.decoding import printable_runs, unify_line_ends
 from cdpchat_policy.denylist import denied_in_diff
@@ -25,8 +24,8 @@ LISTED_SKIPS = 50
 _DIFF_LINES = re.compile(r".*\n?((?:(?:[-+ \t@\\<>!*=]|index|new|deleted|similar|rename).*\n?)*)")
 
 
-class Report(list[Finding]):
-    """All the findings in a prompt and its files, and what would become of them."""
+class Inspection:
+    """The scan of one request: its `findings`, those that are `blocking`, and its `payload`."""
 
     def __init__(
         self,
@@ -40,7 +39,8 @@ class Report(list[Finding]):
         self._policy = access.policy
         self._vault = Vault() if vault is None else vault
         self._prompt = prompt
-        self._blocking: list[Finding] = []
+        self.findings: list[Finding] = []
+        self.blocking: list[Finding] = []
         self._found: dict[str, list[Finding]] = {}
         with _failing_closed():
             self._parts = parts = Parts(access, len(prompt))
@@ -58,48 +58,18 @@ class Report(list[Finding]):
                 self._inspect_part(part)
 
     @property
-    def allowed(self) -> bool:
-        return not self._blocking
-
-    @property
-    def redacted(self) -> str:
-        """The text, context files included, with a placeholder for all that may not go as it is."""
-        return self._payload.text
-
-    @property
-    def characters(self) -> int:
-        return len(self.redacted)
-
-    @property
-    def bytes(self) -> int:
-        """The text as UTF-8, and the attachments."""
-        attached = sum(len(attachment.data) for attachment in self._payload.attachments)
-        return len(self.redacted.encode(errors="replace")) + attached
-
-    @property
     def warnings(self) -> list[Notice]:
         warnings = []
-        if redacted := sum(self._policy.action(f.category) == "redact" for f in self):
-            warnings.append(Notice("REDACTED", f"Values replaced by placeholders: {redacted}."))
+        if redacted := sum(self._policy.action(f.category) == "redact" for f in self.findings):
+            warnings.append(warning("REDACTED", f"Values replaced by placeholders: {redacted}."))
         if opaque := [masked(part.name) for part in self._parts.read if part.text is None]:
             message = f"What these show could not be scanned: {', '.join(opaque)}."
-            warnings.append(Notice("FILE_NOT_SCANNED", message))
+            warnings.append(warning("FILE_NOT_SCANNED", message))
         if skipped := self._parts.skipped:
             listed = ", ".join(f"{masked(name)} ({rule})" for name, rule in skipped[:LISTED_SKIPS])
             more = f", and {len(skipped) - LISTED_SKIPS} more" * (len(skipped) > LISTED_SKIPS)
-            warnings.append(Notice("FILES_SKIPPED", f"Left out: {listed}{more}."))
+            warnings.append(warning("FILES_SKIPPED", f"Left out: {listed}{more}."))
         return warnings
-
-    def to_json(self) -> dict[str, Any]:
-        """The form that `check --json` and `preview_payload` give."""
-        return {
-            "allowed": self.allowed,
-            "characters": self.characters,
-            "bytes": self.bytes,
-            "redacted": self.redacted,
-            "findings": [asdict(finding) for finding in self],
-            "warnings": [asdict(warning) for warning in self.warnings],
-        }
 
     def _digest(self) -> str:
         """Of what the caller gave. Placeholders differ from one process to the next."""
@@ -132,15 +102,17 @@ class Report(list[Finding]):
         if file and findings:
             name = masked(file, self._policy)
             findings = [evolve(finding, file=name) for finding in findings]
-        self.extend(findings)
-        self._blocking += [f for f in findings if self._policy.action(f.category) == "block"]
+        self.findings.extend(findings)
+        self.blocking += [f for f in findings if self._policy.action(f.category) == "block"]
 
     def _refuse(self, name: str, rule: str, setting: str, category: str = "file") -> None:
-        self.append(Finding(rule, category, 0, 0, file=masked(name, self._policy), setting=setting))
-        self._blocking.append(self[-1])
+        self.findings.append(
+            Finding(rule, category, 0, 0, file=masked(name, self._policy), setting=setting)
+        )
+        self.blocking.append(self.findings[-1])
 
     @cached_property
-    def _payload(self) -> Payload:
+    def payload(self) -> Payload:
         with _failing_closed():
             parts = self._parts.read
             context = [

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from cdpchat import demo
 from cdpchat.browser.find import find_chrome
-from cdpchat.chat import oversight
-from cdpchat.chat.client import open_client
-from cdpchat.chat.connect import open_backend
+from cdpchat.chat.service import open_service
 from cdpchat.errors import ChatError
 from cdpchat.settings.config import load_config
 from cdpchat.settings.home import Home
@@ -27,15 +25,15 @@ def sites_with_accounts(home: Home) -> list[str]:
 
 async def reach_browser() -> None:
     """Start it if need be, so that a failure comes once and not for each site."""
-    async with open_backend() as backend:
-        await backend.browsers.users(await backend.config())
+    async with open_service() as service:
+        await service.reach_browser()
 
 
 async def open_sites(names: Sequence[str]) -> None:
-    async with open_backend() as backend:
-        await oversight.login(backend, names)
+    async with open_service() as service:
+        await service.login(names)
 
 
 async def check_sites(names: Sequence[str]) -> dict[str, ChatError | None]:
-    async with open_backend() as backend, open_client(backend) as client:
-        return await oversight.readiness(backend, client, names)
+    async with open_service() as service:
+        return await service.readiness(names)

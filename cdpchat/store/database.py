@@ -9,7 +9,7 @@ from pathlib import Path
 
 import filelock
 
-from cdpchat.errors import InvalidRequest
+from cdpchat.errors import ChatError, InvalidRequest
 
 BUSY_LIMIT_S = 10.0
 
@@ -52,18 +52,31 @@ MIGRATIONS = (
     """,
 )
 
+_ADVICE = {
+    "SQLITE_NOTADB": "Move it away to start with no sessions.",
+    "SQLITE_CORRUPT": "Move it away to start with no sessions.",
+    "SQLITE_FULL": "Free some space on its disk.",
+    "SQLITE_BUSY": "Close the program that has it open, then try again.",
+}
 
-class StoreError(InvalidRequest):
-    pass
+
+class StoreError(ChatError):
+    """cdpchat's own files cannot be used, such as on a full disk. The request is not at fault."""
+
+    code = "STORE_UNAVAILABLE"
 
 
 class Database:
-    """Opened on first use, from any thread. With no `path`, it lives in memory."""
+    """A SQLite connection that any thread may use, opened on first use.
+
+    With no `path`, the database lives in memory.
+    """
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
+        self._closed = False
 
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
@@ -78,22 +91,25 @@ class Database:
                         connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                         yield connection
                 finally:
+                    if self._closed:
+                        self._connection = None
                     if connection is not self._connection:
                         connection.close()
         except (OSError, sqlite3.Error) as error:
-            damaged = getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT")
-            advice = (
-                "Move it away to start with no sessions."
-                if damaged
-                else "Make it writable, or set CDPCHAT_HOME to a local folder that is."
+            advice = _ADVICE.get(
+                getattr(error, "sqlite_errorname", ""),
+                "Make it writable, or set CDPCHAT_HOME to a local folder that is.",
             )
             raise StoreError(f"The store {self._path} cannot be used: {error}. {advice}") from error
 
     def close(self) -> None:
-        with self._lock:
+        """It does not wait for a transaction that is under way, which then closes the file."""
+        self._closed = True
+        if self._lock.acquire(blocking=False):
             if self._connection:
                 self._connection.close()
             self._connection = None
+            self._lock.release()
 
     def _open(self, path: Path | None) -> sqlite3.Connection:
         if path is None:
@@ -114,7 +130,7 @@ class Database:
             connection.row_factory = sqlite3.Row
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > len(MIGRATIONS):
-                raise StoreError(
+                raise InvalidRequest(
                     f"The store {path} has format {version}, which a later cdpchat wrote. "
                     "Upgrade this one."
                 )

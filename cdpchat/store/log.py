@@ -16,7 +16,10 @@ _LOCK_LIMIT_S = 0.5
 
 @frozen(kw_only=True)
 class Entry:
-    """Codes and counts only. Not even an address or a session's name, which people make up."""
+    """One line of the log.
+
+    It has codes and counts only: not even an address or a session's name, which people make up.
+    """
 
     event: str
     turn_id: str
@@ -28,11 +31,14 @@ class Entry:
     duration_ms: int | None = None
     characters: int | None = None
     warnings: tuple[str, ...] | None = None
+    # Of an internal error.
+    exception: str | None = None
+    frames: tuple[str, ...] | None = None
 
 
 @frozen
 class Log:
-    """The standard library's rotating handler is not safe across processes."""
+    """A rotating file that several processes append to, as the standard library's cannot be."""
 
     path: Path | None = None
 

@@ -8,7 +8,7 @@ import filelock
 
 
 class Owners:
-    """With no `folder`, there is no other client."""
+    """The clients that share a store. With no `folder`, there is only this one."""
 
     def __init__(self, folder: Path | None) -> None:
         self.me = secrets.token_hex(8)

@@ -58,9 +58,10 @@ class Place:
 
 @frozen(kw_only=True)
 class TurnRecord:
-    """`state` is one of `UNDER_WAY`, an answer's, or `failed` with an `error` code.
+    """A turn as the store has it.
 
-    A turn whose process died stays under way in the store, and is read as `interrupted`.
+    `state` is one of `UNDER_WAY`, an answer's, or `failed` with an `error` code. A turn
+    whose process died stays under way in the store, and is read as `interrupted`.
     """
 
     id: str
@@ -86,6 +87,8 @@ class TurnRecord:
 
 @frozen
 class SessionRecord:
+    """A name that the user gave to a conversation with one provider."""
+
     name: str
     provider: str
     conversation: Conversation

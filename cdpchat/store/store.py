@@ -34,7 +34,7 @@ _SAVE_TURN = """
 
 
 @frozen
-class Request:
+class Fingerprint:
     """Digests of what a turn asks: with the session as its caller gave it, and with none."""
 
     exact: str
@@ -43,13 +43,18 @@ class Request:
 
 @frozen
 class Enrolment:
-    """A turn has so many `ahead` of it, unless it was not added for having a `twin`."""
+    """The result of queueing a turn: how many are `ahead` of it, or the `twin` that it joined.
+
+    A twin is an identical request that is still under way.
+    """
 
     ahead: int = 0
     twin: str | None = None
 
 
 class Store:
+    """The sessions and turns of one home. With no `path`, it is private and in memory."""
+
     def __init__(self, path: Path | None = None, owners_dir: Path | None = None) -> None:
         self.shared = path is not None
         self._database = Database(path)
@@ -59,8 +64,8 @@ class Store:
         self._database.close()
         self._owners.leave()
 
-    def enrol(self, turns: Sequence[tuple[TurnRecord, Request | None]]) -> list[Enrolment]:
-        """Add all of these turns, or none. One with a `Request` may have a twin under way."""
+    def enrol(self, turns: Sequence[tuple[TurnRecord, Fingerprint | None]]) -> list[Enrolment]:
+        """Add all of these turns, or none. One with a fingerprint may have a twin under way."""
         with self._database.transaction(writing=True) as db:
             self._owners.appear()
             rows = self._living(db)
@@ -85,12 +90,6 @@ class Store:
             else:
                 row = [*key, json.dumps(asdict(conversation)), turn.id, time.time()]
                 db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", row)
-
-    def begin(self, turn: TurnRecord) -> SessionRecord | None:
-        """Save a turn that has its provider to itself, and return its session as that now is."""
-        with self._database.transaction(writing=True) as db:
-            db.execute(_SAVE_TURN, _columns(turn))
-            return _session_of(db, turn)
 
     def amend(self, turn: TurnRecord) -> None:
         """Save how a turn ended that its own process could not finish."""
@@ -173,7 +172,7 @@ class Store:
         db: sqlite3.Connection,
         living: list[sqlite3.Row],
         turn: TurnRecord,
-        request: Request | None,
+        request: Fingerprint | None,
     ) -> Enrolment:
         ahead = [row for row in living if row["provider"] == turn.provider]
         for row in ahead if request else ():

@@ -7,15 +7,18 @@ import trio
 from attrs import frozen
 
 from cdpchat.answer import Image, Model
-from cdpchat.chat.client import Client, open_client
-from cdpchat.chat.job import Errand, Job, Result, Runner
+from cdpchat.chat.backend import OthersFirst, Result, Runner
+from cdpchat.chat.client import Client
+from cdpchat.chat.context import TurnContext
+from cdpchat.chat.scheduler import open_scheduler
+from cdpchat.chat.state import End
 from cdpchat.errors import ChatError, InvalidRequest, NotFound
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.names import match_provider
 from cdpchat.store.log import Log
 from cdpchat.store.records import Place
 from cdpchat.store.store import Store
-from cdpchat.testing.script import Delay, Reply, Script, SentPrompt
+from cdpchat.testing.script import Delay, Reply, Script, SentPrompt, next_reply, providers_of
 from cdpchat_drivers.events import Served, TextDelta
 from cdpchat_policy import Policy
 
@@ -24,8 +27,8 @@ from cdpchat_policy import Policy
 async def connect(script: Script, *, policy: Policy | None = None) -> AsyncIterator[Client]:
     """Like `cdpchat.connect`. The providers are those that the script has named."""
     with closing(Store()) as store:
-        async with open_client(_Backend(script, policy or Policy(), store, Log())) as client:
-            yield client
+        async with open_scheduler(_Backend(script, policy or Policy(), store, Log())) as scheduler:
+            yield Client(scheduler)
 
 
 @frozen
@@ -35,10 +38,10 @@ class _Backend:
     store: Store
     log: Log
 
-    async def route(self, provider: str) -> "_Route":
-        return _Route(
+    async def provider(self, name: str) -> "_Provider":
+        return _Provider(
             self.script,
-            match_provider(provider, {*self.script._replies, *self.script.models}),
+            match_provider(name, providers_of(self.script)),
             FileAccess(self.policy),
         )
 
@@ -47,34 +50,38 @@ class _Backend:
 
 
 @frozen
-class _Route:
+class _Provider:
     script: Script
     name: str
     access: FileAccess
 
-    def check(self, job: Job) -> None:
+    def check(self, turn: TurnContext) -> None:
         pass
 
     @asynccontextmanager
-    async def reserve(self, others_first: object = None) -> AsyncIterator[Runner]:
+    async def reserve(self, others_first: OthersFirst) -> AsyncIterator[Runner]:
         yield self._run
 
-    async def revisit(self, job: Job, errand: Errand) -> bool:
+    async def read_back(self, turn: TurnContext) -> None:
         raise NotFound("A script keeps no answers to read back.")
 
-    async def _run(self, job: Job) -> None:
-        job.enter("sending")
+    async def stop(self, turn: TurnContext) -> bool:
+        return True  # Its turns end with their tasks.
+
+    async def _run(self, turn: TurnContext) -> None:
+        turn.enter("sending")
         await trio.lowlevel.checkpoint()
-        replies = self.script._replies.get(self.name)
-        if not replies:
+        if (reply := next_reply(self.script, self.name)) is None:
             raise InvalidRequest(f"The script has no reply left for {self.name}. Add one.")
-        reply = replies.popleft()
         if reply.steps and isinstance(first := reply.steps[0], ChatError) and first.sent == "no":
             raise first
-        sent = self._send(job)
+        sent = self._send(turn)
+        if not any(isinstance(s, ChatError) and s.sent == "unknown" for s in reply.steps):
+            turn.state.confirmed()
         try:
-            await _play(reply, job)
+            await _play(reply, turn)
         except trio.Cancelled:
+            turn.state.confirmed()
             self.script.stopped.append(sent)
             raise
 
@@ -82,30 +89,31 @@ class _Route:
         await trio.lowlevel.checkpoint()
         return list(self.script.models.get(self.name, []))
 
-    def _send(self, job: Job) -> SentPrompt:
-        known = job.conversation.url if job.conversation else None
+    def _send(self, turn: TurnContext) -> SentPrompt:
+        known = turn.conversation.url if turn.conversation else None
         url = known or f"https://chat.example/{self.name}/{len(self.script.sent) + 1}"
-        job.place = Place(url)
-        job.about_to_send()
-        job.sent = "yes"
-        job.enter("answering")
+        turn.place = Place(url)
+        turn.about_to_send()
+        turn.enter("answering")
         self.script.sent.append(
             SentPrompt(
                 self.name,
-                job.payload.abridged(job.conversation.files if job.conversation else {}).text,
+                turn.request.payload.abridged(
+                    turn.conversation.files if turn.conversation else {}
+                ).text,
                 url,
-                model=job.wishes.model,
-                modes=job.wishes.modes,
-                temporary=job.temporary,
-                attachments={a.name: a.data for a in job.payload.attachments},
+                model=turn.request.choices.model,
+                modes=turn.request.choices.modes,
+                temporary=turn.temporary,
+                attachments={a.name: a.data for a in turn.request.payload.attachments},
             )
         )
         return self.script.sent[-1]
 
 
-async def _play(reply: Reply, job: Job) -> None:
+async def _play(reply: Reply, turn: TurnContext) -> None:
     if reply.model:
-        job.transcript.apply(Served(reply.model))
+        turn.transcript.apply(Served(reply.model))
     for step in reply.steps:
         # Two rounds of the scheduler let a reader that keeps up see each step by itself.
         for _ in range(2):
@@ -114,12 +122,13 @@ async def _play(reply: Reply, job: Job) -> None:
             case Delay(seconds):
                 await trio.sleep(seconds)
             case ChatError():
-                job.sent = "unknown" if step.sent == "unknown" else "yes"
+                if step.sent != "unknown":
+                    turn.state.confirmed()
                 raise step
             case Image():
-                job.transcript.images.append(step)
+                turn.transcript.images.append(step)
             case str():
-                job.transcript.apply(TextDelta(step))
+                turn.transcript.apply(TextDelta(step))
             case _:
-                job.transcript.apply(step)
-    job.is_over, job.truncated = True, reply.truncated
+                turn.transcript.apply(step)
+    turn.state.finished(End.CUT if reply.truncated else End.WHOLE)

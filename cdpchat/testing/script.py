@@ -69,3 +69,15 @@ class Script:
                 )
         self._replies.setdefault(provider, deque()).append(Reply(steps, model, truncated))
         return self
+
+
+# These are for the backend. As methods, they would be part of the public surface.
+
+
+def providers_of(script: Script) -> set[str]:
+    return {*script._replies, *script.models}  # noqa: SLF001
+
+
+def next_reply(script: Script, provider: str) -> Reply | None:
+    replies = script._replies.get(provider)  # noqa: SLF001
+    return replies.popleft() if replies else None

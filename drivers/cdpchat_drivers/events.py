@@ -81,10 +81,47 @@ class Located:
 
 @frozen
 class Notice:
-    """A warning for the result."""
+    """A warning for the result. The set of codes is open."""
 
     code: str
     message: str
+
+
+WarningCode = Literal[
+    "CONTEXT_ATTACHED",
+    "DRAFT_LOST",
+    "DRAFT_SET_ASIDE",
+    "END_INFERRED",
+    "FILES_SKIPPED",
+    "FILE_NOT_SCANNED",
+    "IMAGE_NOT_CAPTURED",
+    "JOINED",
+    "MALFORMED_TOOL_CALL",
+    "MODEL_SUBSTITUTED",
+    "NOT_STORED",
+    "PAGED",
+    "PLACEHOLDER_LEFT",
+    "PROMPT_ALTERED",
+    "QUOTA_LOW",
+    "READ_BACK",
+    "RECOVERED",
+    "REDACTED",
+    "REPORT_NOT_CAPTURED",
+    "SELECTOR_DRIFT",
+    "SESSION_RESTARTED",
+    "SITE_NOTICE",
+    "SOURCES_INCOMPLETE",
+    "STOP_UNCONFIRMED",
+    "STREAM_CUT",
+    "WIRE_INCOMPLETE",
+    "WIRE_NO_END",
+    "WIRE_UNREADABLE",
+]
+
+
+def warning(code: WarningCode, message: str) -> Notice:
+    """One of our own warnings, whose code the type checker knows."""
+    return Notice(code, message)
 
 
 @frozen

@@ -3,7 +3,7 @@
 import pytest
 import trio
 
-from cdpchat.api import exchange
+from cdpchat.api import asgi
 from tests.contract.support import png
 from tests.library.support import slowly
 from tests.standins import Fail, Gate, Image, Painted, Refusal, Rewrite, Source, Sources, Thinking
@@ -171,7 +171,7 @@ async def test_a_timeout_stops_the_site_and_the_retries_send_nothing(api, perple
 @pytest.mark.parametrize("stream", [True, False])
 async def test_keep_alives_cover_long_thinking(api, perplexity, monkeypatch, stream):
     for name in ("KEEP_ALIVE_S", "STREAM_COMMITS_S", "BODY_COMMITS_S"):
-        monkeypatch.setattr(exchange, name, 0.2)
+        monkeypatch.setattr(asgi, name, 0.2)
     perplexity.reply(gate := Gate(), "Done.")
 
     async def think():

@@ -4,6 +4,7 @@ import pytest
 import trio
 import trio.testing
 
+from cdpchat._trace import Trace
 from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import open_tab
 from cdpchat.cdp import Disconnected
@@ -37,7 +38,7 @@ async def test_every_step_of_taking_hold_is_within_the_limit(wired, nursery, clo
 
     nursery.start_soon(fall_silent)
     with trio.fail_after(105), pytest.raises(Disconnected, match="100 s"):
-        async with open_tab(connection, "t", SITE, limit_s=100):
+        async with open_tab(connection, "t", SITE, Trace(), limit_s=100):
             pass
 
 
@@ -53,7 +54,7 @@ async def test_frames_return_though_the_first_request_for_them_is_refused(wired,
         tab.link.changed.notify()
 
     nursery.start_soon(start)
-    async with open_tab(connection, "t", SITE) as tab:
+    async with open_tab(connection, "t", SITE, Trace()) as tab:
         show(PageState(writing=True))
         assert (await peer.answer())["method"] == "Page.stopScreencast"
         show(PageState())

@@ -17,6 +17,7 @@ from cdpchat.cdp import (
     runtime,
     target,
 )
+from cdpchat.cdp.fast import shortcut
 
 
 async def finished(peer, **params):
@@ -175,7 +176,7 @@ async def test_a_shortcut_keeps_the_order_of_events(wired, nursery):
         await trio.testing.wait_all_tasks_blocked(0.02)
 
     async with conn.listen(network.LoadingFinished, network.LoadingFailed) as events:
-        events._shortcut(network.LoadingFinished, lambda event: seen.append(event.request_id))
+        shortcut(events, network.LoadingFinished, lambda event: seen.append(event.request_id))
         nursery.start_soon(consume, events)
         await trio.testing.wait_all_tasks_blocked()
         await report("Network.loadingFinished", "1")
@@ -196,7 +197,7 @@ async def test_a_failing_shortcut_fails_its_listener_and_not_the_connection(wire
         await finished(peer, requestId="1")
 
     async with conn.listen(network.LoadingFinished) as events:
-        events._shortcut(network.LoadingFinished, lambda event: event.no_such_field)
+        shortcut(events, network.LoadingFinished, lambda event: event.no_such_field)
         nursery.start_soon(report)
         with pytest.raises(AttributeError, match="no_such_field"):
             await events.receive()

@@ -9,7 +9,7 @@ from trio.testing import wait_all_tasks_blocked
 import cdpchat
 from cdpchat import Notice, Source, SourcesUpdate, Status, TextDelta, TextReplace
 from cdpchat.chat.queue import MAX_WAITING
-from cdpchat.chat.roster import MAX_KEPT_TURNS
+from cdpchat.chat.scheduler import MAX_KEPT_TURNS
 from cdpchat.testing import Delay, Script, connect
 
 FOREVER = Delay(math.inf)

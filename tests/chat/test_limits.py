@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from cdpchat.chat.limits import seconds_to_reset, speaks_of_limit
+from cdpchat.chat.exchange.limits import seconds_to_reset, speaks_of_limit
 
 NOON = datetime(2026, 1, 5, 12, 0, tzinfo=UTC)
 

@@ -4,28 +4,32 @@ from contextlib import suppress
 
 import trio
 
-from cdpchat.browser.page import LastLook, PageState
+from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import Tab
+from cdpchat.browser.watcher import LastLook
+from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.delivery import Delivery, judge
-from cdpchat.chat.exchange.ending import Outcome, Signs, ending
-from cdpchat.chat.exchange.extras import complete_sources
+from cdpchat.chat.exchange.ending import Outcome, Signs
 from cdpchat.chat.exchange.failures import http_error, no_answer, raise_if_refused
+from cdpchat.chat.exchange.following import follow
+from cdpchat.chat.exchange.limits import limit_shown, only_repeats
+from cdpchat.chat.exchange.location import Location, TabMoved
+from cdpchat.chat.exchange.notices import complete_sources
 from cdpchat.chat.exchange.page_witness import PageWitness
-from cdpchat.chat.exchange.whereabouts import TabMoved, Whereabouts
+from cdpchat.chat.exchange.refusals import explain, refusal_for_wall
+from cdpchat.chat.exchange.stopping import Stage, press_stop
 from cdpchat.chat.exchange.wire_witness import WireWitness
-from cdpchat.chat.job import Job
-from cdpchat.chat.refusals import explain
+from cdpchat.chat.state import End, Send, SendEvidence, Sending, judge_sending
 from cdpchat.errors import SiteChanged, SiteError
 from cdpchat_drivers.agreement import wire_lacks
-from cdpchat_drivers.catalog import new_decoder
-from cdpchat_drivers.events import Finished, Refused
+from cdpchat_drivers.events import Finished, Refused, WarningCode
 from cdpchat_drivers.site import Site
 
 DOUBT_S = 2.0
 DRAWN_WITHIN_S = 5.0
 STRAY_S = 1.5  # A page may change its address a moment before its thread.
 
-_FALLBACKS = {
+_FALLBACKS: dict[WarningCode, str] = {
     "WIRE_UNREADABLE": "The site's stream held no answer that we could read",
     "WIRE_INCOMPLETE": "The page showed text that the site's stream lacked",
     "WIRE_NO_END": "The site's stream gave no end signal",
@@ -33,113 +37,135 @@ _FALLBACKS = {
 
 
 class Capture:
-    def __init__(self, tab: Tab, site: Site, job: Job) -> None:
-        self.whereabouts: Whereabouts | None = None
+    """Gets a running turn's answer into its transcript, and tells how it ended.
+
+    The wire leads while it makes sense, since it has the exact Markdown and an end signal. The page
+    checks it, and takes the lead if the wire fails, stalls, or lacks what the page shows.
+    """
+
+    def __init__(
+        self, tab: Tab, site: Site, turn: TurnContext, location: Location, wire: WireWitness | None
+    ) -> None:
         self.last_look: LastLook | None = None  # Only if the page has no more to tell.
-        self._tab, self._site, self._job = tab, site, job
-        self._transcript = job.transcript
+        self._tab, self._site, self._turn, self._location = tab, site, turn, location
+        self._transcript = turn.transcript
+        self._wire = wire
         self._page = PageWitness(tab.page)
-        self._wire: WireWitness | None = None
-        self._was_busy = False
-        if hooks := site.tapped:
-            self._wire = tab.tap.sink = WireWitness(
-                new_decoder(hooks.format), job, tab.link.changed.notify
-            )
-        job.transcript.capture = "wire" if self._wire else "page"
+        self._was_busy = self._was_sure = self._end_checked = self._likely_sent = False
 
     @property
     def announced_images(self) -> int:
-        return self._wire.end.images if self._wire and isinstance(self._wire.end, Finished) else 0
+        end = self._signalled_end
+        return end.images if end else 0
+
+    async def run(self) -> End:
+        """Call after the press. Raises if the site refuses, or gives no answer."""
+        if outcome := await follow(self._tab, self._site, self._look):
+            return await self._conclude(outcome)
+        assert self._signalled_end is not None
+        return End.CUT if self._signalled_end.truncated else End.WHOLE
+
+    async def stop(self) -> bool:
+        """Stop the generation, take what the page has drawn by then, and say whether it is over."""
+        if self._location.strayed:
+            return False
+        over = await press_stop(self._tab, self._site, self._is_over)
+        if self._tab.page.mirroring and not (
+            self._location.strayed or self._turn.state.is_finished
+        ):
+            with suppress(SiteChanged):
+                await self._tab.page.refresh()
+            await self._follow_page()
+        return over
+
+    def weigh_sending(self, *, final: bool = False) -> None:
+        """Move the turn's state on, if there is now proof that the press did or did not send."""
+        state = self._turn.state
+        if not state.may_be_sent:
+            return
+        verdict = judge_sending(self._evidence_of_sending())
+        self._likely_sent = verdict is Sending.LIKELY
+        if Send.UNKNOWN in state and verdict is Sending.DISPROVED:
+            self._turn.not_sent()
+        elif verdict is Sending.PROVED or (final and self._likely_sent):
+            state.confirmed()
 
     @property
-    def strayed(self) -> bool:
-        return self._job.sent != "no" and bool(self.whereabouts and self.whereabouts.strayed)
+    def _signalled_end(self) -> Finished | None:
+        return self._wire.end if self._wire and isinstance(self._wire.end, Finished) else None
 
-    async def run(self, whereabouts: Whereabouts) -> None:
-        end_checked = False
-        last_seen, since = None, 0.0
-        sent = self._job.sent
-        while True:
-            self.weigh_evidence_of_sending()
-            if whereabouts.note() or sent != self._job.sent:
-                sent = self._job.sent
-                await self._job.save()
-                continue
-            if self.strayed and await self._follow_wire_alone():
-                return
-            if self._wire and isinstance(self._wire.end, Finished) and not end_checked:
-                end_checked = True
-                if await self._accept_wire(self._wire, self._wire.end):
-                    return
-            self._follow_page()
-            await raise_if_refused(self._tab, self._site, self._wire)
-            if self._wire_has_stalled() and not self._tab.page.mirroring:
-                await self._tab.page.mirror()
-                continue
-            signs = self._signs()
-            seen = (signs, self._tab.page.revision, self._transcript.text.length)
-            if seen != last_seen:
-                last_seen, since = seen, trio.current_time()
-            patience, outcome = ending(signs)
-            patience = max(patience, self._site.quiet_s)
-            if trio.current_time() < since + patience:
-                await self._tab.link.next_change(since + patience)
-            elif not self._tab.tap.adopt_unfinished():
-                await self._conclude(outcome)
-                return
+    @property
+    def _seems_sent(self) -> bool:
+        return self._likely_sent or Send.YES in self._turn.state
 
-    async def catch_up(self) -> None:
-        """After a stop, take what the page has drawn by now, unless the answer was whole."""
-        if self._tab.page.mirroring and not (self.strayed or self._job.is_over):
-            await self._tab.page.refresh()
-            self._follow_page()
+    def _evidence_of_sending(self) -> SendEvidence:
+        gate, responses = self._tab.tap.gate, self._tab.tap.responses
+        page = PageState() if self._location.strayed else self._tab.page.state
+        self._was_busy |= page.busy
+        self._was_sure |= page.sure
+        sends, carriers = ([r for r in responses if r.role == role] for role in ("send", "carrier"))
+        return SendEvidence(
+            kept_back=gate.kept_back,
+            may_withhold=gate.may_withhold,
+            acknowledged=any(r.status for r in sends),
+            answered=self._was_sure
+            or any(r.status and (r.streamed or r.refused) for r in carriers),
+            broken=any(r.broken for r in (*sends, *carriers)),
+            active=bool(
+                gate.released or self._was_busy or self._transcript.text or self._page.text
+            ),
+        )
 
-    def weigh_evidence_of_sending(self) -> None:
-        if self._job.sent == "no" and not self._tab.tap.gate.released:
-            return
-        tap = self._tab.tap
-        state = PageState() if self.strayed else self._tab.page.state
-        self._was_busy |= state.busy
-        own = [response for response in tap.responses if response.role in ("send", "carrier")]
-        if tap.gate.withheld and not tap.gate.released:
-            self._job.not_sent()
-        elif (
-            any(r.status and (r.role == "send" or r.streamed or r.refused) for r in own)
-            or state.sure
-        ):
-            self._job.sent = "yes"
-        elif any(response.broken for response in own):
-            self._job.sent = "unknown"
-        elif tap.gate.released or self._was_busy or self._transcript.text or self._page.text:
-            self._job.sent = "yes"
+    async def _look(self) -> tuple[Signs, object] | None:
+        tab, turn, wire = self._tab, self._turn, self._wire
+        sent = turn.state.sent
+        self.weigh_sending()
+        if self._location.note() or sent != turn.state.sent:
+            await turn.save()
+        if self._location.strayed and await self._follow_wire_alone():
+            return None
+        if wire and (end := self._signalled_end) and not self._end_checked:
+            self._end_checked = True
+            if await self._accept_wire(wire, end):
+                return None
+        if self._wire_has_stalled() and not tab.page.mirroring:
+            await tab.page.mirror()
+        await self._follow_page()
+        await raise_if_refused(tab, self._site, wire, answered=self._has_own_answer())
+        return self._signs(), (tab.page.revision, self._transcript.text.length)
 
-    def generation_is_over(self, *, pressed: bool = False, waited: bool = False) -> bool:
-        """With no sign of work, that depends on whether the stop control has had its time."""
-        self.weigh_evidence_of_sending()
+    async def _is_over(self, stage: Stage) -> bool:
+        """Whether the site has finished.
+
+        The stop control can appear late, so an idle page counts only after we have waited for it.
+        """
+        self.weigh_sending()
         wire = self._wire
-        if self._job.sent == "no" or (wire and wire.has_answered):
+        if not self._turn.state.may_be_sent or (wire and wire.has_answered):
             return True
-        self._follow_page()
+        await self._follow_page()
         state, delivery = self._tab.page.state, self._delivery()
         if wire and isinstance(wire.end, Refused) and not state.busy:
             return True
         if state.busy or delivery is Delivery.OPEN:
             return False
-        closed = delivery is Delivery.CLOSED and (self._was_busy or (waited and state.sure))
-        return pressed or closed or state.done or delivery is Delivery.REFUSED
+        idle = self._was_busy or (stage == "no-control" and state.sure)
+        closed = delivery is Delivery.CLOSED and idle
+        return stage == "pressed" or closed or state.done or delivery is Delivery.REFUSED
 
     async def _follow_wire_alone(self) -> bool:
         """While the page shows something else. False if it comes back before the answer ends."""
-        wire, document = self._wire, self._job.place.document
+        wire, location, document = self._wire, self._location, self._turn.place.document
+        self._turn.trace("page: it no longer shows our conversation")
         while not await self._tab.link.until(
-            lambda: not self.strayed or (wire and wire.end), STRAY_S
+            lambda: not location.strayed or (wire and wire.end), STRAY_S
         ):
             flowing = any(
                 r.closed_at is None and r.role != "follower" for r in self._tab.tap.responses
             )
             if not (wire and wire.leads and flowing and self._tab.page.state.document == document):
                 raise TabMoved(self._site)
-        if not self.strayed:
+        if not location.strayed:
             return False
         if wire and isinstance(wire.end, Refused):
             raise explain(self._site.name, wire.end)
@@ -147,7 +173,6 @@ class Capture:
             raise TabMoved(self._site)
         if wire.end.doubtful or wire.end.images:
             raise TabMoved(self._site)
-        self._job.truncated = wire.end.truncated
         return True
 
     async def _accept_wire(self, wire: WireWitness, end: Finished) -> bool:
@@ -162,27 +187,25 @@ class Capture:
         with suppress(SiteChanged):
             await self._tab.drawing.catch_up()
             look = await page.last_look()
-        passages = look.passages if look else []
-        if text.strip() and not self.strayed and wire_lacks(passages, text):
+        passages, strayed = look.passages if look else [], self._location.strayed
+        if text.strip() and not strayed and wire_lacks(passages, text):
             self._let_page_lead("WIRE_INCOMPLETE")
             return False
-        if text.strip() and not (passages or self.strayed):
-            await self._suspect_answer_hook(wire)
-        for code in _FALLBACKS:
-            self._transcript.warnings.pop(code, None)
+        if text.strip() and not (passages or strayed):
+            await self._suspect_answer_selector(wire)
+        self._transcript.withdraw(*_FALLBACKS)
         self._transcript.capture = "wire"
         self._transcript.show(text, str(wire.said.reasoning), wire.said.sources)
-        self._job.truncated = end.truncated
         self.last_look = look if passages and not end.images else None
         return True
 
-    async def _suspect_answer_hook(self, wire: WireWitness) -> None:
+    async def _suspect_answer_selector(self, wire: WireWitness) -> None:
         """The page may simply be behind, and a healthy turn must not wait to find out."""
-        drifted = "SELECTOR_DRIFT" in self._transcript.warnings
+        drifted = bool(self._turn.drifted)
         if drifted or trio.current_time() > wire.began_at + DRAWN_WITHIN_S:
             page = self._tab.page
             if not await self._tab.link.until(lambda: page.state.answered, DOUBT_S * drifted / 2):
-                self._transcript.warn_of_drift(self._site.name, "page.answer")
+                self._turn.do_without("page.answer")
 
     def _wire_has_stalled(self) -> bool:
         wire = self._wire
@@ -194,11 +217,11 @@ class Capture:
             return not self._tab.page.state.busy and self._was_busy
         return self._delivery() is not Delivery.OPEN
 
-    def _follow_page(self) -> None:
-        if self.strayed:
+    async def _follow_page(self) -> None:
+        if self._location.strayed:
             return
-        wire, state = self._wire, self._tab.page.state
-        self._page.read(wire.said.sources if wire else [])
+        wire, state = self._wire, self._tab.page.state  # The state that goes with what is read.
+        await self._page.read(wire.said.sources if wire else [])
         if not state.sure or not (self._page.text or self._page.reasoning):
             return
         if wire and isinstance(wire.end, Refused):
@@ -209,10 +232,10 @@ class Capture:
             elif wire_lacks(str(self._page.text).split("\n\n"), str(wire.said.text)):
                 self._let_page_lead("WIRE_INCOMPLETE")
         if not (wire and wire.leads):
-            self._job.enter("answering")
+            self._turn.enter("answering")
             self._page.show_on(self._transcript)
 
-    def _let_page_lead(self, code: str) -> None:
+    def _let_page_lead(self, code: WarningCode) -> None:
         assert self._wire is not None
         self._wire.leads = False
         self._transcript.capture = "page"
@@ -235,43 +258,53 @@ class Capture:
         from_wire = bool(self._wire and self._wire.said.text)
         return Signs(
             delivery=self._delivery(),
-            sent=self._job.sent == "yes",
+            sent=self._seems_sent,
             answer=from_wire or self._page_has_answer(),
             sure=from_wire or state.sure or bool(state.images),
             covered=state.composer == "covered" or bool(state.notice),
             busy=state.busy,
             was_busy=self._was_busy,
             done=state.done if self._site.page.done else None,
+            limited=limit_shown(state) is not None,
         )
 
     def _page_has_answer(self) -> bool:
         state = self._tab.page.state
         return bool(state.images or (state.answered and self._page.text))
 
-    async def _conclude(self, outcome: Outcome) -> None:
-        name, wire = self._site.name, self._wire
+    def _has_own_answer(self) -> bool:
+        """Whether some of an answer has come. A limit's notice, drawn as a message, is none."""
+        state = self._tab.page.state
+        if (notice := limit_shown(state)) is None:
+            return bool(self._transcript.text or state.images)
+        return bool(state.images) or not only_repeats(str(self._transcript.text), notice)
+
+    async def _conclude(self, outcome: Outcome) -> End:
+        tab, name, wire = self._tab, self._site.name, self._wire
         if outcome is Outcome.REFUSED:
-            raise http_error(self._tab, self._site)
+            raise http_error(tab, self._site)
+        if outcome is Outcome.LIMITED:
+            raise explain(name, refusal_for_wall("limit", limit_shown(tab.page.state) or ""))
         if outcome is Outcome.NO_ANSWER:
-            raise no_answer(self._tab, self._site, self._job)
+            raise no_answer(tab, self._site, sent=self._seems_sent)
         if outcome is Outcome.CUT and not self._transcript.text:
             raise SiteError(f"{name}: the connection broke before any answer. Look at the site.")
-        await self._tab.page.mirror()
-        self._follow_page()
+        await tab.page.mirror()
+        await self._follow_page()
         unended = wire is not None and wire.leads and bool(wire.said.text)
         if (
             outcome is Outcome.CUT
             or not self._page_has_answer()
             or (unended and outcome is Outcome.UNMARKED)
         ):
-            self._job.truncated = True
             self._transcript.warn("STREAM_CUT", "The site's stream ended before the answer did.")
-            return
+            return End.CUT
         if wire and wire.leads:
             self._let_page_lead("WIRE_NO_END" if unended else "WIRE_UNREADABLE")
         self._page.show_on(self._transcript)
-        if wire and isinstance(wire.end, Finished):
-            self._job.truncated = wire.end.truncated
         if outcome is not Outcome.COMPLETE:
             self._transcript.warn_of_inferred_end()
-        await complete_sources(self._tab, self._job, from_wire=bool(wire and wire.said.sources))
+        await complete_sources(tab, self._transcript, from_wire=bool(wire and wire.said.sources))
+        if self._signalled_end and self._signalled_end.truncated:
+            return End.CUT
+        return End.WHOLE if outcome is Outcome.COMPLETE else End.INFERRED

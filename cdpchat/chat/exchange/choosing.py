@@ -1,14 +1,14 @@
 """Making the caller's choice of model, modes and temporary chat, and proving that it holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
-from cdpchat.browser.picker import Item, Picker
+from cdpchat.browser.picker import Picker
 from cdpchat.browser.tab import Tab
+from cdpchat.browser.watcher import Item
+from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.opening import raise_if_blocked
-from cdpchat.chat.job import Job
-from cdpchat.chat.wishes import switches_for
 from cdpchat.errors import ChatError, ModelUnavailable, SiteChanged
 from cdpchat_drivers.site import Menu, Site, Switch
 from cdpchat_policy import quoted
@@ -17,26 +17,31 @@ MAX_ROUNDS = 4
 TAKES_EFFECT_S = 2.0
 
 
-class Choices:
-    def __init__(self, tab: Tab, site: Site, job: Job) -> None:
+class Chooser:
+    """Sets the site up as the caller chose, through its own menus."""
+
+    def __init__(
+        self, tab: Tab, site: Site, turn: TurnContext, switches: Mapping[str, Switch]
+    ) -> None:
         self.model: Item | None = None
         self.temporary_unseen = False  # The page gave no sign, so only the request can prove it.
-        self._tab, self._site, self._job = tab, site, job
-        self._picker = Picker(tab.page, site, job.shielded)
+        self._tab, self._site, self._turn = tab, site, turn
+        self._picker = Picker(tab.page.watcher, site, turn.scopes.shielded)
         self._temporary_pressed = False
-        self._switches = switches_for(site, job)
+        self._switches = switches
 
     async def settle(self) -> None:
         """Go round until nothing needed changing: one choice, or the page, may undo another."""
-        if not (self._job.wishes.model or self._switches):
+        if not (self._turn.request.choices.model or self._switches):
             return
         for _ in range(MAX_ROUNDS):
             changed = [name for name, s in self._switches.items() if await self._set(name, s)]
             if await self._set_model():
                 changed.append("model")
+            self._turn.trace("choices: changed %s", ", ".join(changed) or "none")
             if not changed:
                 menus = [self._site.models if self.model else None, *self._switches.values()]
-                await self._picker.pin([menu for menu in menus if menu])
+                await self._tab.page.watcher.pin([menu for menu in menus if menu])
                 return
         raise self._failure(changed[-1], f"the choice of {changed[-1]} does not hold")
 
@@ -45,7 +50,7 @@ class Choices:
         return await self._items(self._site.models, "models", as_far_as)
 
     async def _set_model(self) -> bool:
-        wanted, conversation = self._job.wishes.model, self._job.conversation
+        wanted, conversation = self._turn.request.choices.model, self._turn.conversation
         if wanted is None or self._site.models is None:
             return False
         items = await self.models(self.model.name if self.model else None)

@@ -13,6 +13,8 @@ _STREAMED_VERSIONS = 3
 
 
 class Delivery(Enum):
+    """How the response that bears the answer stands."""
+
     NONE = auto()  # No response was seen, or the answer travels another way, such as a WebSocket.
     OPEN = auto()
     FOLLOWING = auto()  # Only a stream that the page opened afterwards is open. It may never close.

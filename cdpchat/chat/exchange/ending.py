@@ -7,22 +7,29 @@ must stand unchanged. The weaker the evidence, the longer the wait and the plain
 import math
 from enum import Enum, auto
 
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 
 from cdpchat.chat.exchange.delivery import Delivery
 
+SETTLE_S = 0.5
+
 
 class Outcome(Enum):
+    """What the signs come to."""
+
     COMPLETE = auto()
     INFERRED = auto()
     UNMARKED = auto()  # The response closed, but the site's `done` mark never showed.
     CUT = auto()
     REFUSED = auto()
+    LIMITED = auto()  # The site shows a usage limit, and no answer that is surely whole.
     NO_ANSWER = auto()
 
 
 @frozen(kw_only=True)
 class Signs:
+    """All that the witnesses can tell, at one moment, of whether the answer is over."""
+
     delivery: Delivery
     sent: bool
     answer: bool
@@ -31,6 +38,12 @@ class Signs:
     busy: bool
     was_busy: bool
     done: bool | None  # None if the site declares no such mark.
+    limited: bool = False  # The page shows a usage limit.
+    known_over: bool = False  # An earlier look saw it end, and we are only reading it again.
+
+    def __str__(self) -> str:
+        held = [name for name, value in asdict(self).items() if value is True]
+        return ", ".join([f"response {self.delivery.name}", *held])
 
 
 NOT_YET = (math.inf, Outcome.NO_ANSWER)
@@ -38,8 +51,15 @@ NOT_YET = (math.inf, Outcome.NO_ANSWER)
 
 def ending(signs: Signs) -> tuple[float, Outcome]:
     """The outcome if nothing changes for so many seconds."""
+    if signs.limited:
+        # The last answer before a limit comes with its notice. Only a sure end tells that one from
+        # an answer that the limit cut off.
+        patience, outcome = ending(evolve(signs, limited=False))
+        return (patience, outcome) if outcome is Outcome.COMPLETE else (5, Outcome.LIMITED)
     if signs.busy:
         return NOT_YET
+    if signs.known_over:
+        return SETTLE_S, Outcome.COMPLETE
     if signs.answer and signs.sure:
         return _with_answer(signs)
     # An answer in doubt counts only once a whole exchange is seen to have passed.

@@ -4,9 +4,13 @@ from attrs import evolve
 
 from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.opening import raise_at_wall
+from cdpchat.chat.exchange.refusals import (
+    SelectorFailed,
+    explain,
+    refusal_for_status,
+    refusal_for_wall,
+)
 from cdpchat.chat.exchange.wire_witness import WireWitness
-from cdpchat.chat.job import Job
-from cdpchat.chat.refusals import HookFailed, explain, refusal_for_status, refusal_for_wall
 from cdpchat.errors import AttachmentFailed, ChatError, InputRequired, SiteChanged
 from cdpchat_drivers.events import Refused
 from cdpchat_drivers.site import Site
@@ -14,12 +18,17 @@ from cdpchat_drivers.site import Site
 ERROR_BODY_S = 1.0
 
 
-async def raise_if_refused(tab: Tab, site: Site, wire: WireWitness | None) -> None:
+async def raise_if_refused(
+    tab: Tab, site: Site, wire: WireWitness | None, *, answered: bool
+) -> None:
+    """Once the turn is `answered`, a limit on the page is left for its ending to judge."""
     _raise_if_withheld(tab, site)
     sends = [response for response in tab.tap.responses if response.role == "send"]
     refused = next((response for response in sends if response.refused), None)
     wall = tab.page.state.wall
-    if refused or (wire and wall and wall.kind in ("error", "limit")):
+    if refused or (
+        wire and wall and (wall.kind == "error" or (wall.kind == "limit" and not answered))
+    ):
         # The body may say more, such as when a limit ends.
         await tab.link.until(lambda: all(r.closed_at for r in sends), ERROR_BODY_S)
     said = wire.end if wire and isinstance(wire.end, Refused) else None
@@ -30,7 +39,7 @@ async def raise_if_refused(tab: Tab, site: Site, wire: WireWitness | None) -> No
     if said:
         wait = said.retry_after_s or (refused.retry_after_s if refused else None)
         raise explain(site.name, evolve(said, retry_after_s=wait))
-    raise_at_wall(tab, site)
+    raise_at_wall(tab, site, but_limits=answered)
 
 
 def http_error(tab: Tab, site: Site) -> ChatError:
@@ -41,20 +50,22 @@ def http_error(tab: Tab, site: Site) -> ChatError:
     return explain(site.name, refusal_for_status(response.status or 0, response.retry_after_s))
 
 
-def no_answer(tab: Tab, site: Site, job: Job) -> ChatError:
+def no_answer(tab: Tab, site: Site, *, sent: bool) -> ChatError:
     name, state = site.name, tab.page.state
     if state.composer == "covered":
         return InputRequired(f"{name}: a dialog opened as we sent. Answer it in the browser.")
     if state.notice:
         return explain(name, refusal_for_wall("error", state.notice))
-    if job.sent != "yes":
+    if not sent:
         by_enter = "" if site.page.send else " If Enter does not send there, set page.send."
         return SiteChanged(
             f"{name}: nothing happened when we sent the prompt, and we did not try twice. "
             f"Look at the site before you ask again.{by_enter}"
         )
     problem = "the site took the prompt, but no answer was found"
-    return HookFailed(name, "page.answer", problem, "Look at the conversation, which may show one.")
+    return SelectorFailed(
+        name, "page.answer", problem, "Look at the conversation, which may show one."
+    )
 
 
 def _raise_if_withheld(tab: Tab, site: Site) -> None:

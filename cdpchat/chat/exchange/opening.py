@@ -1,5 +1,6 @@
 """Bringing the tab to the right conversation, ready to be typed into."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -9,23 +10,27 @@ from cdpchat.browser.composer import Composer
 from cdpchat.browser.page import LOAD_LIMIT_S, PageState, Wall
 from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CommandError
-from cdpchat.chat.exchange.whereabouts import same_place
-from cdpchat.chat.job import Job
-from cdpchat.chat.limits import speaks_of_limit
-from cdpchat.chat.refusals import HookFailed, explain, how_to_sign_in, refusal_for_wall
-from cdpchat.chat.wishes import switches_for
+from cdpchat.chat.exchange.limits import limit_shown, speaks_of_limit
+from cdpchat.chat.exchange.location import same_place
+from cdpchat.chat.exchange.refusals import SelectorFailed, explain, how_to_sign_in, refusal_for_wall
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, TabBusy
 from cdpchat.store.records import Conversation, digest
-from cdpchat_drivers.site import Site
+from cdpchat_drivers.site import Site, Switch
 
 APP_LIMIT_S = 15.0
 PASSING_S = 3.0  # How long a splash screen, or a detour through a sign-in service, may last.
 
 
-async def open_conversation(tab: Tab, composer: Composer, site: Site, job: Job) -> None:
-    conversation = job.conversation
+async def open_conversation(
+    tab: Tab,
+    composer: Composer,
+    site: Site,
+    conversation: Conversation | None = None,
+    switches: Mapping[str, Switch] | None = None,
+) -> None:
+    """Show `conversation`, or a new chat, with its history loaded and its message box ready."""
     tab.page.landmarks = conversation.marks if conversation else []
-    queries = [switch.query for switch in switches_for(site, job).values() if switch.query]
+    queries = [switch.query for switch in (switches or {}).values() if switch.query]
     # A stream that opened with the page cannot be joined late.
     must_load = queries or (site.tapped and site.tapped.standing)
     with suppress(CommandError, SiteChanged):  # The tab is between two documents.
@@ -35,6 +40,7 @@ async def open_conversation(tab: Tab, composer: Composer, site: Site, job: Job) 
             and _still_shows(tab, conversation)
             and not (must_load and conversation.url)
         ):
+            tab.link.trace("page: it still shows the conversation")
             await wait_for_composer(tab, site)
             return
         if tab.page.state.wall is None:
@@ -85,19 +91,19 @@ async def wait_for_composer(tab: Tab, site: Site) -> None:
         raise _unready(tab, site)
 
 
-def raise_at_wall(tab: Tab, site: Site) -> None:
-    match tab.page.state.wall:
+def raise_at_wall(tab: Tab, site: Site, *, but_limits: bool = False) -> None:
+    """Raise the error for whatever the page puts between us and the chat."""
+    state = tab.page.state
+    match state.wall:
         case Wall("elsewhere"):
             raise AuthRequired(
-                f"{site.name}: the site led to {urlsplit(tab.page.state.url).hostname}. Sign in, "
+                f"{site.name}: the site led to {urlsplit(state.url).hostname}. Sign in, "
                 f"or set url in the site file if it has moved. {how_to_sign_in(site.name)}"
             )
-        case Wall(kind, notice):
+        case Wall(kind, notice) if kind != "limit":
             raise explain(site.name, refusal_for_wall(kind, notice))
-    for notice in (tab.page.state.cover, tab.page.state.notice):
-        # While an answer is still coming, such words are about the next turn.
-        if speaks_of_limit(notice) and not tab.page.state.busy:
-            raise explain(site.name, refusal_for_wall("limit", notice))
+    if not but_limits and (limit := limit_shown(state)) is not None:
+        raise explain(site.name, refusal_for_wall("limit", limit))
 
 
 def raise_if_blocked(tab: Tab, site: Site) -> None:
@@ -155,7 +161,9 @@ async def wait_for_history(tab: Tab, site: Site, url: str) -> None:
     if not (state().history and same_place(state().url, url)):
         raise_at_wall(tab, site)
         if state().guessed and same_place(state().url, url):
-            raise HookFailed(site.name, "page.answer", "the conversation's messages were not found")
+            raise SelectorFailed(
+                site.name, "page.answer", "the conversation's messages were not found"
+            )
         raise _gone(site, "the site no longer shows it")
 
 
@@ -177,4 +185,4 @@ def _unready(tab: Tab, site: Site) -> Exception:
     if state.composer == "disabled":
         return InputRequired(f"{site.name}: the message box is disabled. Look at the browser.")
     found = "more than one" if state.composer == "ambiguous" else "no"
-    return HookFailed(site.name, "page.composer", f"{found} message box was found")
+    return SelectorFailed(site.name, "page.composer", f"{found} message box was found")

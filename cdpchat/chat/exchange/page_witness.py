@@ -5,13 +5,16 @@ from collections.abc import Sequence
 import trio
 
 from cdpchat.browser.page import Page
-from cdpchat.chat.transcript import Prose, Transcript
+from cdpchat.chat.transcript import GrowingText, Transcript
 from cdpchat_drivers.events import Source, SourcesUpdate
 from cdpchat_drivers.markdown import Citations, Rendered, to_markdown
 
 
 class PageWitness:
-    """A change costs only as much as the blocks from there on."""
+    """Turns the HTML that the page reports into the answer's text.
+
+    A change costs only as much as the blocks from there on.
+    """
 
     def __init__(self, page: Page) -> None:
         self.text, self.reasoning = _Paragraphs(), _Paragraphs()
@@ -22,22 +25,28 @@ class PageWitness:
         self._known: Sequence[Source] = []
         self._citations = Citations()
         self._blocks: list[tuple[str, Rendered]] = []
+        self._sound = 0  # How many of `_blocks` the page still shows.
 
-    def read(self, known: Sequence[Source]) -> None:
+    async def read(self, known: Sequence[Source]) -> None:
         """Convert the blocks that changed. Sources `known` from the wire keep their numbers."""
-        if self._page.state.answered and self.began_at is None:
+        page = self._page
+        if page.state.answered and self.began_at is None:
             self.began_at = trio.current_time()
         if known != self._known:
             self._known, self._citations, self._blocks = known, Citations(known), []
-        elif self._revision == self._page.revision:
+            self._revision = -1
+        if self._revision == page.revision:
             return
-        self._revision = self._page.revision
-        start = min(self._page.take_unchanged(), len(self._blocks))
-        earlier = dict(self._blocks[start:])
-        self._blocks[start:] = changed = [
-            (html, earlier.get(html) or to_markdown(html, self._citations))
-            for html in self._page.blocks[start:]
-        ]
+        revision = page.revision
+        self._sound = start = min(page.take_unchanged(), self._sound, len(self._blocks))
+        earlier, shown = dict(self._blocks[start:]), page.blocks[start:]
+
+        def convert() -> list[tuple[str, Rendered]]:
+            return [(h, earlier.get(h) or to_markdown(h, self._citations)) for h in shown]
+
+        # A long block of highlighted code takes tenths of a second, and other turns must not wait.
+        self._blocks[start:] = changed = await trio.to_thread.run_sync(convert) if shown else []
+        self._revision, self._sound = revision, len(self._blocks)
         self.versions += self.text.put(start, [block.text for _, block in changed])
         self.reasoning.put(start, [block.reasoning for _, block in changed])
 
@@ -70,6 +79,6 @@ class _Paragraphs:
         self._copied = min(self._copied, start)
         return "".join(old) != "".join(self._pieces[start:])
 
-    def copy_to(self, prose: Prose) -> None:
+    def copy_to(self, prose: GrowingText) -> None:
         prose.replace("".join(self._pieces[self._copied :]), self._starts[self._copied])
         self._copied = len(self._pieces)

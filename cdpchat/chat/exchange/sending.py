@@ -3,16 +3,17 @@
 from collections.abc import Awaitable, Callable
 
 import trio
+from attrs import evolve
 
 from cdpchat.browser.composer import Composer, PromptDoesNotFit
 from cdpchat.browser.sendgate import Intent
 from cdpchat.browser.tab import Tab
-from cdpchat.chat.exchange.choosing import Choices
+from cdpchat.chat.context import Delivered, TurnContext
+from cdpchat.chat.exchange.choosing import Chooser
+from cdpchat.chat.exchange.location import Location
 from cdpchat.chat.exchange.opening import wait_for_composer
 from cdpchat.chat.exchange.uploading import Uploads
-from cdpchat.chat.exchange.whereabouts import Whereabouts
-from cdpchat.chat.job import Job
-from cdpchat.errors import AttachmentFailed, InputRequired, InvalidRequest
+from cdpchat.errors import AttachmentFailed, InputRequired
 from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers.site import Site
 
@@ -24,33 +25,56 @@ CONTEXT_FILE = "context.txt"
 
 
 class Sender:
-    def __init__(self, tab: Tab, composer: Composer, site: Site, job: Job) -> None:
-        self.choices = Choices(tab, site, job)
-        self.uploads = Uploads(tab, site, job)
-        self._tab, self._composer, self._site, self._job = tab, composer, site, job
+    """Gets the prompt and its files into the page, and presses send at most once."""
 
-    async def send(self, where: Whereabouts, pace: Callable[[], Awaitable[None]]) -> None:
-        where.check()
+    def __init__(
+        self,
+        tab: Tab,
+        composer: Composer,
+        site: Site,
+        turn: TurnContext,
+        location: Location,
+        chooser: Chooser,
+    ) -> None:
+        self.uploads = Uploads(tab, site, turn)
+        self._tab, self._composer, self._site, self._turn = tab, composer, site, turn
+        self._location, self._chooser = location, chooser
+
+    async def send(self, pace: Callable[[], Awaitable[None]]) -> None:
+        self._location.check()
         if self._tab.page.state.guessed:
-            self._job.transcript.warn_of_drift(self._site.name, "page.composer")
+            self._turn.do_without("page.composer")
         await self._refuse_strange_files()
-        await self.choices.settle()
-        for attachment in self._job.payload.attachments:
+        await self._chooser.settle()
+        for attachment in self._turn.request.payload.attachments:
             await self.uploads.add(attachment)
         await pace()
         self._tab.tap.gate.shut()
-        where.check()
+        self._location.check()
         text = await self._fill()
-        await self.choices.settle()
-        await self._press(text, where)
+        await self._chooser.settle()
+        await self._tab.page.trace_selectors()
+        await self._press(text)
+
+    def note_what_went(self) -> None:
+        """Call at the end: warn if the request held another text than the message box did."""
+        gate = self._tab.tap.gate
+        self._turn.delivered = evolve(self._turn.delivered, prompt_altered=gate.prompt_altered)
+        if gate.intent and gate.prompt_altered:
+            went, meant = gate.asked.prompt or "", gate.intent.prompt
+            self._turn.transcript.warn(
+                "PROMPT_ALTERED",
+                f"The site changed the prompt as it sent it ({len(meant):,} characters became "
+                f"{len(went):,}).",
+            )
 
     async def _fill(self) -> str:
         """Context files go in the message box if they fit, and else as one file."""
-        conversation, site = self._job.conversation, self._site
-        payload = self._job.payload.abridged(conversation.files if conversation else {})
+        conversation, site = self._turn.conversation, self._site
+        payload = self._turn.request.payload.abridged(conversation.files if conversation else {})
         may_attach = bool(payload.context and site.upload)
         if not may_attach or len(payload.text) <= site.inline_chars:
-            self._job.enter("sending")
+            self._turn.enter("sending")
             try:
                 await self._composer.fill(payload.text)
             except PromptDoesNotFit:
@@ -59,65 +83,64 @@ class Sender:
             else:
                 return payload.text
         await self.uploads.add(Attachment(CONTEXT_FILE, "text/plain", payload.context.encode()))
-        self._job.transcript.warn(
+        self._turn.transcript.warn(
             "CONTEXT_ATTACHED",
             f"The context files were too long to type, and went as {CONTEXT_FILE}.",
         )
-        self._job.enter("sending")
+        self._turn.enter("sending")
         await self._composer.fill(payload.prompt)
         return payload.prompt
 
-    async def _press(self, text: str, where: Whereabouts) -> None:
-        tab, job = self._tab, self._job
+    async def _press(self, text: str) -> None:
+        tab, turn = self._tab, self._turn
         by_enter = not self._site.page.send
-        job.uploads = files = self.uploads.count
-        earlier_files = job.conversation.uploads if job.conversation else 0
+        files = self.uploads.count
+        turn.delivered = Delivered(files)
+        earlier_files = turn.conversation.uploads if turn.conversation else 0
         for _ in range(MAX_TRIES):
-            url = where.check()
-            await self._announce(where)
-            unseen = self.choices.temporary_unseen
-            tab.tap.gate.open(Intent(text, job.temporary, files, unseen, earlier_files))
+            url = self._location.check()
+            await self._announce()
+            unseen = self._chooser.temporary_unseen
+            tab.tap.gate.open(Intent(text, turn.temporary, files, unseen, earlier_files))
             outcome = await self._composer.press(text, url, by_enter=by_enter, files=files)
-            if outcome == "pressed":
-                job.enter("waiting")
+            turn.trace("press: %s, %s", "Enter" if by_enter else "the send control", outcome)
+            if outcome == "pressed" or tab.tap.gate.released:
+                turn.enter("waiting")
                 return
             tab.tap.gate.shut()
-            job.not_sent()
+            turn.not_sent()
             await tab.page.refresh()
-            where.check()
+            self._location.check()
             if outcome == "no-control":
                 by_enter = not await self._wait_for_control()
             elif outcome == "files":
                 await self._wait_for_files()
             else:
                 await wait_for_composer(tab, self._site)
-                where.check()
+                self._location.check()
                 if outcome not in ("reset", "moved"):
                     await self._composer.fill(text)
-                await self.choices.settle()
+                await self._chooser.settle()
         raise InputRequired(
             f"{self._site.name}: the page kept changing as we tried to send. Look at the browser."
         )
 
-    async def _announce(self, where: Whereabouts) -> None:
+    async def _announce(self) -> None:
         """Write down that the prompt may have gone, before it can."""
-        job = self._job
-        job.about_to_send()
+        turn = self._turn
+        turn.about_to_send()
         try:
-            where.note()
-            job.transcript.warnings.pop("NOT_STORED", None)
-            await job.save()
-            if failure := job.transcript.warnings.get("NOT_STORED"):
-                raise InvalidRequest(failure.message)
+            self._location.note()
+            await turn.save(or_fail=True)
             await trio.lowlevel.checkpoint()  # The last moment at which a stop sends nothing.
         except BaseException:
-            job.not_sent()
+            turn.not_sent()
             raise
 
     async def _wait_for_control(self) -> bool:
         page, until = self._tab.page, self._tab.link.until
         if not await until(lambda: page.state.send != "missing", CONTROL_APPEARS_S):
-            self._job.transcript.warn_of_drift(self._site.name, "page.send")
+            self._turn.do_without("page.send")
             return False
         if not await until(lambda: page.state.send != "disabled", CONTROL_ENABLES_S):
             raise InputRequired(

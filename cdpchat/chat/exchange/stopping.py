@@ -1,40 +1,70 @@
 """Stopping the site. Dropping the connection would not: the generation runs on its servers."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Literal
+
+import trio
 
 from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CdpError
-from cdpchat.chat.exchange.capture import Capture
-from cdpchat.chat.job import Job
+from cdpchat.chat.context import TurnContext
 from cdpchat.errors import ChatError
 from cdpchat_drivers.site import Site
 
 CONTROL_APPEARS_S = 5.0
 SITE_REACTS_S = 3.0
+PRESS_LIMIT_S = CONTROL_APPEARS_S + SITE_REACTS_S + 1
+SAVE_FIRST_S = 0.25
+
+Stage = Literal["looking", "no-control", "pressed"]
+"""How far a stop has got. The further, the less it takes to believe that the site is idle."""
+
+IsOver = Callable[[Stage], Awaitable[bool]]
 
 
-async def stop_generation(tab: Tab, capture: Capture, site: Site, job: Job) -> None:
-    tab.tap.gate.shut()  # A send that has yet to leave the browser never will.
-    if job.sent == "no":
-        return
-    stopped, job.stopping = False, True
-    with job.shielded(CONTROL_APPEARS_S + SITE_REACTS_S + 1), suppress(ChatError, CdpError):
-        await job.save()  # Or, were we killed, what the stop leaves could pass for the whole.
-        stopped = not capture.strayed and await _press_stop(tab, capture, site)
-        await capture.catch_up()
-    if not stopped:
-        job.transcript.warn_of_unconfirmed_stop()
+async def stop_site(
+    turn: TurnContext, press: Callable[[], Awaitable[bool]], limit_s: float
+) -> bool:
+    """Stop a turn that may have been sent, under a shield. Says whether the site confirmed it."""
+    confirmed = False
+    turn.state.stop_requested()
+    with turn.scopes.shielded(limit_s), suppress(ChatError, CdpError):
+        # Were we killed, what the stop leaves could pass for the whole answer. So it is stored
+        # first, unless the store is slow: the site does not wait.
+        with trio.move_on_after(SAVE_FIRST_S):
+            await turn.save()
+        confirmed = await press()
+    if confirmed:
+        turn.state.stop_confirmed()
+    else:
+        turn.state.stop_unconfirmed()
+    return confirmed
 
 
-async def _press_stop(tab: Tab, capture: Capture, site: Site) -> bool:
-    def pressed() -> bool:
-        return tab.page.state.stop_pressed
+async def press_stop(tab: Tab, site: Site, is_over: IsOver) -> bool:
+    """Press the site's stop control once, unless it has finished. Says whether it is then over."""
 
-    if capture.generation_is_over():
+    async def pressed_or_over() -> bool:
+        return tab.page.state.stop_pressed or await is_over("looking")
+
+    if await is_over("looking"):
         return True
-    await tab.page.refresh("stop")
-    patience = CONTROL_APPEARS_S if site.page.stop else 0
-    await tab.link.until(lambda: pressed() or capture.generation_is_over(), patience)
-    if not pressed():
-        return capture.generation_is_over(waited=True)
-    return await tab.link.until(lambda: capture.generation_is_over(pressed=True), SITE_REACTS_S)
+    await tab.page.want_stop()
+    await _until(tab, pressed_or_over, CONTROL_APPEARS_S if site.page.stop else 0)
+    if not tab.page.state.stop_pressed:
+        tab.link.trace("stop: no control was pressed")
+        return await is_over("no-control")
+    tab.link.trace("stop: pressed the control")
+    return await _until(tab, lambda: is_over("pressed"), SITE_REACTS_S)
+
+
+async def _until(tab: Tab, condition: Callable[[], Awaitable[bool]], seconds: float) -> bool:
+    deadline = trio.current_time() + seconds
+    while True:
+        changes = tab.link.changed.count
+        if await condition():
+            return True
+        if trio.current_time() >= deadline:
+            return False
+        await tab.link.next_change(deadline, since=changes)

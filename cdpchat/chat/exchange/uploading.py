@@ -1,18 +1,18 @@
 """Files go through the site's own upload, one at a time, so that a failure can be given a name."""
 
-import base64
 from collections.abc import Sequence
 
 import trio
 
+from cdpchat.browser.decoding import GuardedDecoder
 from cdpchat.browser.responses import Response
 from cdpchat.browser.tab import Tab
+from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.opening import raise_if_blocked
-from cdpchat.chat.job import Job
 from cdpchat.errors import AttachmentFailed
 from cdpchat.outbound.parts import Attachment
-from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.site import Site, UploadHooks
+from cdpchat_drivers.wire import WireError
 
 UPLOAD_LIMIT_S = 300.0
 NO_SIGN_S = 15.0
@@ -23,24 +23,26 @@ _PIECE_BYTES = 3 * 2**19
 
 
 class Uploads:
-    def __init__(self, tab: Tab, site: Site, job: Job) -> None:
+    """The files of one turn. Each is handed to the page, and waited for until the site has it."""
+
+    def __init__(self, tab: Tab, site: Site, turn: TurnContext) -> None:
         self.count = 0  # Handed to the page, whether or not accepted.
-        self._tab, self._site, self._job = tab, site, job
-        self._decoder = new_decoder(site.wire.format) if site.wire else None
+        self._tab, self._site, self._turn = tab, site, turn
+        self._decoder = GuardedDecoder(site.wire.format, turn.trace) if site.wire else None
 
     async def add(self, attachment: Attachment) -> None:
         hooks = self._site.upload
         assert hooks is not None
-        self._job.enter("uploading")
+        self._turn.enter("uploading")
         earlier = set(self._tab.tap.uploads)
         known = self._reports(self._tab.tap.uploads)
         for start in range(0, len(attachment.data), _PIECE_BYTES):
             piece = attachment.data[start : start + _PIECE_BYTES]
-            await self._tab.page.call("addBytes", base64.b64encode(piece).decode())
+            await self._tab.page.watcher.add_bytes(piece)
         await trio.lowlevel.checkpoint()
         taken = False
-        with self._job.shielded(HANDOVER_LIMIT_S):
-            taken = await self._tab.page.call("attach", attachment.name, attachment.media_type)
+        with self._turn.scopes.shielded(HANDOVER_LIMIT_S):
+            taken = await self._tab.page.watcher.attach(attachment.name, attachment.media_type)
             self.count += taken
         if not taken:
             raise self._failure(attachment, "no file input was found (upload.input)")
@@ -73,14 +75,15 @@ class Uploads:
             if seen != last_seen:
                 last_seen, since = seen, trio.current_time()
 
+            awaited = hooks.reports and not (reports or (self._decoder and self._decoder.crashed))
             problem = None
             if page.pending or moving:
                 patience = UPLOAD_LIMIT_S
             elif (hooks.chip and not shown) or not (hooks.chip or requests):
                 patience, problem = NO_SIGN_S, "the site showed no sign of taking it"
-            elif hooks.reports and not reports and any(r.body for r in requests):
+            elif awaited and any(r.body for r in requests):
                 patience, problem = 2 * NO_SIGN_S, "the site never confirmed it"
-            elif hooks.reports and not reports:
+            elif awaited:
                 patience = NO_REPORT_S  # Not every kind of file is reported on.
             else:
                 patience = SEEN_THROUGH_S if reports or was_pending else hooks.pending_within_s
@@ -92,7 +95,12 @@ class Uploads:
         if self._decoder is None:
             return {}
         bodies = (bytes(r.body) for r in requests if r.role == "report" and r.body)
-        return {u.id: u.accepted for body in bodies for u in self._decoder.uploads_in(body)}
+        try:
+            return self._decoder.run(
+                lambda decoder: {u.id: u.accepted for b in bodies for u in decoder.uploads_in(b)}
+            )
+        except WireError:
+            return {}
 
     def _failure(self, attachment: Attachment, problem: str) -> AttachmentFailed:
         return AttachmentFailed(

@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Callable
+from typing import Self
 
 import trio
 
+from cdpchat._trace import describe_bug
+from cdpchat.browser.decoding import GuardedDecoder
 from cdpchat.browser.responses import Response
-from cdpchat.chat.job import Job
+from cdpchat.browser.tab import Tab
+from cdpchat.chat.context import TurnContext
 from cdpchat.chat.transcript import Transcript
 from cdpchat_drivers.events import (
     Continues,
@@ -20,15 +24,22 @@ from cdpchat_drivers.events import (
     TextReplace,
     WireEvent,
 )
+from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import BodyReader, Decoder, WireError
 
 _CONTENT = (TextDelta, TextReplace, ReasoningDelta, ReasoningReplace, SourcesUpdate)
 
 
 class WireWitness:
-    """Keeps its own account in `said`, and passes it on to the caller while it `leads`."""
+    """The answer as the site's stream tells it.
 
-    def __init__(self, decoder: Decoder, job: Job, wake: Callable[[], None]) -> None:
+    It keeps its own account in `said`, and passes it on to the caller while it `leads`. If the
+    decoder fails in any way, the stream is `unreadable`, and the page has to take the lead.
+    """
+
+    def __init__(
+        self, decoder: GuardedDecoder, turn: TurnContext, wake: Callable[[], None]
+    ) -> None:
         self.said = Transcript()
         self.began_at = math.inf  # When its text began.
         self.leads = True
@@ -36,63 +47,87 @@ class WireWitness:
         self.continues = False
         self.end: Finished | Refused | None = None
         self._decoder = decoder
-        self._job = job
+        self._turn = turn
         self._wake = wake
         self._readers: dict[Response, BodyReader] = {}
+
+    @classmethod
+    def listen(cls, tab: Tab, site: Site, turn: TurnContext) -> Self | None:
+        """Start on the tab's traffic, unless the site is read from its page."""
+        turn.transcript.capture = "wire" if site.tapped else "page"
+        if site.tapped is None:
+            return None
+        decoder = GuardedDecoder(site.tapped.format, turn.trace)
+        tab.tap.sink = witness = cls(decoder, turn, tab.link.changed.notify)
+        return witness
 
     @property
     def has_answered(self) -> bool:
         return isinstance(self.end, Finished) and bool(self.said.text or self.end.images)
 
     def opened(self, response: Response) -> None:
-        self._readers[response] = self._decoder.open(response.request)
+        def open_reader(decoder: Decoder) -> list[WireEvent]:
+            self._readers[response] = decoder.open(response.request)
+            return []
+
+        self._decode(response, open_reader)
 
     def missed(self, response: Response) -> None:
         self.unreadable = True
 
     def received(self, response: Response, data: bytes) -> None:
-        self._read(response, lambda reader: reader.feed(data))
+        if (reader := self._readers.get(response)) is not None:
+            self._decode(response, lambda _: reader.feed(data))
 
     def closed(self, response: Response) -> None:
-        self._read(response, lambda reader: reader.close())
-        self._readers.pop(response, None)
+        if (reader := self._readers.pop(response, None)) is not None:
+            self._decode(response, lambda _: reader.close())
 
     def socket_frame(self, data: bytes) -> None:
-        for event in self._decoder.socket_frame(data):
-            self._take(event)
+        if not self._decoder.crashed:
+            self._decode(None, lambda decoder: decoder.socket_frame(data))
 
-    def _read(self, response: Response, step: Callable[[BodyReader], list[WireEvent]]) -> None:
-        reader = self._readers.get(response)
-        if reader is None:
-            return
+    def _decode(
+        self, response: Response | None, step: Callable[[Decoder], list[WireEvent]]
+    ) -> None:
+        refused = response is not None and response.refused
+        # Only the send's own failure is the turn's: a page has other ways to resume.
+        is_send = response is not None and response.role == "send"
+
+        def take_all(decoder: Decoder) -> None:  # A malformed event is the decoder's fault too.
+            for event in step(decoder):
+                if not refused or (is_send and isinstance(event, Refused)):
+                    self._take(event)
+
         try:
-            events = step(reader)
-        except WireError:
-            del self._readers[response]
-            self.unreadable |= not response.refused
+            self._decoder.run(take_all)
+        except WireError as error:
+            self._turn.trace("wire: unreadable, at %s", describe_bug(error)[1][-1])
+            if response:
+                self._readers.pop(response, None)
+            self.unreadable |= self._decoder.crashed or not refused
             self._wake()
-            return
-        for event in events:
-            # Only the send's own failure is the turn's: a page has other ways to resume.
-            if not response.refused or (response.role == "send" and isinstance(event, Refused)):
-                self._take(event)
 
     def _take(self, event: WireEvent) -> None:
-        transcript = self._job.transcript
-        if self._job.sent == "no":
+        turn = self._turn
+        if not turn.state.may_be_sent:
             return  # It is about an earlier turn.
         if isinstance(event, _CONTENT):
             self.said.apply(event)
             if self.leads:
-                transcript.apply(event)
+                turn.transcript.apply(event)
             if self.began_at == math.inf and self.said.text:
                 self.began_at = trio.current_time()
+                turn.trace("wire: the first text")
         elif isinstance(event, Finished | Refused):
+            turn.trace(
+                "wire: %s", event if isinstance(event, Finished) else f"refused, {event.code}"
+            )
             self.end = self.end or event
             self._wake()
         elif isinstance(event, Continues):
             self.continues = True
         else:
-            transcript.apply(event)
+            turn.transcript.apply(event)
             if isinstance(event, Located):
                 self._wake()

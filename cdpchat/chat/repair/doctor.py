@@ -12,12 +12,13 @@ from cdpchat import demo
 from cdpchat.browser.composer import Composer
 from cdpchat.browser.responses import Tape
 from cdpchat.browser.tab import Tab
+from cdpchat.browser.watcher import SURVEY_TOOLS
 from cdpchat.cdp import CdpError
-from cdpchat.chat.browser_backend import BrowserBackend
-from cdpchat.chat.browser_route import Workbench
-from cdpchat.chat.exchange import exchange
+from cdpchat.chat.chrome.backend import ChromeBackend
+from cdpchat.chat.chrome.provider import LeasedTab
+from cdpchat.chat.context import TurnContext, TurnRequest
 from cdpchat.chat.exchange.opening import open_conversation
-from cdpchat.chat.job import Job
+from cdpchat.chat.exchange.run import exchange
 from cdpchat.errors import (
     AuthRequired,
     CdpUnavailable,
@@ -43,7 +44,7 @@ SEND_APPEARS_S = 2.0
 
 @define
 class Evidence:
-    """It holds the account's own data, and is scrubbed before any of it is written."""
+    """What a checkup saw. It holds the account's own data, so only scrubbed parts are written."""
 
     site: Site
     tape: Tape = Factory(Tape)
@@ -54,7 +55,10 @@ class Evidence:
 
 @define
 class Checkup:
-    """`controls` maps each key to the selector that found it, or to None."""
+    """What `doctor` found out about one site.
+
+    `controls` maps each key to the selector that found it, or to None.
+    """
 
     provider: str
     step: str = "settings"
@@ -87,13 +91,13 @@ class Checkup:
 
 
 async def examine_all(
-    backend: BrowserBackend,
+    backend: ChromeBackend,
     providers: Sequence[str],
     *,
     probe: bool = False,
     within_s: float = math.inf,
 ) -> list[Checkup]:
-    """By default, every site with an account."""
+    """Examine these sites at once: by default, every one with an account."""
     known = await trio.to_thread.run_sync(site_names, backend.home)
     checkups = [Checkup(name) for name in providers or [n for n in known if n != demo.NAME]]
 
@@ -109,37 +113,41 @@ async def examine_all(
     return checkups
 
 
-async def _examine(backend: BrowserBackend, checkup: Checkup, probe: bool) -> None:
-    job = Job(Payload(PROBE), timeout_s=PROBE_LIMIT_S)
+async def _examine(backend: ChromeBackend, checkup: Checkup, probe: bool) -> None:
+    turn = TurnContext(TurnRequest(checkup.provider, Payload(PROBE), timeout_s=PROBE_LIMIT_S))
     try:
-        route = await backend.route(checkup.provider)
-        checkup.provider, checkup.step = route.name, "browser"
+        provider = await backend.provider(checkup.provider)
+        checkup.provider, checkup.step = provider.name, "browser"
         with trio.move_on_after(BUSY_LIMIT_S) as patience:
-            async with route.workbench() as bench:
+            async with provider.workbench() as bench:
                 patience.deadline = math.inf
-                async with bench.tab(bench.site, job) as tab:
-                    await _in_tab(bench, tab, job, checkup, probe)
+                async with bench.open(bench.site, turn) as tab:
+                    await _in_tab(bench, tab, turn, checkup, probe)
         if patience.cancelled_caught:
-            raise TabBusy(f"{route.name}: a turn is using its tab. Try again when that has ended.")
+            raise TabBusy(
+                f"{provider.name}: a turn is using its tab. Try again when that has ended."
+            )
     except ChatError as error:
-        error.sent, checkup.error = job.sent, error
+        error.sent, checkup.error = turn.state.sent, error
         if isinstance(error, AuthRequired):
             checkup.signed_in = False
 
 
-async def _in_tab(bench: Workbench, tab: Tab, job: Job, checkup: Checkup, probe: bool) -> None:
+async def _in_tab(
+    bench: LeasedTab, tab: Tab, turn: TurnContext, checkup: Checkup, probe: bool
+) -> None:
     checkup.evidence = evidence = Evidence(bench.site)
-    tab.page.tools, tab.tap.tape = ("survey",), evidence.tape
+    tab.page.tools, tab.tap.tape = SURVEY_TOOLS, evidence.tape
     try:
-        await (_probe if probe else _look)(bench, tab, job, checkup)
+        await (_probe if probe else _look)(bench, tab, turn, checkup)
     finally:
-        with job.shielded(PAGE_CATCHES_UP_S), suppress(ChatError, CdpError):
-            sightings = dict(await tab.page.call("sightings"))
+        with turn.scopes.shielded(PAGE_CATCHES_UP_S), suppress(ChatError, CdpError):
+            sightings = await tab.page.watcher.sightings()
             shown = sightings.keys() if probe else ("composer", "send", "models", "upload")
             checkup.controls = {key: sightings[key] for key in sightings if key in shown}
-            evidence.skeleton = await tab.page.call("skeleton", False)
-            evidence.saved_page = await tab.page.call("skeleton", True) if probe else ""
-            await tab.page.call("endSurvey")
+            evidence.skeleton = await tab.page.watcher.skeleton(with_answer=False)
+            evidence.saved_page = await tab.page.watcher.skeleton(with_answer=True) if probe else ""
+            await tab.page.watcher.end_survey()
     # A reply may be over before a stop control shows, and some accounts have no picker.
     lost = [
         f"page.{key}"
@@ -154,41 +162,41 @@ async def _in_tab(bench: Workbench, tab: Tab, job: Job, checkup: Checkup, probe:
         raise SiteChanged(f"{bench.site.name}: its stream did not give what its page shows.")
 
 
-async def _look(bench: Workbench, tab: Tab, job: Job, checkup: Checkup) -> None:
-    composer = Composer(tab.link, tab.page, bench.site, job.shielded)
+async def _look(bench: LeasedTab, tab: Tab, turn: TurnContext, checkup: Checkup) -> None:
+    composer = Composer(tab.link, tab.page, bench.site, turn.scopes.shielded)
     try:
         checkup.step = "opening"
-        await open_conversation(tab, composer, bench.site, job)
+        await open_conversation(tab, composer, bench.site)
         checkup.step, checkup.signed_in = "typing", True
         await composer.fill("test")  # Many sites show their send control only then.
         if bench.site.page.send:
             await tab.link.until(lambda: tab.page.state.send != "missing", SEND_APPEARS_S)
-        await tab.page.call("sightings")
+        await tab.page.watcher.sightings()
     finally:
-        with job.shielded(PAGE_CATCHES_UP_S), suppress(ChatError, CdpError):
+        with turn.scopes.shielded(PAGE_CATCHES_UP_S), suppress(ChatError, CdpError):
             await composer.tidy()
-            await tab.page.call("rest")
+            await tab.page.watcher.rest()
 
 
-async def _probe(bench: Workbench, tab: Tab, job: Job, checkup: Checkup) -> None:
-    site, transcript = bench.site, job.transcript
+async def _probe(bench: LeasedTab, tab: Tab, turn: TurnContext, checkup: Checkup) -> None:
+    site, transcript = bench.site, turn.transcript
     try:
-        with job.deadline:
-            await exchange(tab, site, job, bench.pace)
+        with turn.scopes.deadline:
+            await exchange(tab, site, turn, bench.pace)
     finally:
         opened = transcript.phase != "opening"
-        checkup.step = "answering" if job.sent != "no" else "sending" if opened else "opening"
+        checkup.step = "answering" if turn.state.may_be_sent else "sending" if opened else "opening"
         checkup.signed_in = opened or None
-    if job.deadline.cancelled_caught:
+    if turn.scopes.deadline.cancelled_caught:
         raise PromptTimeout(f"{site.name}: no whole answer within {PROBE_LIMIT_S:g} s.")
     assert checkup.evidence is not None
     checkup.evidence.answer = text = str(transcript.text)
-    passages = await tab.page.call("settledPassages", PAGE_CATCHES_UP_S * 1000)
+    passages = await tab.page.watcher.settled_passages(PAGE_CATCHES_UP_S)
     checkup.probe = {
         "capture": transcript.capture,
         "agree": transcript.capture == "wire" and same_prose(passages, text)
         if site.tapped
         else None,
         "model": transcript.served and transcript.served.model,
-        "warnings": [asdict(warning) for warning in transcript.warnings.values()],
+        "warnings": [asdict(warning) for warning in transcript.to_tell()],
     }

@@ -5,8 +5,9 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
+from cdpchat._trace import Trace
+from cdpchat.browser.decoding import GuardedDecoder
 from cdpchat.chat.repair.doctor import PROBE, Checkup, Evidence
-from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.scrubbing import path_shape, scrubbed_recording, shapes
 from cdpchat_drivers.wire import WireError
 
@@ -59,7 +60,8 @@ def _wire_report(evidence: Evidence) -> list[dict[str, Any]]:
 
 def _as_text(evidence: Evidence, bodies: list[bytes]) -> str:
     wire = evidence.site.wire
+    guarded = GuardedDecoder(wire.format if wire else "openai-sse", Trace(evidence.site.name))
     try:
-        return new_decoder(wire.format if wire else "openai-sse").as_text(bodies)
+        return guarded.run(lambda decoder: decoder.as_text(bodies))
     except WireError:
         return ""

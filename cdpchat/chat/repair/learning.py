@@ -4,15 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 import trio
-from attrs import asdict, evolve, frozen
+from attrs import evolve, frozen
 
 from cdpchat.browser.composer import Composer
 from cdpchat.browser.tab import Tab
-from cdpchat.chat.browser_route import BrowserRoute, Workbench
-from cdpchat.chat.exchange import exchange
+from cdpchat.browser.watcher import FILM_TOOLS, FilmFindings
+from cdpchat.chat.chrome.provider import ChromeProvider, LeasedTab
+from cdpchat.chat.context import TurnContext, TurnRequest
 from cdpchat.chat.exchange.opening import open_conversation, raise_at_wall
-from cdpchat.chat.job import Job
-from cdpchat.chat.refusals import HookFailed
+from cdpchat.chat.exchange.refusals import SelectorFailed
+from cdpchat.chat.exchange.run import exchange
+from cdpchat.chat.state import End
 from cdpchat.errors import ChatError, SiteChanged
 from cdpchat.outbound.payload import Payload
 from cdpchat.store.records import Conversation, digest
@@ -31,26 +33,27 @@ QUIET_S = 4.0
 QUIET_IN_DOUBT_S = 15.0
 MERE_LABEL_LETTERS = 20
 _LOOK_S = 0.25
-_TOOLS = ("hooks", "frames", "learn")
 
-Hooks = dict[str, Selectors]
+Changes = dict[str, Selectors]
 
 
 @frozen
 class Lesson:
-    """`changed` holds the keys of [page] that have to be written."""
+    """What learning found. `changed` holds the keys of [page] that have to be written."""
 
-    changed: Hooks
+    changed: Changes
     remarks: list[str]
 
 
-async def learn(route: BrowserRoute, say: Callable[[str], None]) -> Lesson:
-    site, first, second = route.site, Job(), Job(Payload(PROBES[1]), timeout_s=REPLY_LIMIT_S)
+async def learn(provider: ChromeProvider, say: Callable[[str], None]) -> Lesson:
+    site = provider.site
+    first = TurnContext(TurnRequest(site.name))
+    second = TurnContext(TurnRequest(site.name, Payload(PROBES[1]), timeout_s=REPLY_LIMIT_S))
     step = "opening the page"
     try:
-        async with route.workbench() as bench:
+        async with provider.workbench() as bench:
             watched = evolve(site, wire=None, upload=None)
-            async with bench.tab(watched, first) as tab:
+            async with bench.open(watched, first) as tab:
                 composer = await _open(tab, watched, first)
                 step = "the first probe"
                 say("Sending the first probe...")
@@ -63,57 +66,56 @@ async def learn(route: BrowserRoute, say: Callable[[str], None]) -> Lesson:
             draft = evolve(site, capture="page", page=evolve(site.page, **changed))
             return await _confirm(bench, draft, second, changed)
     except ChatError as error:
-        error.sent = "yes" if second.sent != "no" else first.sent
+        error.sent = "yes" if second.state.may_be_sent else first.state.sent
         advice = error.message
-        if isinstance(error, HookFailed):  # Its own advice is to learn the site.
+        if isinstance(error, SelectorFailed):  # Its own advice is to learn the site.
             nameable = step == "opening the page" and error.key == "page.composer"
             advice = error.problem + " Name it with --composer SELECTOR." * nameable
         error.message = f"Learning failed at {step}, and nothing was written. {advice}"
         raise
 
 
-async def _open(tab: Tab, site: Site, job: Job) -> Composer:
-    composer = Composer(tab.link, tab.page, site, job.shielded)
-    tab.page.tools, tab.page.mirroring = _TOOLS, False
-    await open_conversation(tab, composer, site, job)
+async def _open(tab: Tab, site: Site, turn: TurnContext) -> Composer:
+    composer = Composer(tab.link, tab.page, site, turn.scopes.shielded)
+    tab.page.tools, tab.page.mirroring = FILM_TOOLS, False
+    await open_conversation(tab, composer, site)
     await tab.page.guess()  # In a thread, the box may lose what its selector found it by.
     return composer
 
 
-async def _film(bench: Workbench, tab: Tab, composer: Composer, job: Job) -> dict[str, Any]:
+async def _film(bench: LeasedTab, tab: Tab, composer: Composer, turn: TurnContext) -> FilmFindings:
     page, site = tab.page, bench.site
     try:
         await composer.clear()
-        await page.call("newFilm", PROBES[0])
+        await page.watcher.new_film(PROBES[0])
         await bench.pace()
         await composer.fill(PROBES[0])
         await trio.sleep(site.settle_s)  # For the send control to wake.
-        await page.call("roll")
-        await _send(tab, composer, site, job)
+        await page.watcher.roll_film()
+        await _send(tab, composer, site, turn)
         await _wait_for_reply(tab, site)
-        seen: dict[str, Any] | None = await page.call("conclude", asdict(site.page))
+        seen = await page.watcher.conclude_film(site.page)
     finally:
-        with job.shielded(5):
+        with turn.scopes.shielded(5):
             await composer.tidy()
     await page.refresh()
-    if not (seen and seen["found"]["answer"] and seen["found"]["composer"]):
+    if not (seen and seen.found["answer"] and seen.found["composer"]):
         raise _unsure(site, "nothing in the markup tells the reply from the question")
     return seen
 
 
-async def _send(tab: Tab, composer: Composer, site: Site, job: Job) -> None:
+async def _send(tab: Tab, composer: Composer, site: Site, turn: TurnContext) -> None:
     page, prompt = tab.page, PROBES[0]
-    job.about_to_send()
+    turn.about_to_send()
     if await composer.press(prompt, page.state.url, by_enter=True, files=0) != "pressed":
-        job.not_sent()
+        turn.not_sent()
         raise _unsure(site, "the page kept changing as we tried to send")
-    held = await page.call("afterEnter", prompt, ENTER_WORKS_S * 1000)
-    if held == "new-line":  # Proof that Enter does not send here.
-        job.not_sent()
+    if await page.watcher.enter_broke_line(prompt, ENTER_WORKS_S):  # So Enter does not send here.
+        turn.not_sent()
         await composer.fill(prompt)
-        job.about_to_send()
-        if not await page.call("pressSend"):
-            job.not_sent()
+        turn.about_to_send()
+        if not await page.watcher.press_likely_send():
+            turn.not_sent()
             raise _unsure(site, "Enter does not send, and no control is plainly the one that does")
 
 
@@ -122,56 +124,56 @@ async def _wait_for_reply(tab: Tab, site: Site) -> None:
     began = trio.current_time()
     while trio.current_time() < began + REPLY_LIMIT_S:
         raise_at_wall(tab, site)
-        if (seen := await tab.page.call("progress")) is None:
+        if (seen := await tab.page.watcher.film_progress()) is None:
             raise _unsure(site, "sending made it load another page")
-        in_doubt = seen["working"] or seen["letters"] < MERE_LABEL_LETTERS
-        if seen["letters"] and seen["quiet_s"] > (QUIET_IN_DOUBT_S if in_doubt else QUIET_S):
-            if not seen["stoppable"]:
+        in_doubt = seen.working or seen.letters < MERE_LABEL_LETTERS
+        if seen.letters and seen.quiet_s > (QUIET_IN_DOUBT_S if in_doubt else QUIET_S):
+            if not seen.stoppable:
                 return
-        elif not (seen["letters"] or seen["stoppable"]) and seen["quiet_s"] > NO_REPLY_S:
+        elif not (seen.letters or seen.stoppable) and seen.quiet_s > NO_REPLY_S:
             break
         await trio.sleep(_LOOK_S)
     raise _unsure(site, "no finished reply was seen")
 
 
-def _differences(site: Site, seen: dict[str, Any]) -> Hooks:
-    changed: Hooks = {}
-    for key, selectors in seen["found"].items():
+def _differences(site: Site, seen: FilmFindings) -> Changes:
+    changed: Changes = {}
+    for key, selectors in seen.found.items():
         known = getattr(site.page, key)
-        if key == "busy" and seen["found"]["stop"] and not known:
+        if key == "busy" and seen.found["stop"] and not known:
             continue
         # What works stays, and so does what one short reply may simply not have shown.
-        if (known and key in seen["sound"]) or (key == "stop" and not selectors):
+        if (known and key in seen.sound) or (key == "stop" and not selectors):
             continue
-        if known or (selectors and not {"composer", "answer"} <= set(seen["sound"])):
+        if known or (selectors and not {"composer", "answer"} <= set(seen.sound)):
             changed[key] = tuple(selectors)
     return changed
 
 
-async def _confirm(bench: Workbench, draft: Site, job: Job, changed: Hooks) -> Lesson:
-    async with bench.tab(draft, job) as tab:
-        tab.page.tools = _TOOLS
+async def _confirm(bench: LeasedTab, draft: Site, turn: TurnContext, changed: Changes) -> Lesson:
+    async with bench.open(draft, turn) as tab:
+        tab.page.tools = FILM_TOOLS
         await tab.page.join()
-        await tab.page.call("newFilm", PROBES[1])
-        await tab.page.call("roll")
-        with job.deadline:
-            await exchange(tab, draft, job, bench.pace)
-        if job.deadline.cancelled_caught:
+        await tab.page.watcher.new_film(PROBES[1])
+        await tab.page.watcher.roll_film()
+        with turn.scopes.deadline:
+            await exchange(tab, draft, turn, bench.pace)
+        if turn.scopes.deadline.cancelled_caught:
             raise _unsure(draft, "the reply never seemed to end")
         await trio.sleep(QUIET_S / 2)  # Had we ended too early, more would come.
-        filmed = await tab.page.call("reply")
+        filmed = await tab.page.watcher.filmed_reply()
         await tab.page.refresh()
         marked_done = tab.page.state.done
-    if "SELECTOR_DRIFT" in job.transcript.warnings:
+    if turn.drifted:
         raise _unsure(draft, "the message box or the send control was not found again")
-    if job.truncated or not same_prose(filmed, str(job.transcript.text)):
+    if End.CUT in turn.state or not same_prose(filmed, str(turn.transcript.text)):
         raise _unsure(draft, "the selectors did not give the whole reply, and only that")
     if changed.get("done") and not marked_done:
         changed = changed | {"done": ()}
     remarks = []
     if not draft.page.stop:
         remarks.append("No stop control was seen, so a turn cannot be stopped.")
-    if "END_INFERRED" in job.transcript.warnings:
+    if End.INFERRED in turn.state:
         remarks.append("The site gives no sure sign of the end, so answers will warn of that.")
     return Lesson(changed, remarks)
 

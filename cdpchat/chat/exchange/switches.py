@@ -1,37 +1,40 @@
-"""Whether a site can do what the caller wishes, as far as its description tells."""
+"""Whether a site can do what the caller chose, as far as its description tells."""
 
 import re
 
 from attrs import evolve
 
-from cdpchat.chat.job import Job
+from cdpchat.chat.context import TurnContext
 from cdpchat.errors import AttachmentFailed, InvalidRequest, ModelUnavailable
 from cdpchat_drivers.site import Site, Switch
 from cdpchat_policy import quoted
 
 
-def check_wishes(site: Site, job: Job) -> None:
-    """Refuse before the browser is touched: a wish is never dropped in silence."""
-    if job.wishes.model and site.models is None:
+def check_choices(site: Site, turn: TurnContext) -> None:
+    """Refuse before the browser is touched: a choice is never dropped in silence."""
+    if turn.request.choices.model and site.models is None:
         raise ModelUnavailable(f"{site.name} has no model picker that we know. Ask without model.")
-    if job.payload.attachments and site.upload is None:
+    if turn.request.payload.attachments and site.upload is None:
         raise AttachmentFailed(
             f"{site.name} has no upload that we know. Text can go as context files (--file)."
         )
-    if job.wishes.temporary and site.temporary is None:
+    if turn.request.choices.temporary and site.temporary is None:
         raise InvalidRequest(f"{site.name} has no temporary chats. Ask without temporary.")
-    if job.wishes.temporary and job.conversation and not job.conversation.temporary:
+    if turn.request.choices.temporary and turn.conversation and not turn.conversation.temporary:
         raise InvalidRequest("This session's chat is an ordinary one. Add new_chat to leave it.")
-    switches_for(site, job)
+    switches_for(site, turn)
 
 
-def switches_for(site: Site, job: Job) -> dict[str, Switch]:
+def switches_for(
+    site: Site, turn: TurnContext, *, undo_temporary: bool = False
+) -> dict[str, Switch]:
+    """The settings to make, by name. `undo_temporary` is for a toggle that a turn left on."""
     switches: dict[str, Switch] = {}
-    if job.wishes.temporary and site.temporary and job.conversation is None:
+    if turn.request.choices.temporary and site.temporary and turn.conversation is None:
         switches["temporary"] = site.temporary
-    elif job.undo_temporary and (toggle := site.temporary) and toggle.item and not toggle.shows:
+    elif undo_temporary and (toggle := site.temporary) and toggle.item and not toggle.shows:
         switches["ordinary chat"] = evolve(toggle, off=True)
-    for spelling in job.wishes.modes:
+    for spelling in turn.request.choices.modes:
         name = re.sub(r"^effort\W+", "", spelling.casefold()).replace("_", "-").replace(" ", "-")
         name = {"deep-research": "research", "think": "thinking"}.get(name, name)
         if name not in site.modes:

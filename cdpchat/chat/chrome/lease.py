@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -11,8 +11,10 @@ import filelock
 import trio
 from attrs import asdict, define
 
+from cdpchat.chat.backend import OthersFirst
 from cdpchat.chat.queue import MAX_WAIT_S
-from cdpchat.errors import InvalidRequest, TabBusy
+from cdpchat.errors import TabBusy
+from cdpchat.store.database import StoreError
 
 RETRY_S = 0.05  # No system has a file lock that can be awaited.
 MAX_YIELDS = 30
@@ -33,6 +35,8 @@ class Handover:
 
 @define
 class Lease:
+    """The right to a provider's tab, with what the last holder left and the next will find."""
+
     handover: Handover
     path: Path | None = None  # None for a browser that no other process can reach.
     _saved: str = ""
@@ -53,7 +57,7 @@ class Lease:
 
 @asynccontextmanager
 async def take_lease(
-    folder: Path, provider: str, others_first: Callable[[], Awaitable[bool]]
+    folder: Path, provider: str, others_first: OthersFirst
 ) -> AsyncIterator[Lease]:
     """The system drops the lock if this process dies, so the dead hold up nobody.
 
@@ -91,7 +95,7 @@ def _try_lock(lock: filelock.BaseFileLock, path: Path) -> Handover | None:
     except filelock.Timeout:
         return None
     except OSError as error:
-        raise InvalidRequest(
+        raise StoreError(
             f"{path.parent} cannot be written ({error.strerror}). Set CDPCHAT_HOME to a folder "
             "that can."
         ) from error

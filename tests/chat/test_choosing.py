@@ -3,7 +3,7 @@
 import pytest
 
 import cdpchat
-from cdpchat.browser.picker import Item
+from cdpchat.browser.watcher import Item
 from cdpchat.chat.exchange.choosing import _named
 
 

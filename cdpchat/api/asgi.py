@@ -13,7 +13,7 @@ from cdpchat.api.failures import NO_RETRY, AlreadySent, error_body, error_respon
 from cdpchat.api.memory import Attempt
 from cdpchat.api.question import Reply
 from cdpchat.api.relay import Caller
-from cdpchat.chat.turn import Turn
+from cdpchat.chat.service import TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.store.records import digest
 from cdpchat_drivers.events import Event, TextDelta, TextReplace
@@ -25,15 +25,15 @@ BODY_COMMITS_S = 240.0
 SEND_LIMIT_S = 120.0
 
 
-class Exchange:
-    """An ASGI response. It owns its nursery, which a generator could not do safely."""
+class AskingResponse:
+    """The ASGI response to one question. It owns a nursery, as a generator safely cannot."""
 
     def __init__(self, asker: Asker, writer: Writer, request: bytes) -> None:
         self._asker, self._writer, self._request = asker, writer, request
         self._stream = writer.question.stream
         self._committed = False
         self._given: list[str] = []
-        self._turn: Turn | None = None
+        self._turn: TurnTask | None = None
         self._writing = trio.Lock()
         self._scope = trio.CancelScope()
 
@@ -74,7 +74,7 @@ class Exchange:
         except ChatError as error:
             outcome = error
         finally:
-            if self._turn and self._turn._job.sent != "no":
+            if self._turn and self._turn.may_be_sent:
                 attempt.sent = self._turn.id
                 if outcome:
                     memory.outcomes.keep(self._turn.id, outcome)
@@ -89,7 +89,7 @@ class Exchange:
             sent="yes",
         )
 
-    def _began(self, turn: Turn) -> None:
+    def _began(self, turn: TurnTask) -> None:
         self._turn = turn
         if not self._committed:
             self._writer.turn_id = turn.id

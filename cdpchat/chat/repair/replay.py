@@ -3,15 +3,16 @@
 import re
 from pathlib import Path
 
+from cdpchat._trace import Trace
 from cdpchat.answer import Answer
-from cdpchat.chat.refusals import explain
+from cdpchat.browser.decoding import GuardedDecoder
+from cdpchat.chat.exchange.refusals import explain
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import ChatError, InvalidRequest, SiteChanged
-from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.events import Finished, Refused, Served, WireEvent
 from cdpchat_drivers.markdown import read_saved_page
 from cdpchat_drivers.site import Site
-from cdpchat_drivers.wire import WireError
+from cdpchat_drivers.wire import Decoder, WireError
 from cdpchat_policy.decoding import decode_text
 
 MAX_RECORDING_BYTES = 256 * 2**20
@@ -71,12 +72,15 @@ def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
                 end = end or event
             transcript.apply(event)
 
-    reader = new_decoder(site.wire.format).open_recording()
-    failure: ChatError | None = None
-    try:
+    def decode(decoder: Decoder) -> None:
+        reader = decoder.open_recording()
         for start in range(0, len(data), _PIECE_BYTES):
             take(reader.feed(data[start : start + _PIECE_BYTES]))
         take(reader.close())
+
+    failure: ChatError | None = None
+    try:
+        GuardedDecoder(site.wire.format, Trace(f"{site.name} replay")).run(decode)
     except WireError as error:
         if end is None:
             failure = SiteChanged(f"{path} is not in {site.name}'s wire format: {error}.")

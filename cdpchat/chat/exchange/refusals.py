@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from cdpchat.chat.limits import seconds_to_reset, speaks_of_limit
+from cdpchat.chat.exchange.limits import seconds_to_reset, speaks_of_limit
 from cdpchat.errors import (
     AuthRequired,
     ChatError,
@@ -16,7 +16,7 @@ from cdpchat.errors import (
 from cdpchat_drivers.events import Refused
 
 
-class HookFailed(SiteChanged):
+class SelectorFailed(SiteChanged):
     """No selector under `key` of the site's description finds what it should."""
 
     def __init__(self, provider: str, key: str, problem: str, advice: str = "") -> None:
@@ -35,6 +35,7 @@ def how_to_sign_in(provider: str) -> str:
 
 
 def explain(provider: str, refusal: Refused) -> ChatError:
+    """The error for a refusal, with what to do about it."""
     reason = f"{provider}: {refusal.reason.rstrip('. ')}."
     match refusal.code:
         case "AUTH_REQUIRED":

@@ -1,0 +1,239 @@
+"""The calls that our scripts in the page take, one typed method for each. See `js/watcher.js`."""
+
+import base64
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Literal, TypeVar
+
+import cattrs
+from attrs import asdict, frozen
+
+from cdpchat_drivers.site import Menu, PageHooks, Switch
+
+# Further scripts, which a page is given only for these jobs.
+SURVEY_TOOLS = ("survey",)
+FILM_TOOLS = ("hooks", "frames", "learn")
+
+T = TypeVar("T")
+
+Anchor = dict[str, Any]
+"""How the scripts know a turn again. It is stored, and only they look inside it."""
+
+PressOutcome = Literal[
+    "pressed", "keys", "no-control", "files", "reset", "moved", "changed", "unreachable"
+]
+
+# The scripts and these records are kept alike by hand, so a key that is unknown here is a mistake.
+converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=False)
+
+
+@frozen
+class Item:
+    """An entry of one of the site's menus."""
+
+    name: str
+    id: str
+    position: int
+    selected: bool
+    locked: bool
+
+
+@frozen
+class Press:
+    """What came of trying to send. Unless it is `pressed`, nothing has been.
+
+    With `keys`, the caller is to press Enter. `memo` lets the next document carry the turn on.
+    """
+
+    outcome: PressOutcome
+    memo: dict[str, Any] | None = None
+
+
+@frozen
+class LastLook:
+    """All that we need of the page at the end of a turn that went well."""
+
+    serial: int
+    passages: list[str]
+    box_is_empty: bool
+    anchor: Anchor | None
+
+
+@frozen
+class FilmProgress:
+    """How the reply to a filmed probe stands."""
+
+    stoppable: bool
+    letters: int
+    quiet_s: float
+    working: bool
+
+
+@frozen
+class FilmFindings:
+    """The selectors that a film suggests, by key, and the keys whose known ones are `sound`."""
+
+    found: dict[str, list[str]]
+    sound: list[str]
+
+
+class Watcher:
+    """The watcher script of the page that a tab shows now.
+
+    Arguments travel as values, never as script. A call raises `SiteChanged` if the page has gone.
+    """
+
+    def __init__(self, call: Callable[..., Awaitable[Any]]) -> None:
+        self._call = call
+
+    async def _get(self, kind: type[T] | Any, name: str, *arguments: object) -> T:
+        result: T = converter.structure(await self._call(name, *arguments), kind)
+        return result
+
+    # These make the script report its state, and return that report's serial number.
+
+    async def look(self) -> int:
+        return int(await self._call("look"))
+
+    async def guess(self) -> int:
+        """Find the message box by structure from now on."""
+        return int(await self._call("guess"))
+
+    async def mirror(self) -> int:
+        """Report the answer's HTML from now on."""
+        return int(await self._call("mirror"))
+
+    async def stop(self) -> int:
+        """Press the stop control once, as soon as it shows."""
+        return int(await self._call("stop"))
+
+    # The message box.
+
+    async def read(self) -> str:
+        return str(await self._call("read") or "")
+
+    async def write(self, text: str, attempt: int) -> Literal["written", "keys", "unreachable"]:
+        """With `keys`, the box has the focus, and the caller is to send real input."""
+        return await self._get(Literal["written", "keys", "unreachable"], "write", text, attempt)
+
+    async def insertion_count(self, text: str) -> int:
+        """How many ways there are to put this text into the box."""
+        return int(await self._call("insertionCount", text))
+
+    async def read_back(self, text: str, within_s: float) -> str | None:
+        """None once the box holds `text`, or else what it holds instead."""
+        return await self._get(str | None, "readBack", text, within_s * 1000)
+
+    async def send(self, prompt: str, url: str, *, by_enter: bool, files: int) -> Press:
+        """Check that all is as meant, and press, in one task of the page."""
+        return await self._get(Press, "send", prompt, url, by_enter, files)
+
+    async def enter_was_swallowed(self) -> bool:
+        return bool(await self._call("enterWasSwallowed"))
+
+    # Menus.
+
+    async def survey(self, menu: Menu, as_far_as: str | None) -> list[Item] | None:
+        """None if the menu does not open."""
+        return await self._get(list[Item] | None, "survey", asdict(menu), as_far_as)
+
+    async def pick(self, menu: Menu, item: Item) -> bool:
+        return bool(await self._call("pick", asdict(menu), asdict(item)))
+
+    async def slide(self, switch: Switch) -> bool:
+        """Move a slider to its position, and say whether it is there."""
+        return bool(await self._call("slide", asdict(switch)))
+
+    async def shows(self, switch: Switch, within_s: float) -> bool:
+        return bool(await self._call("shows", asdict(switch), within_s * 1000))
+
+    async def pin(self, menus: Sequence[Menu]) -> None:
+        """Have the press refused if these look any different by then."""
+        await self._call("pin", [asdict(menu) for menu in menus])
+
+    # Files.
+
+    async def add_bytes(self, data: bytes) -> None:
+        await self._call("addBytes", base64.b64encode(data).decode())
+
+    async def attach(self, name: str, media_type: str) -> bool:
+        """Hand the bytes added so far to the site's file input, and say whether it has one."""
+        return bool(await self._call("attach", name, media_type))
+
+    async def remove_files(self) -> bool:
+        """Say whether they are seen to be gone."""
+        return bool(await self._call("removeFiles"))
+
+    # The answer.
+
+    async def drawn(self, within_s: float) -> None:
+        """Wait until a whole frame has passed."""
+        await self._call("drawn", within_s * 1000)
+
+    async def last_look(self) -> LastLook:
+        return await self._get(LastLook, "lastLook")
+
+    async def report_sources(self) -> list[tuple[str, str]]:
+        """The title and address of each source that is listed beside the answer."""
+        return await self._get(list[tuple[str, str]], "reportSources")
+
+    async def folds_sources(self) -> bool:
+        return bool(await self._call("foldsSources"))
+
+    async def image_data(self, name: str) -> str:
+        """An image as a data: address, or nothing if the page may not read its pixels."""
+        return str(await self._call("imageData", name))
+
+    async def scroll_back(self) -> bool:
+        """Bring earlier turns into the page. False once there are no more."""
+        return bool(await self._call("scrollBack"))
+
+    async def matched_selectors(self) -> dict[str, str | None]:
+        """For each control that the site file names, the selector that finds it now."""
+        return await self._get(dict[str, str | None], "matchedSelectors")
+
+    async def rest(self) -> Anchor | None:
+        """Stop watching. Returns the turn's anchor as it is at the end."""
+        return await self._get(Anchor | None, "rest")
+
+    # Only with `SURVEY_TOOLS`, for `doctor`.
+
+    async def sightings(self) -> dict[str, str | None]:
+        """For each control, the selector that has found it at any time."""
+        return dict(await self._get(list[tuple[str, str | None]], "sightings"))
+
+    async def skeleton(self, *, with_answer: bool) -> str:
+        """The page's HTML with no text, or with only that of the answer."""
+        return str(await self._call("skeleton", with_answer))
+
+    async def settled_passages(self, within_s: float) -> list[str]:
+        return await self._get(list[str], "settledPassages", within_s * 1000)
+
+    async def end_survey(self) -> None:
+        await self._call("endSurvey")
+
+    # Only with `FILM_TOOLS`, for learning a site.
+
+    async def new_film(self, prompt: str) -> None:
+        await self._call("newFilm", prompt)
+
+    async def roll_film(self) -> None:
+        await self._call("roll")
+
+    async def enter_broke_line(self, prompt: str, within_s: float) -> bool:
+        """Whether all that Enter did was to start a new line."""
+        return bool(await self._call("afterEnter", prompt, within_s * 1000))
+
+    async def press_likely_send(self) -> bool:
+        """Press the control that the film shows to be Send, and say whether there is one."""
+        return bool(await self._call("pressSend"))
+
+    async def film_progress(self) -> FilmProgress | None:
+        """None if the page has loaded again."""
+        return await self._get(FilmProgress | None, "progress")
+
+    async def conclude_film(self, known: PageHooks) -> FilmFindings | None:
+        return await self._get(FilmFindings | None, "conclude", asdict(known))
+
+    async def filmed_reply(self) -> list[str]:
+        """The reply's passages, as the film alone tells them."""
+        return await self._get(list[str], "reply")

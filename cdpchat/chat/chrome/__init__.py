@@ -1,0 +1,1 @@
+"""Getting and keeping a tab in Chrome, and finding a turn again after a loss."""

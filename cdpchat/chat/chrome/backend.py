@@ -1,0 +1,99 @@
+"""The backend that carries out turns in Chrome."""
+
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+
+import trio
+from attrs import evolve, frozen
+
+from cdpchat import demo
+from cdpchat._background import open_background_nursery
+from cdpchat.chat.backend import Result
+from cdpchat.chat.chrome.connections import DemoBrowser, UsersBrowser
+from cdpchat.chat.chrome.provider import ChromeProvider
+from cdpchat.outbound.files import FileAccess
+from cdpchat.settings.config import Config, load_config
+from cdpchat.settings.home import Home
+from cdpchat.settings.sites import load_site
+from cdpchat.store.log import Log
+from cdpchat.store.store import Store
+from cdpchat_drivers.site import Site
+from cdpchat_policy import Policy
+
+
+@frozen(kw_only=True)
+class ChromeBackend:
+    """A home's sites, in Chrome. Settings are read for each turn, so an edit needs no restart."""
+
+    home: Home
+    store: Store
+    users_browser: UsersBrowser
+    demo_browser: DemoBrowser
+    cdp_url: str | None
+    policy: Policy | None
+    redact: bool
+    confined: bool
+
+    @property
+    def log(self) -> Log:
+        return Log(self.home.log_file)
+
+    async def offload(self, work: Callable[[], Result]) -> Result:
+        return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
+
+    def access(self, config: Config) -> FileAccess:
+        return FileAccess(config.policy, self.confined, (self.home.config_dir, self.home.data_dir))
+
+    async def config(self) -> Config:
+        return await trio.to_thread.run_sync(self._load_config)
+
+    async def provider(self, name: str) -> ChromeProvider:
+        return await trio.to_thread.run_sync(self._load_provider, name)
+
+    async def provider_for(self, site: Site) -> ChromeProvider:
+        """For a site that has no file yet."""
+        return await trio.to_thread.run_sync(self._provider_for, site)
+
+    def _load_provider(self, name: str) -> ChromeProvider:
+        return self._provider_for(load_site(self.home, name))
+
+    def _provider_for(self, site: Site) -> ChromeProvider:
+        config = self._load_config()
+        return ChromeProvider(
+            site=site,
+            config=config,
+            access=self.access(config),
+            browser=self.demo_browser if site.name == demo.NAME else self.users_browser,
+            store=self.store,
+            log=self.log,
+        )
+
+    def _load_config(self) -> Config:
+        config = load_config(self.home, cdp_url=self.cdp_url, policy=self.policy)
+        return evolve(config, policy=config.policy.redacting()) if self.redact else config
+
+
+@asynccontextmanager
+async def open_backend(
+    *,
+    home: str | os.PathLike[str] | None = None,
+    cdp_url: str | None = None,
+    policy: Policy | None = None,
+    redact: bool = False,
+    confined: bool = False,
+) -> AsyncIterator[ChromeBackend]:
+    """`redact` turns the policy's blocks into redactions; `confined` keeps files to its roots."""
+    located = Home.locate(home)
+    with closing(Store(located.store_file, located.state_dir / "owners")) as store:
+        async with open_background_nursery() as nursery:
+            yield ChromeBackend(
+                home=located,
+                store=store,
+                users_browser=UsersBrowser(located, nursery),
+                demo_browser=DemoBrowser(nursery),
+                cdp_url=cdp_url,
+                policy=policy,
+                redact=redact,
+                confined=confined,
+            )

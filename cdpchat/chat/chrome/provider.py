@@ -1,0 +1,257 @@
+"""One provider in Chrome: taking its tab, running a turn there, and carrying on after a loss."""
+
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
+
+import trio
+from attrs import evolve, frozen
+
+from cdpchat.answer import Model
+from cdpchat.browser.tab import Tab
+from cdpchat.browser.targets import address_of, close_tab
+from cdpchat.cdp import CdpError, Connection
+from cdpchat.chat.backend import OthersFirst, Runner
+from cdpchat.chat.chrome.connections import Browser
+from cdpchat.chat.chrome.lease import Lease
+from cdpchat.chat.chrome.recovery import Recovery
+from cdpchat.chat.chrome.tabs import own_tab
+from cdpchat.chat.context import TurnContext, TurnRequest
+from cdpchat.chat.exchange.location import TabMoved, same_place
+from cdpchat.chat.exchange.read_back import Errand, Visit, conclude_reading, unidentified
+from cdpchat.chat.exchange.run import exchange, list_models
+from cdpchat.chat.exchange.stopping import stop_site
+from cdpchat.chat.exchange.switches import check_choices
+from cdpchat.chat.state import Hold
+from cdpchat.errors import CdpUnavailable
+from cdpchat.outbound.files import FileAccess
+from cdpchat.settings.config import Config
+from cdpchat.store.log import Entry, Log
+from cdpchat.store.store import Store
+from cdpchat_drivers.site import Site
+
+MAX_OPENINGS = 3
+MAX_LOSSES = 5  # In a row. A link that has held for `STEADY_S` starts the count again.
+STEADY_S = 60.0
+LATE_STOP_S = 12.0
+
+
+@frozen(kw_only=True)
+class ChromeProvider:
+    """One site in one browser, with the settings as they were when it was asked for."""
+
+    site: Site
+    config: Config
+    access: FileAccess
+    browser: Browser
+    store: Store
+    log: Log
+
+    @property
+    def name(self) -> str:
+        return self.site.name
+
+    def check(self, turn: TurnContext) -> None:
+        check_choices(self.site, turn)
+
+    @asynccontextmanager
+    async def reserve(self, others_first: OthersFirst) -> AsyncIterator[Runner]:
+        async with self.browser.lease(self.config, self.site, others_first) as (site, lease):
+            yield LeasedTab(evolve(self, site=site), lease).run
+
+    @asynccontextmanager
+    async def workbench(self) -> AsyncIterator["LeasedTab"]:
+        """The provider's tab, for work that is no turn."""
+        async with self.browser.lease(self.config, self.site, _nobody_first) as (site, lease):
+            try:
+                yield LeasedTab(evolve(self, site=site), lease)
+            except CdpError as error:
+                raise CdpUnavailable(
+                    f"{self.name}: lost the browser: {error}. Try again."
+                ) from error
+            finally:
+                await lease.save()
+
+    async def models(self) -> list[Model]:
+        return await self._open_new_chat(with_models=True) if self.site.models else []
+
+    async def try_opening(self) -> None:
+        """Raise whatever keeps the site from being asked. Nothing is sent."""
+        await self._open_new_chat(with_models=False)
+
+    async def read_back(self, turn: TurnContext) -> None:
+        conclude_reading(turn, await self._revisit(turn, "read"))
+
+    async def stop(self, turn: TurnContext) -> bool:
+        return (await self._revisit(turn, "stop")).over
+
+    async def recover(self, turn: TurnContext, errand: Errand, *, may_start: bool) -> Visit:
+        """Get back to a turn that was sent, and again if the link is lost on the way."""
+        losses = 0
+        while True:
+            began = trio.current_time()
+            try:
+                turn.enter("recovering")
+                async with self.connection(turn, may_start=may_start, patient=True) as connection:
+                    return await Recovery(connection, self.store, self.site).revisit(turn, errand)
+            except CdpError as error:
+                turn.trace("lost the tab again (%s)", type(error).__name__)
+                losses = 1 if trio.current_time() - began > STEADY_S else losses + 1
+                if losses >= MAX_LOSSES:
+                    raise _lost(error, turn) from error
+            except CdpUnavailable as error:
+                raise CdpUnavailable(f"{error.message} {_how_to_collect(turn)}") from error
+            may_start = False  # Whoever closed it meant to.
+
+    def connection(
+        self, turn: TurnContext, *, may_start: bool, patient: bool = False
+    ) -> AbstractAsyncContextManager[Connection]:
+        return self.browser.connection(
+            self.config,
+            may_start=may_start,
+            patient=patient and not may_start,
+            on_approval=partial(turn.enter, "awaiting-approval"),
+        )
+
+    async def _revisit(self, turn: TurnContext, errand: Errand) -> Visit:
+        """It needs no lease, since nothing is sent."""
+        if not self.browser.keeps_chats:
+            raise unidentified(self.site, "its chats end with their process")
+        async with self.browser.readers:
+            return await self.recover(turn, errand, may_start=errand == "read")
+
+    async def _open_new_chat(self, *, with_models: bool) -> list[Model]:
+        turn = TurnContext(TurnRequest(self.name))
+        async with self.workbench() as bench:
+            site = bench.site if with_models else evolve(bench.site, models=None)
+            async with bench.open(site, turn) as tab:
+                return await list_models(tab, site, turn)
+
+
+@frozen
+class LeasedTab:
+    """A provider's tab, for as long as its lease is ours."""
+
+    _provider: ChromeProvider
+    _lease: Lease
+
+    @property
+    def site(self) -> Site:
+        return self._provider.site
+
+    @asynccontextmanager
+    async def open(self, site: Site, turn: TurnContext) -> AsyncIterator[Tab]:
+        """Attach to the tab, which is watched as `site` describes it."""
+        provider, lease = self._provider, self._lease
+        async with provider.connection(turn, may_start=True) as connection:
+            turn.enter("opening")
+            recovery = Recovery(connection, provider.store, site)
+            if provider.browser.keeps_chats and await recovery.sweep(lease, turn):
+                await turn.load()  # One of those tabs may have shown where our session went.
+            async with own_tab(connection, lease, site, turn) as tab:
+                yield tab
+
+    async def pace(self) -> None:
+        """Wait out the site's least time between two sends."""
+        await self._lease.pace(self.site.min_interval_s)
+
+    async def run(self, turn: TurnContext) -> None:
+        """Carry out a turn, and get back to it if the tab is lost after the send."""
+        lost = False
+        try:
+            if lost := not await self._exchange(turn):
+                await self._recover(turn)
+        except trio.Cancelled:
+            state = turn.state
+            if (lost or Hold.HELD in state) and state.may_be_sent and not state.is_over:
+                await self._stop_late(turn)
+            raise
+        finally:
+            if self.site.min_interval_s and turn.sent_at is not None:
+                self._lease.handover.last_send = turn.sent_at
+            await self._lease.save()
+
+    async def _exchange(self, turn: TurnContext) -> bool:
+        """False if the tab was lost after the send. Before it, we start again in another."""
+        for openings_left in reversed(range(MAX_OPENINGS)):
+            try:
+                async with self.open(self.site, turn) as tab:
+                    await self._take_over(tab, turn)
+                return True
+            except (CdpError, TabMoved) as loss:
+                turn.trace("lost the tab (%s)", type(loss).__name__)
+                if isinstance(loss, TabMoved):  # It is the user's now.
+                    self._lease.handover.target_id = ""
+                    turn.state.tab_released()
+                if turn.state.may_be_sent:
+                    return False
+                if not openings_left:
+                    raise loss if isinstance(loss, TabMoved) else _lost(loss, turn) from None
+                await self._retire(turn)
+        raise AssertionError
+
+    async def _take_over(self, tab: Tab, turn: TurnContext) -> None:
+        handover, url = self._lease.handover, turn.conversation and turn.conversation.url
+        if url and not (self._provider.browser.keeps_chats or url.startswith(self.site.url)):
+            turn.conversation = None
+            turn.transcript.warn(
+                "SESSION_RESTARTED",
+                f"The {self.site.name}'s chats end with their process, so this is a new one.",
+            )
+        turn.place = evolve(turn.place, target_id=handover.target_id)
+        # An earlier turn may have left the site's toggle on.
+        undo_temporary = handover.temporary and not (turn.temporary or turn.conversation)
+        handover.temporary = turn.temporary or (handover.temporary and not undo_temporary)
+        turn.state.tab_taken()
+        await turn.save()
+        await exchange(tab, self.site, turn, self.pace, undo_temporary=undo_temporary)
+
+    async def _recover(self, turn: TurnContext) -> None:
+        turn.transcript.warn(
+            "RECOVERED",
+            "The link to the tab was lost, so the answer was read from the conversation.",
+        )
+        entry = Entry(
+            event="recovery", turn_id=turn.request.id, provider=self.site.name, sent=turn.state.sent
+        )
+        await trio.to_thread.run_sync(self._provider.log.write, entry)
+        conclude_reading(turn, await self._provider.recover(turn, "read", may_start=False))
+        await self._retire(turn)
+
+    async def _stop_late(self, turn: TurnContext) -> None:
+        """Stop the site, though the stop came while we had no hold on the tab."""
+
+        async def press() -> bool:
+            return (await self._provider.recover(turn, "stop", may_start=False)).over
+
+        await stop_site(turn, press, LATE_STOP_S)
+
+    async def _retire(self, turn: TurnContext) -> None:
+        """Close a tab that we lost. Our session may live on in it, holding its requests."""
+        handover, url = self._lease.handover, turn.place.url
+        target_id, handover.target_id = handover.target_id, ""
+        if turn.state.may_be_sent and url is None:
+            return  # It is the only way back to the answer.
+        turn.state.tab_released()
+        if target_id:
+            with suppress(CdpError, CdpUnavailable):
+                async with self._provider.connection(turn, may_start=False) as connection:
+                    shown = await address_of(connection, target_id)
+                    if shown and (url is None or same_place(shown, url)):
+                        await close_tab(connection, target_id)
+
+
+async def _nobody_first() -> bool:
+    return False
+
+
+def _lost(error: CdpError, turn: TurnContext) -> CdpUnavailable:
+    advice = _how_to_collect(turn) if turn.state.may_be_sent else "Ask again."
+    return CdpUnavailable(f"{turn.request.provider}: lost the browser: {error}. {advice}")
+
+
+def _how_to_collect(turn: TurnContext) -> str:
+    return (
+        f"Do not ask again: `cdpchat result {turn.request.id}`, or get_chat_result, reads the "
+        "answer once the browser is back."
+    )

@@ -1,0 +1,157 @@
+"""All that a front end can ask of cdpchat.
+
+Front ends import nothing else from this package, but for the types of a turn's options.
+"""
+
+import math
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+import trio
+from attrs import asdict
+
+from cdpchat import outbound
+from cdpchat.chat.backend import Result
+from cdpchat.chat.chrome.backend import ChromeBackend, open_backend
+from cdpchat.chat.chrome.status import browser_status, show_pages
+from cdpchat.chat.repair import doctor, learning
+from cdpchat.chat.repair.doctor import Checkup
+from cdpchat.chat.repair.evidence import recordings, report
+from cdpchat.chat.repair.learning import Lesson
+from cdpchat.chat.repair.replay import replay
+from cdpchat.chat.scheduler import Scheduler, open_scheduler
+from cdpchat.chat.sessions import Row, Sessions, turn_row
+from cdpchat.chat.task import TurnTask
+from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.outbound.files import Paths
+from cdpchat.settings.config import Config
+from cdpchat.settings.sites import describe_sites, site_names
+from cdpchat_drivers.site import Site
+
+__all__ = [
+    "Checkup",
+    "Lesson",
+    "Row",
+    "Service",
+    "TurnTask",
+    "open_service",
+    "recordings",
+    "replay",
+    "report",
+]
+
+
+class Service:
+    """What the command line, the MCP server and the HTTP API are built on.
+
+    It asks through the same scheduler as the library's `Client`, and so through the policy. It adds
+    what only front ends need: sessions, status, signing in and repair.
+    """
+
+    def __init__(self, backend: ChromeBackend, scheduler: Scheduler) -> None:
+        self.sessions = Sessions(scheduler)
+        self._backend = backend
+        self._scheduler = scheduler
+        # Turns. The scheduler documents these.
+        self.start, self.start_all = scheduler.start, scheduler.start_all
+        self.stream, self.stream_all = scheduler.stream, scheduler.stream_all
+        self.own, self.find, self.result = scheduler.own, scheduler.find, scheduler.result
+        self.attending = scheduler.attending
+        self.shut_down = scheduler.shut_down
+
+    async def config(self) -> Config:
+        return await self._backend.config()
+
+    async def site(self, provider: str) -> Site:
+        return (await self._backend.provider(provider)).site
+
+    async def site_names(self) -> list[str]:
+        return await self.offload(partial(site_names, self._backend.home))
+
+    async def offload(self, work: Callable[[], Result]) -> Result:
+        """Do work that blocks, in a thread."""
+        return await self._backend.offload(work)
+
+    async def preview(
+        self, prompt: str, context_files: Paths, attachments: Paths
+    ) -> dict[str, Any]:
+        """What the policy finds in a request. Nothing is sent."""
+        access = self._backend.access(await self.config())
+        return await self.offload(
+            lambda: outbound.preview(prompt, context_files, attachments, access).to_json()
+        )
+
+    async def models(self, provider: str) -> dict[str, Any]:
+        site = await self.site(provider)
+        offered = [asdict(model) for model in await self._scheduler.models(provider)]
+        return {"provider": site.name, "models": offered, "modes": list(site.modes)}
+
+    async def status(self) -> dict[str, Any]:
+        """The connection and the queues. It starts no browser and touches no tab."""
+        home = self._backend.home
+        providers = await self.offload(partial(describe_sites, home))
+        turns = await self.sessions.under_way()
+        for provider in providers:
+            states = [turn.state for turn in turns if turn.provider == provider["name"]]
+            provider |= {"running": states.count("running"), "queued": states.count("queued")}
+        return {
+            "browser": await browser_status(self._backend.users_browser, await self.config()),
+            "config_dir": str(home.config_dir),
+            "providers": providers,
+            "turns": [turn_row(turn) for turn in turns],
+        }
+
+    async def reach_browser(self) -> None:
+        """Connect to the user's browser, and start it if need be."""
+        await show_pages(self._backend.users_browser, await self.config(), [], lambda: None)
+
+    async def login(
+        self, names: Collection[str], on_approval: Callable[[], None] = lambda: None
+    ) -> list[str]:
+        """Show the sites (by default all of them) to the user, and return their names."""
+        providers = [await self._backend.provider(n) for n in names or await self.site_names()]
+        urls = {each.name: each.site.url for each in providers if each.browser.keeps_chats}
+        if not urls:
+            raise InvalidRequest(f"{providers[0].name} needs no account. Just ask it.")
+        browser = self._backend.users_browser
+        await show_pages(browser, await self.config(), urls.values(), on_approval)
+        return list(urls)
+
+    async def readiness(self, names: Sequence[str]) -> dict[str, ChatError | None]:
+        """What keeps each site from being asked, if anything. Nothing is sent."""
+        problems: dict[str, ChatError | None] = dict.fromkeys(names)
+
+        async def try_site(name: str) -> None:
+            try:
+                provider = await self._backend.provider(name)
+                async with self._scheduler.queue(provider).place():
+                    await provider.try_opening()
+            except ChatError as error:
+                problems[name] = error
+
+        async with trio.open_nursery() as nursery:
+            for name in problems:
+                nursery.start_soon(try_site, name)
+        return problems
+
+    async def examine(
+        self, names: Sequence[str], *, probe: bool = False, within_s: float = math.inf
+    ) -> list[Checkup]:
+        """Run `doctor` on these sites: by default, on every one with an account."""
+        return await doctor.examine_all(self._backend, names, probe=probe, within_s=within_s)
+
+    async def learn(self, site: Site, say: Callable[[str], None]) -> Lesson:
+        """Work out a site's controls, by sending it two probes."""
+        return await learning.learn(await self._backend.provider_for(site), say)
+
+
+@asynccontextmanager
+async def open_service(*, redact: bool = False, confined: bool = False) -> AsyncIterator[Service]:
+    """Leaving the block stops every turn that still runs. See `open_backend` for the arguments."""
+    async with (
+        open_backend(redact=redact, confined=confined) as backend,
+        open_scheduler(backend) as scheduler,
+    ):
+        yield Service(backend, scheduler)

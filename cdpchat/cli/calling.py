@@ -1,0 +1,18 @@
+"""Making one call of the service from a command, which has no event loop of its own."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import trio
+
+from cdpchat.chat.service import Service, open_service
+
+T = TypeVar("T")
+
+
+def with_service(work: Callable[[Service], Awaitable[T]], *, redact: bool = False) -> T:
+    async def run() -> T:
+        async with open_service(redact=redact) as service:
+            return await work(service)
+
+    return trio.run(run)
