@@ -1,4 +1,4 @@
-// Sign-in walls, human checks, limits and errors. Words in the page never count, only structure.
+// Sign-in walls, human checks, limits and errors, told by the page's structure, address and title.
 
 const CHALLENGE_TITLES = ["just a moment", "attention required", "checking your browser"];
 const CHALLENGES = [
