@@ -1,5 +1,7 @@
 // Pushes the page's state through `report` whenever it changes, and returns the calls we can make.
 
+import { matchedSelectors } from "./modules/matches.js";
+
 // While the wire supplies the answer, looking seldom keeps the page's thread free to receive it.
 const RELAXED_MS = 100;
 
@@ -125,6 +127,7 @@ return {
   look,
   drawn,
   scrollBack,
+  matchedSelectors: () => matchedSelectors(site.page, find),
 
   guess() {
     byStructure = true;
