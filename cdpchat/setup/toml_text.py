@@ -1,13 +1,14 @@
 """Editing TOML in place: all but the edited key stays as it was written.
 
-tomlkit cannot do this alone, since it moves tables that are written out of order.
+tomlkit gets one section at a time, which is a header and the lines up to the next header. Given
+the whole file, it would regroup an `[[array]]` whose tables have others between them.
 """
 
-import re
+import io
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -17,26 +18,6 @@ from cdpchat.setup.files import newline_of
 NAME = "TOML"
 
 Keys = tuple[str, ...]
-
-_SHORT_STRING = r""""(?:[^"\\]|\\.)*+"|'[^']*+'"""
-_STRING = rf"""\"{{3}}(?:[^\\]|\\.)*?"{{3,5}}|'{{3}}.*?'{{3,5}}|{_SHORT_STRING}"""
-_TOKEN = re.compile(rf"""{_STRING}|#[^\r\n]*|[^\s"'#,\[\]{{}}]+|.""", re.S)
-_KEY = rf"""(?:{_SHORT_STRING}|[^"'=\[\]])+"""
-_OPENING = re.compile(rf"\[\[?(?P<table>{_KEY})\]\]?|(?P<key>{_KEY})=[ \t]*")
-_GAP = re.compile(r"(?:[\s,]|#[^\r\n]*)*+")
-_REST_OF_LINE = re.compile(r"[^\r\n]*")
-_NEXT_COMMA = re.compile(r"(?:\s|#[^\r\n]*)*+,")
-
-
-class _Item(NamedTuple):
-    """A key with its value or, where `value_start` is None, a table's header."""
-
-    path: Keys
-    table: Keys
-    start: int
-    value_start: int | None
-    end: int
-    inline: bool
 
 
 def parse(text: str) -> Any:
@@ -51,122 +32,123 @@ def parse(text: str) -> Any:
 
 
 def put(text: str, path: Keys, value: Any) -> str:
-    """Set a key, in whichever way its table is already written."""
-    items, parent = list(_items(text)), path[:-1]
-    for item in reversed(items):  # So that the innermost inline table comes first.
-        if item.value_start is not None and item.path == path:
-            return text[: item.value_start] + _value(value) + text[item.end :]
-        if item.value_start is not None and _within(path, item.path):
-            inside = [other for other in items if other.inline and other.table == item.path]
-            at = inside[-1].end if inside else item.value_start + 1
-            pair = _pair(path[len(item.path) :], value)
-            return text[:at] + (", " if inside else "") + pair + text[at:]
-    for item in reversed(items):
-        hosts = _within(item.path, parent) and _within(parent, item.table) and not item.inline
-        if hosts and not (isinstance(value, dict) and len(parent) == 1):
-            at = _end_of(_REST_OF_LINE, text, item.end)
-            indent = text[text.rfind("\n", 0, item.start) + 1 : item.start]
-            pair = _pair(path[len(item.table) :], value)
-            return text[:at] + newline_of(text) + indent + pair + text[at:]
-    if not isinstance(value, dict):
-        path, value = parent, {path[-1]: value}
-    newline = newline_of(text)
-    tables = newline.join(_table(path, value))
-    if text and not text.endswith("\n"):
-        return text + newline * 2 + tables
-    return text + (newline if text else "") + tables + newline
+    """Set a key, in the first place where TOML allows it. Raises ValueError if there is none."""
+    for edited in _placements(_ended(text), path, value):
+        if _is_valid(edited):
+            return _ending_like(text, edited)
+    raise ValueError("there is no place for the key")
 
 
 def remove(text: str, path: Keys) -> str:
     """Remove a key or a table, wherever its parts are. Comments on lines of their own stay."""
-    while item := next((i for i in reversed(list(_items(text))) if _within(i.path, path)), None):
-        text = _cut_inline(text, item) if item.inline else _cut_line(text, item)
-    return text
+    kept: list[str] = []
+    for section in _sections(_ended(text)):
+        lines = _lines(section)
+        if _holds(section, path):
+            left = _lines(_with(section, path, None))
+            if all(map(_is_remark, left)):  # The table is gone, and tomlkit took its comments too.
+                left = list(filter(_is_remark, lines))
+                if kept and kept[-1].isspace():
+                    kept.pop()
+            lines = left
+        kept += lines
+    return _ending_like(text, "".join(kept))
 
 
-def _within(path: Keys, outer: Keys) -> bool:
-    return path[: len(outer)] == outer
-
-
-def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
-    found = pattern.match(text, position)
-    return found.end() if found else position
-
-
-def _items(text: str, position: int = 0, table: Keys = (), inline: bool = False) -> Iterator[_Item]:
-    """Walk text that is known to parse, or one inline table of it."""
-    while (start := _end_of(_GAP, text, position)) < len(text) and text[start] != "}":
-        opening = _OPENING.match(text, start)
-        if opening is None:
-            raise ValueError("a key is written in an unknown way")
-        if opening["table"]:
-            table, position = _keys(opening["table"]), opening.end()
-            yield _Item(table, table, start, None, position, inline)
-            continue
-        path, position = table + _keys(opening["key"]), _value_end(text, opening.end())
-        yield _Item(path, table, start, opening.end(), position, inline)
-        if text[opening.end()] == "{":
-            yield from _items(text, opening.end() + 1, path, inline=True)
-
-
-def _keys(written: str) -> Keys:
-    keys, nested = [], parse(f"{written} = 0")
-    while nested:
-        [(key, nested)] = nested.items()
-        keys.append(key)
-    return tuple(keys)
-
-
-def _value_end(text: str, start: int) -> int:
-    depth, end = 0, start
-    for token in _TOKEN.finditer(text, start):
-        if depth == 0 and token[0] in ("\n", ",", "}"):
-            break
-        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
-        if not token[0].isspace() and not token[0].startswith("#"):
-            end = token.end()
-    return end
-
-
-def _cut_line(text: str, item: _Item) -> str:
-    before = text[: item.start].rstrip(" \t")
-    after = text[_end_of(_REST_OF_LINE, text, item.end) :]
-    if not before:
-        return after.removeprefix("\r").removeprefix("\n")
-    for _ in range(2 if item.value_start is None else 1):  # A header takes its blank line along.
-        before = before.removesuffix("\n").removesuffix("\r")
-    return before + after
-
-
-def _cut_inline(text: str, item: _Item) -> str:
-    before, after = text[: item.start].rstrip(" \t"), text[item.end :]
-    if comma := _NEXT_COMMA.match(after):
-        return before + after[: comma.end() - 1] + after[comma.end() :]
-    return before.removesuffix(",") + after
-
-
-def _table(path: Keys, values: dict[str, Any]) -> Iterator[str]:
-    yield f"[{_dotted(path)}]"
-    yield from (_pair((k,), v) for k, v in values.items() if not isinstance(v, dict))
-    for key, value in values.items():
-        if isinstance(value, dict):
-            yield from ("", *_table((*path, key), value))
-
-
-def _dotted(path: Keys) -> str:
-    return ".".join(key if re.fullmatch(r"[\w-]+", key, re.A) else _value(key) for key in path)
-
-
-def _pair(path: Keys, value: Any) -> str:
-    return f"{_dotted(path)} = {_value(value)}"
-
-
-def _value(value: Any) -> str:
+def _placements(text: str, path: Keys, value: Any) -> Iterator[str]:
+    """The text with the key set: as a new table at the end, then in each section of its parent."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(_pair((key,), inner) for key, inner in value.items()) + " }"
-    written: str = tomlkit.item(value).as_string()
-    return re.sub(r"[^\0-\x7f]", lambda letter: _escape(ord(letter[0])), written)
+        table = value
+        for key in reversed(path):
+            table = {key: table}
+        added = ("\n" if text else "") + _ascii(tomlkit.dumps(table))
+        yield text + added.replace("\n", newline_of(text))
+    sections = list(_sections(text))
+    for index, section in enumerate(sections):
+        if _holds(section, path[:-1]):
+            yield "".join([*sections[:index], _with(section, path, value), *sections[index + 1 :]])
+
+
+def _with(section: str, path: Keys, value: Any) -> str:
+    """The section with a key set, or removed if `value` is None."""
+    lines, below = _lines(section), ""
+    while lines and _is_remark(lines[-1]):  # They introduce the next table, so they stay last.
+        below = lines.pop() + below
+    # tomlkit ends the lines that it adds with LF.
+    newline = "\r\n" if section.count("\r\n") == section.count("\n") else "\n"
+    try:
+        document = tomlkit.parse("".join(lines).replace(newline, "\n"))
+        table: Any = document
+        for key in path[:-1]:
+            table = table[key]
+        if value is None:
+            del table[path[-1]]
+        else:
+            table[path[-1]] = _inline(value)
+    except TOMLKitError as error:
+        raise ValueError(str(error)) from error
+    return document.as_string().replace("\n", newline) + below
+
+
+def _sections(text: str) -> Iterator[str]:
+    lines: list[str] = []
+    for line in _lines(text):
+        # In a string or an array, a line can look like a header. What is above it is then unclosed.
+        like_header = line.lstrip().startswith("[") and _is_valid(line)
+        if like_header and lines and _is_valid("".join(lines)):
+            yield "".join(lines)
+            lines = []
+        lines.append(line)
+    if lines:
+        yield "".join(lines)
+
+
+def _holds(section: str, path: Keys) -> bool:
+    value = parse(section)
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value is not None
+
+
+def _is_remark(line: str) -> bool:
+    """Whether the line is blank or a comment."""
+    return line.lstrip()[:1] in ("", "#")
+
+
+def _is_valid(text: str) -> bool:
+    try:
+        parse(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _inline(value: Any) -> Any:
+    """`value` as it is written after `=`. tomlkit writes a dict inline only in an array."""
+    array = tomlkit.array()
+    array.append(value)
+    return tomlkit.value(_ascii(array.as_string()[1:-1]))
+
+
+def _ascii(toml: str) -> str:
+    """Escape the other letters in strings, since the file may be in any code page."""
+    return "".join(c if c.isascii() else _escape(ord(c)) for c in toml)
 
 
 def _escape(code: int) -> str:
     return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
+
+
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text).readlines()  # `splitlines` also breaks at what TOML takes for text.
+
+
+def _ended(text: str) -> str:
+    return text + newline_of(text) if text and not text.endswith("\n") else text
+
+
+def _ending_like(original: str, edited: str) -> str:
+    """A file that had no final newline gets none."""
+    if _ended(original) == original:
+        return edited
+    return edited.removesuffix("\n").removesuffix("\r")

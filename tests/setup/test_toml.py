@@ -19,10 +19,13 @@ FORMS = {
     "utf-16": PLAIN.encode("utf-16"),
     "inline": 'mcp_servers = { a = { command = "x" } } # all\nb = 1\n',
     "empty inline": "mcp_servers = {}\n",
-    "inline on several lines": 'mcp_servers = {\n  a = { command = "x" }, # a\n}\n',
     "dotted": 'mcp_servers.a.command = "x"\n[other]\nb = 1\n',
     "one table": '[mcp_servers]\na = { command = "x" }\nb.command = "y"\n',
     "out of order": "[[s.c]]\na=1\n[mcp_servers.a]\n[p]\n[[s.c]]\na=2\n[mcp_servers.b]\n",
+    "interleaved array": "[[h]]\na=1\n[mcp_servers.a]\n[[h]]\na=2\n",
+    "mixed line ends": "a = 1\r\nb = 2\n\n",
+    "code page": PLAIN.encode("cp1252"),
+    "header in an array": "l = [\n[1]\n]\n",
     "syntax in strings": 'a = """\n[mcp_servers.cdpchat]\n\\"""""\nb = \'\'\'x = {\'\'\'\n',
     "odd values": "d = 1979-05-27 07:32:00Z\nn = nan\nl = [\n  [1], # it's ]\n  {a = 0xF},\n]\n",
     "quoted keys": "[projects.'C:\\a]=b']\n\"x.y\" = 'C:\\'\n[ \"mcp_servers\" . a ]\n",
@@ -45,7 +48,10 @@ def test_a_file_comes_back_byte_for_byte(config, ours, content):
     new = file.read()
     assert only_inserts(old, new)
     assert file.entry_in(new) == server_entry(file.client, ours)
-    assert new.count(b"\r\n") in (0, new.count(b"\n"))
+    if b"\r\n" in old:
+        assert new.count(b"\n") - new.count(b"\r\n") == old.count(b"\n") - old.count(b"\r\n")
+    else:
+        assert b"\r\n" not in new
     assert (register(file, ours)[0].state, len(backups(file))) == ("unchanged", 1)
     unregister(file)
     assert file.read() == old
@@ -58,10 +64,29 @@ def test_an_entry_keeps_the_users_own_keys(config, ours, content):
     entry = server_entry(file.client, ours)
     wanted["mcp_servers"]["cdpchat"] = {**entry, "own": 1, "env": {**entry["env"], "M": "1"}}
     assert tomllib.loads(file.read().decode()) == wanted
-    assert file.read().count(b"# c") == content.count("# c")
+    assert file.read().count(b"#c") == content.count("#c")
+    assert file.read().count(b"\r\n") in (0, file.read().count(b"\n"))
     unregister(file)
     del wanted["mcp_servers"]["cdpchat"]
     assert {"mcp_servers": {}} | tomllib.loads(file.read().decode()) == wanted
+
+
+def test_an_inline_table_on_several_lines_keeps_its_comments(config, ours):
+    file = config("codex", 'mcp_servers = {\n  a = { command = "x" } # a\n}\n')
+    old = file.read()
+    register(file, ours)
+    assert file.entry_in(file.read()) == server_entry(file.client, ours)
+    unregister(file)
+    assert file.read() == old
+
+
+def test_what_the_user_wrote_below_our_entry_stays(config, ours):
+    above, below = "[[h]]\na = 1\n", "\n# About h\n[[h]]\na = 2\n# [mcp_servers.off]\n"
+    file = config("codex", f'{above}\n[mcp_servers.cdpchat]\ncommand = "old"\n{below}')
+    register(file, ours)
+    assert file.read().startswith(above.encode()) and below.encode() in file.read()
+    unregister(file)
+    assert file.read().decode() == above + below
 
 
 def test_an_entry_with_only_variables(config, ours):
