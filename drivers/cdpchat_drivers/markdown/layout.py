@@ -1,10 +1,8 @@
-"""An outline's blocks, put together by markdownify."""
+"""An outline's blocks, put together as Markdown."""
 
 import re
-from typing import Any
 
-from bs4.element import NavigableString, Tag
-from markdownify import ATX, MarkdownConverter
+from bs4.element import Tag
 
 from cdpchat_drivers.markdown import dom
 
@@ -14,101 +12,95 @@ _WIDEST_SPAN = 64
 _INTERRUPTS_PARAGRAPH = re.compile(r"```|(?:[-*]|1[.)]) \S")
 
 
-def lay_out(outline: Tag) -> str:
-    return _LAYOUT.blocks(outline)
+def lay_out(container: Tag) -> str:
+    return "\n\n".join(filter(None, map(_block, dom.children(container))))
 
 
-class _Layout(MarkdownConverter):
-    """Headings and quotes are markdownify's own.
+def _block(node: Tag) -> str:
+    return _markdown(node) if node.contents else ""
 
-    Its lists and tables lose alignment and spans, run neighbouring lists together and take
-    quadratic time, so those are laid out here.
-    """
 
-    def blocks(self, container: Tag) -> str:
-        return "\n\n".join(filter(None, map(self._block, dom.children(container))))
+def _markdown(node: Tag) -> str:
+    if node.name in ("text", "fence"):
+        return str(node.contents[0]).strip("\n")
+    if node.name in ("ul", "ol"):
+        return _list(node)
+    if node.name == "table":
+        return _table(node)
+    inside = "\n\n".join(map(_markdown, dom.children(node)))
+    return _heading(int(node.name[1]), inside) if node.name in dom.HEADINGS else _quote(inside)
 
-    def process_text(self, el: NavigableString, parent_tags: Any = None) -> str:
-        return str(el)
 
-    def process_tag(self, node: Tag, parent_tags: Any = None) -> str:
-        if node.name in ("ul", "ol"):
-            markdown = self._list(node)
-        elif node.name == "table":
-            markdown = self._table(node)
-        elif node.name in ("text", "fence"):
-            markdown = str(node.contents[0])
-        else:
-            markdown = super().process_tag(node, parent_tags)  # type: ignore[misc]
-        return f"\n\n{markdown}\n\n"
+def _heading(level: int, text: str) -> str:
+    return "#" * level + " " + re.sub(r"[ \t\r\n]+", " ", text.strip())
 
-    def _block(self, node: Tag) -> str:
-        return self.process_tag(node).strip("\n") if node.contents else ""
 
-    def _list(self, node: Tag) -> str:
-        # Two lists in a row stay two only if their markers differ.
-        previous = node.previous_sibling
-        if (
-            isinstance(previous, Tag)
-            and previous.name == node.name
-            and "other" not in previous.attrs
-        ):
-            node["other"] = "other"
-        bullet, dot = ("*", ")") if "other" in node.attrs else ("-", ".")
+def _quote(text: str) -> str:
+    text = text.strip(" \t\r\n")
+    return "\n".join(f"> {line}" if line else ">" for line in text.split("\n")) if text else ""
 
-        items: list[tuple[str, list[Tag]]] = []
-        number = dom.number(node, "start", 1) - 1
-        for child in dom.children(node):
-            if child.name == "li" or not items:
-                number = dom.number(child, "value", number + 1)
-                items.append((f"{number}{dot}" if node.name == "ol" else bullet, []))
-            # What stands between items, as a nested list often does, belongs to the one before.
-            items[-1][1].append(child)
-        written = [self._item(marker, parts) for marker, parts in items]
-        loose = any(is_loose for _, is_loose in written)
-        return ("\n\n" if loose else "\n").join(text for text, _ in written)
 
-    def _item(self, marker: str, parts: list[Tag]) -> tuple[str, bool]:
-        """The item, and whether it needed blank lines between its blocks."""
-        blocks = [
-            b for part in parts for b in (dom.children(part) if part.name == "li" else [part])
-        ]
-        written: list[str] = []
-        previous, loose = "", False
-        for block in blocks:
-            if markdown := self._block(block):
-                tight = previous == "fence" or (
-                    previous == "text"
-                    and block.name != "text"
-                    and _INTERRUPTS_PARAGRAPH.match(markdown)
-                )
-                if previous:
-                    written.append("\n" if tight else "\n\n")
-                    loose |= not tight
-                written.append(markdown)
-                previous = block.name
-        body = re.sub(r"\n(?=[^\n])", "\n" + " " * (len(marker) + 1), "".join(written))
-        return " ".join(filter(None, (marker, dom.attribute(parts[0], "task"), body))), loose
+def _list(node: Tag) -> str:
+    # Two lists in a row stay two only if their markers differ.
+    previous = node.previous_sibling
+    if isinstance(previous, Tag) and previous.name == node.name and "other" not in previous.attrs:
+        node["other"] = "other"
+    bullet, dot = ("*", ")") if "other" in node.attrs else ("-", ".")
 
-    def _table(self, node: Tag) -> str:
-        rows = [row for row in dom.children(node) if row.name == "tr" and row.contents]
-        caption = [self._block(child) for child in dom.children(node) if child.name != "tr"]
-        grid = _grid(rows)
-        if width := max(map(len, grid), default=0):
-            cells = [[self._cell(cell) for cell in row] for row in grid]
-            headed = "head" in rows[0].attrs or all(c.name == "th" for c in dom.children(rows[0]))
-            header = cells.pop(0) if headed else []
-            aligned = [dom.attribute(cell, "align") if cell else "" for cell in grid[0]]
-            rule = [_RULES.get(side, "---") for side in aligned] + ["---"] * (width - len(aligned))
-            lines = (row + [""] * (width - len(row)) for row in (header, rule, *cells))
-            caption.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
-        return "\n\n".join(filter(None, caption))
+    items: list[tuple[str, list[Tag]]] = []
+    number = dom.number(node, "start", 1) - 1
+    for child in dom.children(node):
+        if child.name == "li" or not items:
+            number = dom.number(child, "value", number + 1)
+            items.append((f"{number}{dot}" if node.name == "ol" else bullet, []))
+        # What stands between items, as a nested list often does, belongs to the one before.
+        items[-1][1].append(child)
+    written = [_item(marker, parts) for marker, parts in items]
+    loose = any(is_loose for _, is_loose in written)
+    return ("\n\n" if loose else "\n").join(text for text, _ in written)
 
-    def _cell(self, cell: Tag | None) -> str:
-        if cell is None:
-            return ""
-        text = self.blocks(cell) if cell.name in ("td", "th") else self._block(cell)
-        return re.sub(r"\n+", "<br>", text).replace("|", r"\|")
+
+def _item(marker: str, parts: list[Tag]) -> tuple[str, bool]:
+    """The item, and whether it needed blank lines between its blocks."""
+    blocks = [b for part in parts for b in (dom.children(part) if part.name == "li" else [part])]
+    written: list[str] = []
+    previous, loose = "", False
+    for block in blocks:
+        if markdown := _block(block):
+            tight = previous == "fence" or (
+                previous == "text"
+                and block.name != "text"
+                and _INTERRUPTS_PARAGRAPH.match(markdown)
+            )
+            if previous:
+                written.append("\n" if tight else "\n\n")
+                loose |= not tight
+            written.append(markdown)
+            previous = block.name
+    body = re.sub(r"\n(?=[^\n])", "\n" + " " * (len(marker) + 1), "".join(written))
+    return " ".join(filter(None, (marker, dom.attribute(parts[0], "task"), body))), loose
+
+
+def _table(node: Tag) -> str:
+    rows = [row for row in dom.children(node) if row.name == "tr" and row.contents]
+    caption = [_block(child) for child in dom.children(node) if child.name != "tr"]
+    grid = _grid(rows)
+    if width := max(map(len, grid), default=0):
+        cells = [[_cell(cell) for cell in row] for row in grid]
+        headed = "head" in rows[0].attrs or all(c.name == "th" for c in dom.children(rows[0]))
+        header = cells.pop(0) if headed else []
+        aligned = [dom.attribute(cell, "align") if cell else "" for cell in grid[0]]
+        rule = [_RULES.get(side, "---") for side in aligned] + ["---"] * (width - len(aligned))
+        lines = (row + [""] * (width - len(row)) for row in (header, rule, *cells))
+        caption.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    return "\n\n".join(filter(None, caption))
+
+
+def _cell(cell: Tag | None) -> str:
+    if cell is None:
+        return ""
+    text = lay_out(cell) if cell.name in ("td", "th") else _block(cell)
+    return re.sub(r"\n+", "<br>", text).replace("|", r"\|")
 
 
 def _grid(rows: list[Tag]) -> list[list[Tag | None]]:
@@ -125,6 +117,3 @@ def _grid(rows: list[Tag]) -> list[list[Tag | None]]:
                 line.append(None if offset else cell)
         grid.append(line)
     return grid
-
-
-_LAYOUT = _Layout(heading_style=ATX)
