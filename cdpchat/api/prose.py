@@ -3,8 +3,8 @@
 import re
 
 from cdpchat.api.tool_calls import MAY_BE_A_CALL
+from cdpchat_drivers.conventions import fence_after
 
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
 _MARKER_OR_CODE = re.compile(
     r"(?P<code>(?P<ticks>`+).*?(?P=ticks))|(?<! ) *\[(?P<n>[1-9]\d{0,2})\](?!\()"
 )
@@ -63,7 +63,7 @@ class Prose:
         lines, fence = [], ""
         for line in _lines(text):
             lines.append(line if fence else _MARKER_OR_CODE.sub(self._without_marker, line))
-            fence = _fence_after(line, fence)
+            fence = fence_after(line, fence)
         return "".join(lines).rstrip()
 
     def _settle(self, line: str) -> bool:
@@ -72,7 +72,7 @@ class Prose:
         if not self._fence and self._undecided(line) is not None:
             return False
         self._clean_lines += line if self._fence else self._clean(line, partial=False)
-        self._fence = _fence_after(line, self._fence)
+        self._fence = fence_after(line, self._fence)
         return True
 
     def _clean(self, line: str, *, partial: bool) -> str:
@@ -95,11 +95,3 @@ class Prose:
 
 def _lines(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
-
-
-def _fence_after(line: str, fence: str) -> str:
-    found = _FENCE.match(line.rstrip("\n"))
-    if not fence:
-        return found[1] if found else ""
-    closes = found and found[1].startswith(fence) and not line[found.end() :].strip()
-    return "" if closes else fence

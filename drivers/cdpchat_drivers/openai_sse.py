@@ -2,6 +2,7 @@
 
 from cdpchat_drivers import wire
 from cdpchat_drivers.body import SseOrJsonReader
+from cdpchat_drivers.conventions import quote
 from cdpchat_drivers.events import (
     Finished,
     ReasoningDelta,
@@ -18,8 +19,6 @@ from cdpchat_drivers.live_text import LiveText
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, raw_string, string
 from cdpchat_drivers.sse import SseEvent
 from cdpchat_drivers.wire import Asked, BodyReader, Request, WireError
-
-_LONGEST_QUOTE = 300
 
 
 class Decoder(wire.Decoder):
@@ -107,8 +106,7 @@ class _Completion:
 
 
 def _refusal(error: object) -> Refused:
-    said = string(error) or string(error, "message") or "the site reported an error"
-    reason = " ".join(said.split())[:_LONGEST_QUOTE]
+    reason = quote(string(error) or string(error, "message") or "the site reported an error")
     code = at(error, "code")
     kind = f"{string(error, 'type')} {string(code)}".lower()
     if code in (429, "429") or "rate_limit" in kind or "quota" in kind:

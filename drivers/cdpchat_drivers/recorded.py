@@ -3,10 +3,10 @@
 import base64
 import codecs
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from cdpchat_drivers.conventions import GZIP_MAGIC, gunzip
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import parse_or_none
 from cdpchat_drivers.wire import BodyReader, WireError
@@ -14,7 +14,6 @@ from cdpchat_drivers.wire import BodyReader, WireError
 MAX_RECORDING_BYTES = 256 * 2**20
 
 _DEEPEST = 12
-_GZIP_MAGIC = b"\x1f\x8b"
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{40,}+={0,2}\s*")
 _BODY = re.compile(rb'^data:|^\[\["wrb\.fr"|\A\s*[{[]|\A[\x00\x01]\x00', re.MULTILINE)
 # Text that was pasted can lose its blank lines. No site spreads one event over several data lines.
@@ -35,7 +34,9 @@ class Recording:
         return []
 
     def close(self) -> list[WireEvent]:
-        data = _gunzipped(bytes(self._data))
+        data = bytes(self._data)
+        if data.startswith(GZIP_MAGIC):
+            data = gunzip(data, MAX_RECORDING_BYTES, partial=True)
         try:
             return self._read(data)
         except WireError:
@@ -54,18 +55,6 @@ class Recording:
 
 def read_whole(reader: BodyReader, body: bytes) -> list[WireEvent]:
     return reader.feed(body) + reader.close()
-
-
-def _gunzipped(data: bytes) -> bytes:
-    if not data.startswith(_GZIP_MAGIC):
-        return data
-    try:
-        plain = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, MAX_RECORDING_BYTES + 1)
-    except zlib.error:
-        raise WireError("the gzip data is damaged") from None
-    if len(plain) > MAX_RECORDING_BYTES:
-        raise WireError(f"a recording is longer than {MAX_RECORDING_BYTES} bytes")
-    return plain
 
 
 def _bodies(value: object, depth: int) -> Iterator[bytes]:

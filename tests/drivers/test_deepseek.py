@@ -339,9 +339,9 @@ def test_refusals_as_json(body, code):
 
 @pytest.mark.parametrize("biz_code", [5, 14])
 def test_a_mute_says_how_long_it_lasts(biz_code, monkeypatch):
-    monkeypatch.setattr(time, "time", lambda: 1000)
-    verdict = decode(reply(biz_code=biz_code, is_muted=1, mute_until=1600.5)).verdict
-    assert (verdict.code, verdict.retry_after_s) == ("RATE_LIMITED", 600.5)
+    monkeypatch.setattr(time, "time", lambda: 1_800_000_000)
+    verdict = decode(reply(biz_code=biz_code, is_muted=1, mute_until=1_800_000_600.5)).verdict
+    assert (verdict.code, verdict.retry_after_s) == ("RATE_LIMITED", 601)
 
 
 # Several responses

@@ -5,6 +5,7 @@ import re
 
 from cdpchat_drivers.chatgpt.layout import Layout, Marker, Piece
 from cdpchat_drivers.chatgpt.tags import Tag, Unfinished, element_at, end_of_braces, name_at, tag_at
+from cdpchat_drivers.conventions import fence_after
 
 _SPECIAL = re.compile("[\ue200-\ue206【`~\\\\<{\n]")
 _MARKER = re.compile("\ue200((?:(?!\n\n)[^\ue200\ue201])*+)(\ue201)?")
@@ -132,12 +133,9 @@ class Rewriter:
         may_fence = self._line_start and len(run) >= 3
         if not (newline or self._final) and (may_fence or not rest):
             raise Unfinished
-        if self._fence:
-            if may_fence and run.startswith(self._fence) and not rest.strip():
-                self._fence, self._in_code_block = "", False
-        elif may_fence and "`" not in rest:
-            self._fence = run
-        elif run[0] == "`" and self._span in ("", run):
+        if may_fence and (fence := fence_after(run + rest, self._fence)) != self._fence:
+            self._fence, self._in_code_block = fence, False
+        elif not self._fence and run[0] == "`" and self._span in ("", run):
             self._span = "" if self._span else run
         return self._literal(run)
 

@@ -3,6 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
+from jsonpointer import JsonPointer, JsonPointerException
+
+from cdpchat_drivers.conventions import Chunks
 from cdpchat_drivers.live_text import Part, join
 from cdpchat_drivers.loose_json import Object, at, well_formed
 from cdpchat_drivers.wire import WireError
@@ -11,20 +14,16 @@ _MOST_SLOTS = 10_000
 _TEXT = "/message/content/parts"
 
 
-class Rope(list[object]):
-    """A string that has been appended to, kept in pieces so that growing costs only the piece."""
-
-
 def part(value: object, *keys: str) -> Part:
     found = at(value, *keys)
-    return found if isinstance(found, Rope | str) else ""
+    return found if isinstance(found, Chunks | str) else ""
 
 
 def text(value: object, *keys: str) -> str:
     found = at(value, *keys)
     if isinstance(found, str):
         return well_formed(found)
-    return well_formed(join([found])) if isinstance(found, Rope) else ""
+    return well_formed(join([found])) if isinstance(found, Chunks) else ""
 
 
 def is_delta(frame: object) -> bool:
@@ -66,10 +65,9 @@ class Slots:
         return self._documents.get(slot)
 
     def _change(self, slot: str, path: str, operation: str, value: object) -> None:
-        keys = [key.replace("~1", "/").replace("~0", "~") for key in path.split("/")[1:]]
         try:
-            _change({"": self._documents[slot]}, ["", *keys], operation, value)
-        except (LookupError, TypeError, ValueError):
+            _change({"": self._documents[slot]}, ["", *JsonPointer(path).parts], operation, value)
+        except (JsonPointerException, LookupError, TypeError, ValueError):
             # Metadata changes shape often, and the answer can do without any one piece of it.
             if path.startswith(_TEXT) or _TEXT.startswith(path):
                 raise WireError("a patch does not fit the answer") from None
@@ -92,7 +90,7 @@ def _change(holder: Any, keys: list[str], operation: str, value: Any) -> None:
             _set(holder, key, value)
         case "remove", _, _:
             del holder[key]
-        case "truncate", Rope() | str(), int():
+        case "truncate", Chunks() | str(), int():
             # The page counts in UTF-16 code units.
             units = text(old).encode("utf-16-le")[: 2 * value]
             holder[key] = units.decode("utf-16-le", "surrogatepass")
@@ -100,11 +98,11 @@ def _change(holder: Any, keys: list[str], operation: str, value: Any) -> None:
             del old[value:]
         case "append", None, _:
             _set(holder, key, value)
-        case "append", Rope(), str():
+        case "append", Chunks(), str():
             old.append(value)
         case "append", str(), str():
-            holder[key] = Rope([old, value])
-        case "append", list(), _ if not isinstance(old, Rope):
+            holder[key] = Chunks([old, value])
+        case "append", list(), _ if not isinstance(old, Chunks):
             old.extend(value if isinstance(value, list) else [value])
         case "append", dict(), dict():
             old.update(value)
@@ -115,7 +113,7 @@ def _change(holder: Any, keys: list[str], operation: str, value: Any) -> None:
 def _key(holder: object, name: str) -> str | int:
     if isinstance(holder, dict):
         return name
-    if isinstance(holder, list) and not isinstance(holder, Rope):
+    if isinstance(holder, list) and not isinstance(holder, Chunks):
         return len(holder) if name == "-" else abs(int(name))
     raise TypeError
 

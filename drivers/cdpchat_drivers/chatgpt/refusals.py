@@ -1,10 +1,9 @@
 """Limits and failures, from an error frame or the body of a refused send."""
 
 import re
-import time
-from datetime import datetime
 
 from cdpchat_drivers.chatgpt.patches import text
+from cdpchat_drivers.conventions import quote, seconds_until
 from cdpchat_drivers.events import Refused
 from cdpchat_drivers.loose_json import array, at
 
@@ -17,7 +16,6 @@ _LIMIT = re.compile(
 )
 _SIGN_IN = re.compile(r"token_(expired|invalid|revoked)|unauthori[sz]ed|unusual[_ ]activity")
 _NO_MODEL = re.compile(r"model_(not_found|unavailable|not_available)|invalid_model")
-_LONGEST_QUOTE = 300
 
 
 def refusal_in(frame: object, reset: float | None = None) -> Refused | None:
@@ -26,7 +24,7 @@ def refusal_in(frame: object, reset: float | None = None) -> Refused | None:
     if not (error or code):
         return None
     said = ": ".join(filter(None, (code, text(error) or text(error, "message"))))
-    reason = " ".join(said.split())[:_LONGEST_QUOTE] or FAILED.reason
+    reason = quote(said) or FAILED.reason
     words = reason.lower()
     if _TOO_LONG.search(words):
         return Refused("INVALID_REQUEST", reason)
@@ -45,14 +43,5 @@ def reset_in(details: object) -> float | None:
 
 
 def _wait(holder: object) -> float | None:
-    for key in ("clears_in", "retry_after", "reset_after", "resets_after", "resets_at"):
-        value = at(holder, key)
-        if isinstance(value, str):
-            try:
-                value = datetime.fromisoformat(value).timestamp()
-            except (ValueError, OverflowError, OSError):
-                continue
-        if isinstance(value, int | float) and 0 < value < 1e11:
-            # No wait is so long that it could be taken for a date.
-            return max(0.0, value - time.time()) if value > 1e9 else float(value)
-    return None
+    keys = ("clears_in", "retry_after", "reset_after", "resets_after", "resets_at")
+    return next(filter(None, (seconds_until(at(holder, key)) for key in keys)), None)

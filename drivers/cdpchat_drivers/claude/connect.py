@@ -1,10 +1,10 @@
 """The framing of a Connect stream: a byte of flags, four of length, then the payload."""
 
-import zlib
 from collections.abc import Iterator
 
 from attrs import field, frozen
 
+from cdpchat_drivers.conventions import gunzip
 from cdpchat_drivers.wire import WireError
 
 MAX_FRAME_BYTES = 64 * 1024 * 1024
@@ -39,15 +39,6 @@ class FrameParser:
                 return
             payload = bytes(buffer[_HEADER_BYTES:end])
             del buffer[:end]
-            yield Frame(gunzip(payload) if flags & GZIPPED else payload, bool(flags & TRAILER))
-
-
-def gunzip(data: bytes) -> bytes:
-    inflater = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
-    try:
-        plain = inflater.decompress(data, MAX_FRAME_BYTES)
-    except zlib.error:
-        raise WireError("a frame is not the gzip that it claims to be") from None
-    if data and not inflater.eof:
-        raise WireError(f"a gzipped frame is cut short, or holds over {MAX_FRAME_BYTES} bytes")
-    return plain
+            if flags & GZIPPED:
+                payload = gunzip(payload, MAX_FRAME_BYTES)
+            yield Frame(payload, bool(flags & TRAILER))

@@ -5,8 +5,10 @@ from urllib.parse import urlsplit
 
 from attrs import define, evolve, field, frozen
 
-# No recording tells what an offset counts: characters, UTF-16 units or bytes.
-_UNITS = (("utf-32-le", 4), ("utf-16-le", 2), ("utf-8", 1))
+from cdpchat_drivers.conventions import Unit, positions_of
+
+# No recording tells what an offset counts. Where several units fit, the first wins.
+_UNITS = (Unit.CHARACTER, Unit.UTF_16, Unit.BYTE)
 _CLOSING_MARKS = frozenset(".!?…。！？؟।")
 
 
@@ -87,7 +89,7 @@ def _places(text: str, citations: list[Citation]) -> list[int]:
     if not citations:
         return []
     offsets = [citation.offset for citation in citations]
-    readings = [_in_characters(text, offsets, *unit) for unit in _UNITS]
+    readings = [list(map(positions_of(offsets, text, unit).get, offsets)) for unit in _UNITS]
 
     def fit(places: list[int | None]) -> int:
         return sum(
@@ -103,21 +105,6 @@ def _places(text: str, citations: list[Citation]) -> list[int]:
             end += 1
         ends.append(end)
     return ends
-
-
-def _in_characters(text: str, offsets: list[int], codec: str, width: int) -> list[int | None]:
-    data = text.encode(codec, "replace")
-    places: dict[int, int] = {}
-    start = count = 0
-    for offset in sorted(set(offsets)):
-        if offset * width > len(data):
-            break
-        try:
-            count += len(data[start : offset * width].decode(codec))
-        except UnicodeDecodeError:
-            continue  # Inside a character.
-        places[offset], start = count, offset * width
-    return [places.get(offset) for offset in offsets]
 
 
 def _splits_word(text: str, place: int) -> bool:

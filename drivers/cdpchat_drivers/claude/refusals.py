@@ -1,14 +1,9 @@
 """Limits and failures, as either transport words them."""
 
-import time
-from datetime import UTC, datetime
-
 from cdpchat_drivers.claude.protobuf import Message
+from cdpchat_drivers.conventions import quote, seconds_until
 from cdpchat_drivers.events import Notice, Refused
 from cdpchat_drivers.loose_json import at, parse_or_none, string
-
-_LONGEST_QUOTE = 300
-_LATEST_SECOND = 1e11  # A larger time is in milliseconds.
 
 SIGN_IN = Refused("AUTH_REQUIRED", "Claude wants you to sign in")
 LIMITED = Refused("RATE_LIMITED", "the usage limit is reached")
@@ -39,11 +34,11 @@ _BY_NAME = {
 
 def worded(kind: Refused, words: str = "", retry_after_s: float | None = None) -> Refused:
     """That kind of refusal, in the site's own words if it gave any."""
-    return Refused(kind.code, _quote(words) or kind.reason, retry_after_s)
+    return Refused(kind.code, quote(words) or kind.reason, retry_after_s)
 
 
 def near_limit(words: str = "") -> Notice:
-    return Notice("QUOTA_LOW", _quote(words) or "The account is at or near its usage limit.")
+    return Notice("QUOTA_LOW", quote(words) or "The account is at or near its usage limit.")
 
 
 def from_json(document: object) -> Refused | None:
@@ -87,23 +82,6 @@ def reset_in(holder: Message, field: int) -> float | None:
     return seconds_until(holder.number(field) or holder.number(field, 1) or holder.text(field))
 
 
-def seconds_until(moment: object) -> float | None:
-    if isinstance(moment, str):
-        try:
-            date = datetime.fromisoformat(moment)
-        except ValueError:
-            return None
-        moment = date.replace(tzinfo=date.tzinfo or UTC).timestamp()
-    if not isinstance(moment, int | float) or not 0 < moment < _LATEST_SECOND * 1000:
-        return None
-    seconds = moment / 1000 if moment > _LATEST_SECOND else moment
-    return max(0, round(seconds - time.time()))
-
-
 def _named(*names: str) -> Refused:
     kinds = (kind for name in names for part, kind in _BY_NAME.items() if part in name.lower())
     return next(kinds, FAILED)
-
-
-def _quote(words: str) -> str:
-    return " ".join(words.split())[:_LONGEST_QUOTE]

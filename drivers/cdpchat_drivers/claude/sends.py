@@ -4,13 +4,13 @@ import re
 
 from attrs import field, frozen
 
-from cdpchat_drivers.claude.connect import gunzip
+from cdpchat_drivers.claude.connect import MAX_FRAME_BYTES
 from cdpchat_drivers.claude.protobuf import Message
+from cdpchat_drivers.conventions import GZIP_MAGIC, gunzip
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
 from cdpchat_drivers.wire import Request, WireError
 
 _COMPLETION = re.compile(r"/chat_conversations/([^/?#]+)/")
-_GZIP_MAGIC = b"\x1f\x8b"
 
 
 @frozen(kw_only=True)
@@ -30,7 +30,7 @@ def read_action(request: Request) -> Send | None:
     """None for any other action, such as a stop or a warm-up. One that is unreadable may send."""
     body = request.body or b""
     try:
-        action = Message(gunzip(body) if body.startswith(_GZIP_MAGIC) else body)
+        action = Message(gunzip(body, MAX_FRAME_BYTES) if body.startswith(GZIP_MAGIC) else body)
     except WireError:
         return Send()
     if action and 2 not in action:

@@ -1,12 +1,11 @@
 """Passages written out as one Markdown text, with `[n]` for each citation."""
 
-import re
 from collections.abc import Sequence
 
 from cdpchat_drivers.claude.passage import Citation, Passage
+from cdpchat_drivers.conventions import fence_after
 from cdpchat_drivers.events import Source
 
-_FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _LINE_OPENING_CHARS = 80
 
 
@@ -47,17 +46,12 @@ class Writer:
     def _in_code(self) -> bool:
         """A marker here would change the code, or break its fence. The source is still listed."""
         last_line = self._line if self._line.strip() else self._last_line
-        return bool(self._fence or _FENCE.match(last_line))
+        return bool(self._fence or fence_after(last_line, ""))
 
     def _end_line(self) -> None:
         if self._line.strip():
             self._last_line = self._line
-        if not (fence := _FENCE.match(self._line)):
-            return
-        if not self._fence:
-            self._fence = fence[1]
-        elif fence[1].startswith(self._fence) and not fence[2].strip():
-            self._fence = ""
+        self._fence = fence_after(self._line, self._fence)
 
     def _write_passage(self, passage: Passage, *, final: bool) -> None:
         text = passage.text

@@ -2,7 +2,7 @@
 
 import re
 
-from cdpchat_drivers.deepseek.patches import Chunks
+from cdpchat_drivers.conventions import Chunks
 from cdpchat_drivers.events import Source
 from cdpchat_drivers.loose_json import Object, array, at, string
 

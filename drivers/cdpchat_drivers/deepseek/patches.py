@@ -3,15 +3,12 @@
 import re
 from typing import Any
 
+from cdpchat_drivers.conventions import Chunks
 from cdpchat_drivers.loose_json import Object, at
 from cdpchat_drivers.wire import WireError
 
 _INDEX = re.compile(r"-?[0-9]{1,9}")
 _DEEPEST_BATCH = 16
-
-
-class Chunks(list[object]):
-    """A string in the pieces that were appended to it, so that growing costs only what is new."""
 
 
 def chunks_at(holder: object, key: str) -> Chunks:

@@ -1,14 +1,10 @@
 """Walls, limits and failures. They arrive with HTTP status 200, as JSON or inside the stream."""
 
-import time
-
 from attrs import evolve
 
+from cdpchat_drivers.conventions import quote, seconds_until
 from cdpchat_drivers.events import Notice, Refused
-from cdpchat_drivers.loose_json import at, string, well_formed
-
-_LONGEST_QUOTE = 300
-_LONGEST_MUTE_S = 10 * 365 * 86400
+from cdpchat_drivers.loose_json import at, string
 
 _MUTED = Refused("RATE_LIMITED", "DeepSeek has muted this account")
 _CHECK = Refused("AUTH_REQUIRED", "DeepSeek wants a human check")
@@ -66,7 +62,7 @@ def in_reply(reply: object) -> Refused | None:
         )
     else:
         return None
-    return evolve(_quoting(refusal, words), retry_after_s=_seconds_to(at(details, "mute_until")))
+    return evolve(_quoting(refusal, words), retry_after_s=seconds_until(at(details, "mute_until")))
 
 
 def in_hint(hint: object) -> Refused | Notice | None:
@@ -74,7 +70,7 @@ def in_hint(hint: object) -> Refused | Notice | None:
     words = string(hint, "content")
     if string(hint, "type") == "error":
         return _quoting(_BY_FINISH_REASON.get(string(hint, "finish_reason"), _FAILED), words)
-    return Notice("SITE_NOTICE", _quote(words)) if words.strip() else None
+    return Notice("SITE_NOTICE", quote(words)) if words.strip() else None
 
 
 def for_withdrawal(words: str) -> Refused:
@@ -86,15 +82,4 @@ def for_no_answer(status: str) -> Refused:
 
 
 def _quoting(refusal: Refused, words: str) -> Refused:
-    return evolve(refusal, reason=": ".join(filter(None, (refusal.reason, _quote(words)))))
-
-
-def _quote(words: str) -> str:
-    return " ".join(well_formed(words).split())[:_LONGEST_QUOTE]
-
-
-def _seconds_to(moment: object) -> float | None:
-    now = time.time()
-    if isinstance(moment, int | float) and now < moment < now + _LONGEST_MUTE_S:
-        return moment - now
-    return None
+    return evolve(refusal, reason=": ".join(filter(None, (refusal.reason, quote(words)))))

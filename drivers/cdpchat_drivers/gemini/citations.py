@@ -1,14 +1,13 @@
 """Citations come as spans of the text. This finds where each ends, and numbers its sources."""
 
-from collections.abc import Iterable, Iterator
-
 from attrs import frozen
 
+from cdpchat_drivers.conventions import Unit, positions_of
 from cdpchat_drivers.events import Source
 from cdpchat_drivers.gemini import slots
 
-# Nobody has published what a span counts: UTF-16 units, characters or bytes.
-_UNITS = (("utf-16-le", 2), ("utf-32-le", 4), ("utf-8", 1))
+# Nobody has published what a span counts. Where several units fit, the first wins.
+_UNITS = (Unit.UTF_16, Unit.CHARACTER, Unit.BYTE)
 _SEARCHED_CHARS = 20_000
 
 
@@ -25,7 +24,7 @@ def read_citations(groups: list[object], text: str) -> tuple[list[Source], set[M
     sources: dict[str, Source] = {}
     marks: set[Mark] = set()
     ends = [slots.number(group, 0, 3, 0, 1) or 0 for group in groups]
-    readings = [dict(_positions(text, ends, *unit)) for unit in _UNITS] if groups else []
+    readings = [positions_of(ends, text, unit) for unit in _UNITS] if groups else []
     for group, end in zip(groups, ends, strict=True):
         guesses = [reading[end] for reading in readings if end in reading]
         position = _end_of_claim(text, slots.text(group, 0, 0).strip(), guesses)
@@ -39,20 +38,6 @@ def read_citations(groups: list[object], text: str) -> tuple[list[Source], set[M
             if position:
                 marks.add(Mark(position, source.index))
     return list(sources.values()), marks
-
-
-def _positions(text: str, ends: Iterable[int], codec: str, width: int) -> Iterator[tuple[int, int]]:
-    """Each of `ends` that can count the units of `codec`, and the character that it then means."""
-    encoded = text.encode(codec, "replace")
-    done = position = 0
-    for end in sorted(set(ends)):
-        if 0 < end * width <= len(encoded):
-            try:
-                position += len(encoded[done : end * width].decode(codec))
-            except UnicodeDecodeError:
-                continue
-            done = end * width
-            yield end, position
 
 
 def _end_of_claim(text: str, claim: str, guesses: list[int]) -> int | None:

@@ -8,6 +8,7 @@ import soupsieve
 from attrs import frozen
 from bs4 import Tag
 
+from cdpchat_drivers.conventions import quote
 from cdpchat_drivers.events import Source
 from cdpchat_drivers.markdown import dom
 from cdpchat_drivers.markdown.citations import Citations
@@ -58,9 +59,7 @@ def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | 
     notices = _after(_first(document, page.question)[-1:], _all(document, page.notice))
     notice = "".join(dom.text(each, dom.is_hidden) for each in [*filter(_shows, notices)][-1:])
     model = _model(document, page.model, parts)
-    return SavedAnswer(
-        text, turn.reasoning, citations.sources, generating, model, " ".join(notice.split())[:300]
-    )
+    return SavedAnswer(text, turn.reasoning, citations.sources, generating, model, quote(notice))
 
 
 def _model(document: Tag, selectors: Selectors, parts: list[Tag]) -> str:

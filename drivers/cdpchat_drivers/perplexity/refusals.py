@@ -1,5 +1,6 @@
 """Walls, limits and failures. All of them arrive with HTTP status 200."""
 
+from cdpchat_drivers.conventions import quote
 from cdpchat_drivers.events import Notice, Refused
 from cdpchat_drivers.loose_json import at, string
 
@@ -7,7 +8,6 @@ WALL_TEXT = "Sign up and repeat your request."
 """What the login wall puts in place of an answer, in English."""
 
 _SIGN_IN = Refused("AUTH_REQUIRED", "Perplexity wants you to sign in before it answers")
-_LONGEST_QUOTE = 300
 
 
 class Refusals:
@@ -61,4 +61,4 @@ class Refusals:
         said = ": ".join(filter(None, words))
         if self._token:
             said = said.replace(self._token, "…")
-        return " ".join(said.split())[:_LONGEST_QUOTE]
+        return quote(said)
