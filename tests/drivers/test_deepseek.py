@@ -2,7 +2,6 @@
 
 import json
 import time
-from contextlib import suppress
 
 import cattrs
 import pytest
@@ -17,9 +16,11 @@ from cdpchat_drivers.events import (
     Finished,
     Located,
     Notice,
+    Refused,
     Served,
     Source,
     TextReplace,
+    WireEvent,
 )
 from cdpchat_drivers.markdown import read_saved_page
 from cdpchat_drivers.site import PageHooks
@@ -442,9 +443,14 @@ PATCHES = st.builds(
 @settings(max_examples=200)
 @given(st.lists(PATCHES | st.binary(max_size=9), max_size=5), st.sampled_from([decode, replay]))
 def test_junk_gives_events_or_a_wire_error(junk, how):
-    with suppress(WireError):
+    try:
         seen = how(snapshot(fragment("a")), *junk, END)
-        (seen.text + seen.reasoning).encode()
+    except WireError as error:
+        assert error.__cause__ is None  # A cause would hold the bytes, which can hold a token.
+    else:
+        assert all(isinstance(event, WireEvent) for event in seen.events)
+        assert isinstance(seen.verdict, Finished | Refused | None)
+        assert not any("\ud800" <= letter <= "\udfff" for letter in seen.text + seen.reasoning)
 
 
 def test_a_megabyte_is_handled_a_fixed_number_of_times(monkeypatch):

@@ -169,7 +169,7 @@ MARKUP = {
 def test_markup_never_shows_even_by_halves(raw):
     seen = decode(*growing(raw))
     assert seen.text == MARKUP[raw]
-    assert "".join(seen.deltas).rstrip() == MARKUP[raw] or "[the tower]" in raw
+    assert "".join(seen.deltas).rstrip() == MARKUP[raw]
     assert not any(sign in "".join(seen.deltas) for sign in ("http", "[cite", "<E", "?code", "{"))
 
 

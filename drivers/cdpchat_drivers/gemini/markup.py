@@ -46,7 +46,14 @@ _HALF_MARKUP = re.compile(
     re.VERBOSE,
 )
 # An escape that will be undone, a closer that may be temporary, a link that may be a placeholder.
-_PATCHED = re.compile(r"(?:\\[*_~`].*|[*_~`\\]+|!?\[[^\[\]\n]*(?:\]\([^\s)]*)?)\Z")
+_PATCHED = re.compile(
+    r"""(?: \\[*_~`].*
+          | [*_~`\\]+
+          | !?\[[^\[\]\n]*(?:\]\([^\s)]*)?
+          | !?\[(?!cite)[^\[\]\n]*\]
+        )\Z""",
+    re.VERBOSE,
+)
 _LONGEST_TAIL = 400
 
 
