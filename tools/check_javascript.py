@@ -80,9 +80,8 @@ def lint(packages: Path, tree: Path, files: list[Path]) -> str:
 
 def type_check(packages: Path, tree: Path, files: list[Path]) -> str:
     settings = {
-        "extends": str(ROOT / "tsconfig.json"),
+        "extends": str(ROOT / "tools/tsconfig.json"),
         "compilerOptions": {"typeRoots": [str(packages / "@types")]},
-        "include": [],
         "files": [str(file) for file in files],
     }
     with TemporaryDirectory(dir=packages.parent) as scratch:
