@@ -27,6 +27,8 @@ class BodyHandler(Protocol):
 
 
 class SseOrJsonReader(SteadyReader):
+    """A `BodyReader` that hands a `BodyHandler` either server-sent events or one JSON document."""
+
     def __init__(self, handler: BodyHandler) -> None:
         super().__init__()
         self._handler = handler

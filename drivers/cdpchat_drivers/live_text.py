@@ -16,8 +16,9 @@ _LONGEST_HALF = 5
 
 
 class LiveText:
-    """Growth at the end costs only as much as was added; any other change costs the whole text.
+    """Follows a changing text, and gives a delta when it grows and a replacement otherwise.
 
+    Growth at the end costs only as much as was added; any other change costs the whole text.
     An ending that matches `unfinished` is held back until more comes, and so is the whole text
     while it could still become `suspect`.
     """

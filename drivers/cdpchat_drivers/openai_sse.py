@@ -22,7 +22,7 @@ from cdpchat_drivers.wire import Asked, BodyReader, Request, WireError
 
 
 class Decoder(wire.Decoder):
-    """One response holds the whole answer."""
+    """Decodes one chat completion, all of which is in the response to the send."""
 
     def asked(self, request: Request) -> Asked:
         for message in reversed(array(parse_or_none(request.body), "messages")):
@@ -36,6 +36,8 @@ class Decoder(wire.Decoder):
 
 
 class _Completion:
+    """A `BodyHandler` that builds the answer from a completion's chunks."""
+
     def __init__(self) -> None:
         self._text = LiveText(TextDelta, TextReplace)
         self._reasoning = LiveText(ReasoningDelta, ReasoningReplace)

@@ -8,7 +8,10 @@ from cdpchat_drivers.wire import WireError
 
 
 class SteadyReader(ABC):
-    """A `BodyReader`. The events that precede a fault are returned, and the next call raises."""
+    """A base for a `BodyReader` that gives the same events wherever its bytes are split.
+
+    The events that precede a fault are returned, and the next call raises.
+    """
 
     def __init__(self) -> None:
         self._over = False

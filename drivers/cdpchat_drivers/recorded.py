@@ -21,7 +21,10 @@ _GLUED = re.compile(rb"^(data:.*[}\]][ \t]*\r?\n)(?=event:|data: ?[{[])", re.MUL
 
 
 class Recording:
-    """A `BodyReader`. If the file is no body itself, the last body inside it that reads counts."""
+    """A `BodyReader` for a saved file, which may be a body or may have bodies inside it.
+
+    Of several bodies, the last that can be read counts.
+    """
 
     def __init__(self, read: Callable[[bytes], list[WireEvent]]) -> None:
         self._read_body = read

@@ -12,7 +12,7 @@ Selectors = tuple[str, ...]
 
 @frozen(kw_only=True)
 class PageHooks:
-    """Where things are in the page."""
+    """The CSS selectors that find the controls and the parts of an answer in a site's page."""
 
     composer: Selectors
     answer: Selectors
@@ -22,19 +22,21 @@ class PageHooks:
     done: Selectors = ()
     error: Selectors = ()
     question: Selectors = ()
-    message_id: Selectors = ()  # Around or in a message. Each ends with the id's [attribute].
-    model: Selectors = ()  # The same, for the name of the model that wrote it.
+    # These two match an element around or in a message. Each selector ends with the [attribute]
+    # that holds the value.
+    message_id: Selectors = ()  # The site's id for the message.
+    model: Selectors = ()  # The name of the model that wrote the message.
     notice: Selectors = ()  # A remark on a turn that may or may not be a failure.
     image: Selectors = ()  # A generated <img>.
     report: Selectors = ()  # A long answer that is shown outside its turn.
-    report_source: Selectors = ()  # A link to one of its sources.
+    report_source: Selectors = ()  # A link to one of the report's sources.
     elsewhere: Selectors = ()  # A card in a turn for content that we cannot read.
 
     reasoning: Selectors = ()
     ignore: Selectors = ()
     citation: Selectors = ()
     code_language: Selectors = ()
-    # For markup that has no tag of the usual name.
+    # These are for sites that do not use the usual tags, such as <pre>, <code> and <strong>.
     code_block: Selectors = ()
     inline_code: Selectors = ()
     strong: Selectors = ()
@@ -78,11 +80,11 @@ class Menu:
     """Items to choose from: in a menu, or always on the page if there is nothing to `open`."""
 
     open: Selectors = ()
-    expand: Selectors = ()  # Rows that show more items, by hover or click. Each is tried in turn.
+    expand: Selectors = ()  # Rows that show more items on hover or click, tried in turn.
     item: Selectors = ()
-    label: Selectors = ()  # Inside an item. Default: its first line of text.
+    label: Selectors = ()  # The item's name, inside it. Default: its first line of text.
     family: str = ""  # A first word of the models' names, which the labels may leave out.
-    id_attribute: str = ""  # Holds the site's id for an item, which a caller may give instead.
+    id_attribute: str = ""  # Holds the site's id for an item, by which a caller may choose it.
     # These two match an item, or something inside it.
     selected: Selectors = ('[aria-checked="true"]', '[aria-pressed="true"]')
     locked: Selectors = ()
@@ -94,26 +96,31 @@ class Switch(Menu):
 
     query: str = ""  # Added to the address of a new chat.
     names: tuple[str, ...] = ()  # Picks among several items by whole label, ignoring case.
-    position: int | None = None  # Or by place, from 0. For a slider, steps above its minimum.
+    position: int | None = None  # Picks an item by place, from 0, or a slider's step.
     slider: Selectors = ()
-    off: bool = False  # The item is to be not selected.
-    shows: Selectors = ()  # On the page while the setting holds, where no item is marked selected.
+    off: bool = False  # The setting holds when the item is not selected.
+    # What the page shows while the setting holds, for a site that marks no item as selected.
+    shows: Selectors = ()
 
 
 @frozen(kw_only=True)
 class UploadHooks:
-    """A file is accepted once all the declared signs agree."""
+    """How to attach a file, and how to tell that the site has taken it.
+
+    A file counts as accepted once all the signs that are declared here agree.
+    """
 
     input: Selectors
-    open: Selectors = ()  # Makes the input appear.
-    choose: Selectors = ()  # A second step, if `open` alone does not.
-    chip: Selectors = ()  # One for each file in the message box.
+    open: Selectors = ()  # A control that makes the input appear.
+    choose: Selectors = ()  # A second control to press, if `open` is not enough.
+    chip: Selectors = ()  # The tile that stands for each file in the message box.
     # These three match a chip, or something inside it; `pending` may also lie around the chips.
     pending: Selectors = ()
     failed: Selectors = ()
     remove: Selectors = ()
-    transfers: tuple[str, ...] = ()  # Globs on "host/path" for the requests that carry a file.
-    reports: tuple[str, ...] = ()  # The same, for responses that the decoder's `uploads_in` reads.
+    # These two are globs on "host/path".
+    transfers: tuple[str, ...] = ()  # The requests that carry a file.
+    reports: tuple[str, ...] = ()  # The responses that the decoder's `uploads_in` reads.
     pending_within_s: float = 0.5  # How late after its chip the `pending` mark may appear.
 
 
@@ -133,15 +140,17 @@ class Walls:
 
 @frozen(kw_only=True)
 class Site:
+    """All that cdpchat knows of one web chat: its address, its page and its requests."""
+
     name: str
     url: str
     page: PageHooks
     version: int = FORMAT_VERSION
     min_interval_s: float = 0
     settle_s: float = 0.5
-    quiet_s: float = 0  # The least that an answer must stand still, by the page alone.
+    quiet_s: float = 0  # How long an answer must stand still if only the page can tell its end.
     provisional_paths: tuple[str, ...] = ()
-    inline_chars: int = 100_000  # Past this, context files are attached as one file.
+    inline_chars: int = 100_000  # For a longer prompt, context files are attached as one file.
     capture: Literal["wire", "page"] = "wire"
     wire: WireHooks | None = None
     walls: Walls = Walls()

@@ -4,10 +4,10 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from cdpchat_drivers.body import SseOrJsonReader
+from cdpchat_drivers.chatgpt.answer_builder import DONE, AnswerBuilder
 from cdpchat_drivers.chatgpt.recording import read_recording
 from cdpchat_drivers.chatgpt.refusals import refusal_in
 from cdpchat_drivers.chatgpt.transports import Transports, frame_in, is_frame
-from cdpchat_drivers.chatgpt.turn import DONE, Turn
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
 from cdpchat_drivers.recorded import Recording
@@ -18,6 +18,8 @@ _STRANGERS_BEFORE_GIVING_UP = 3
 
 
 class ChatGptDecoder(Decoder):
+    """Decodes one ChatGPT turn, from its responses and from the account's WebSocket."""
+
     def __init__(self) -> None:
         self._transports: Transports | None = None
 
@@ -38,13 +40,15 @@ class ChatGptDecoder(Decoder):
         path = urlsplit(request.url).path
         if "/conversation/" in path or "/conversations/" in path:
             named = string(body, "conversation_id")
-            ours = self._transports.turn.conversation if self._transports else ""
+            ours = self._transports.builder.conversation if self._transports else ""
             # The page also takes up other chats that are still running.
             follows = bool(ours) and (named == ours or ours in path.split("/"))
             return SseOrJsonReader(_Response(self._transports if follows else None, is_send=False))
-        turn = Turn(string(body, "model"), temporary=bool(self.asked(request).temporary))
-        turn.conversation = string(body, "conversation_id")
-        self._transports = Transports(turn, string(_prompt_in(body), "id") or None)
+        builder = AnswerBuilder(
+            string(body, "model"), temporary=bool(self.asked(request).temporary)
+        )
+        builder.conversation = string(body, "conversation_id")
+        self._transports = Transports(builder, string(_prompt_in(body), "id") or None)
         return SseOrJsonReader(_Response(self._transports, is_send=True))
 
     def open_recording(self) -> BodyReader:
@@ -52,12 +56,14 @@ class ChatGptDecoder(Decoder):
 
     def socket_frame(self, data: bytes) -> list[WireEvent]:
         with suppress(WireError):
-            if self._transports and not self._transports.turn.over:
+            if self._transports and not self._transports.builder.over:
                 return self._transports.socket(parse_or_none(data))
         return []
 
 
 class _Response:
+    """A `BodyHandler` for one response. Without `transports`, it belongs to another chat."""
+
     def __init__(self, transports: Transports | None, *, is_send: bool) -> None:
         self._transports = transports
         self._is_send = is_send
@@ -87,12 +93,12 @@ class _Response:
         refusal = refusal_in(document)
         if refusal is None or refusal.code == "SITE_ERROR":
             raise WireError("the JSON names no known refusal")  # The HTTP status says more.
-        return self._transports.turn.refuse(refusal)
+        return self._transports.builder.refuse(refusal)
 
     def end(self) -> list[WireEvent]:
         if self._strangers and not self._understood:
             raise WireError("the stream's frames have an unknown shape")
-        return self._transports.turn.break_off() if self._transports and self._understood else []
+        return self._transports.builder.break_off() if self._transports and self._understood else []
 
 
 def _prompt_in(body: object) -> object:

@@ -28,7 +28,10 @@ class _Open:
 
 
 class Layout:
-    """Takes prose and tags in order. Outside any component the prose passes unchanged."""
+    """Writes layout components, such as boxes and lists, as Markdown.
+
+    It takes prose and tags in order. Outside any component the prose passes unchanged.
+    """
 
     def __init__(self) -> None:
         self._pieces: list[Piece] = []

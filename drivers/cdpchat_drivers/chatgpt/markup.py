@@ -27,7 +27,10 @@ _LONGEST_CONSTRUCT = 16_384
 
 
 class Rewriter:
-    """Takes text in pieces, and holds back whatever may be the start of some markup."""
+    """Rewrites ChatGPT's own markup as Markdown and `Marker`s.
+
+    It takes text in pieces, and holds back whatever may be the start of some markup.
+    """
 
     def __init__(self, *, escaped: bool = False) -> None:
         self.lossy = False

@@ -31,6 +31,8 @@ def is_delta(frame: object) -> bool:
 
 
 class Slots:
+    """The numbered JSON documents of a stream, each holding a message that deltas change."""
+
     def __init__(self) -> None:
         self._documents: dict[str, Object] = {}
         # A delta leaves out whichever of these are as in the one before.

@@ -46,8 +46,11 @@ def render(passages: Iterable[Passage], references: References) -> Rendering:
     return Rendering("\n\n".join(filter(None, texts)), numbering, lossy, unresolved)
 
 
-class Prose:
-    """A citation whose page is still unknown when more text comes is left for `settle` to add."""
+class LiveMarkdown:
+    """Turns the model's growing text into Markdown, as deltas and replacements.
+
+    A citation whose page is still unknown when more text comes is left for `settle` to add.
+    """
 
     def __init__(
         self,

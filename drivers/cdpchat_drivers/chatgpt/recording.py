@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from cdpchat_drivers.chatgpt import refusals, topic
+from cdpchat_drivers.chatgpt.answer_builder import DONE, AnswerBuilder
 from cdpchat_drivers.chatgpt.patches import is_delta
 from cdpchat_drivers.chatgpt.transports import Transports
-from cdpchat_drivers.chatgpt.turn import DONE, Turn
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
 from cdpchat_drivers.wire import WireError
@@ -26,11 +26,11 @@ def read_recording(data: bytes) -> list[WireEvent]:
     entries = _last_turn(list(_in_text(data.decode("utf-8-sig", "replace"), 0)))
     if not entries:
         raise WireError("it holds no part of an answer")
-    turn = Turn()
+    builder = AnswerBuilder()
     if not any(string(value, "type") == "stream_handoff" for _, value in entries):
         items = (topic.item_in(value) for kind, value in entries if kind == "socket")
-        turn.topic = [*dict.fromkeys(["", *(i.topic for i in items if i and i.events)])][-1]
-    transports = Transports(turn, None)
+        builder.topic = [*dict.fromkeys(["", *(i.topic for i in items if i and i.events)])][-1]
+    transports = Transports(builder, None)
     events: list[WireEvent] = []
     for kind, value in entries:
         match kind:
@@ -39,11 +39,11 @@ def read_recording(data: bytes) -> list[WireEvent]:
             case "socket":
                 events += transports.socket(value)
             case "stored":
-                turn.conversation = turn.conversation or string(value, "conversation_id")
+                builder.conversation = builder.conversation or string(value, "conversation_id")
                 events += transports.stored(value)
             case "guest":
-                events += turn.refuse(refusals.SIGNED_OUT)
-    return events + transports.flush() + turn.break_off()
+                events += builder.refuse(refusals.SIGNED_OUT)
+    return events + transports.flush() + builder.break_off()
 
 
 def _last_turn(entries: list[_Entry]) -> list[_Entry]:

@@ -17,6 +17,8 @@ class Unfinished(Exception):
 
 @frozen
 class Tag:
+    """One tag of a component, which opens it, closes it, or does both."""
+
     name: str
     attributes: dict[str, str]
     opens: bool

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable
 
 from cdpchat_drivers.chatgpt import messages, refusals, topic
+from cdpchat_drivers.chatgpt.answer_builder import ASYNC_DONE, DONE, AnswerBuilder
 from cdpchat_drivers.chatgpt.patches import is_delta
-from cdpchat_drivers.chatgpt.turn import ASYNC_DONE, DONE, Turn
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse, string
 from cdpchat_drivers.sse import SseEvent, SseParser
@@ -25,8 +25,10 @@ def is_frame(value: object) -> bool:
 
 
 class Transports:
-    def __init__(self, turn: Turn, prompt_id: str | None) -> None:
-        self.turn = turn
+    """Feeds an `AnswerBuilder` from whichever transport is carrying the turn."""
+
+    def __init__(self, builder: AnswerBuilder, prompt_id: str | None) -> None:
+        self.builder = builder
         self._prompt_id = prompt_id
         self._chain = topic.Chain()
         self._parser = SseParser()
@@ -44,23 +46,23 @@ class Transports:
             self._superseded.append(self._leader)
             self._leader = source
         try:
-            events = self.turn.read(frame)
+            events = self.builder.read(frame)
         except WireError:
             self._damaged = True
             raise
-        if self.turn.topic and self._early:
+        if self.builder.topic and self._early:
             early, self._early = self._early, deque()
             events += [event for item in early for event in self._item(item)]
         return events
 
     def stored(self, conversation: object) -> list[WireEvent]:
         if string(conversation, "status") == "FAILURE":
-            return self.turn.refuse(refusals.FAILED)
+            return self.builder.refuse(refusals.FAILED)
         stored = messages.turn_in(conversation, self._prompt_id)
         # A copy taken while patches still come would be behind them.
         if self._leader is not None and not messages.hold_an_ending(stored):
             return []
-        return self.turn.read_stored(stored, whole=True)
+        return self.builder.read_stored(stored, whole=True)
 
     def socket(self, frame: object) -> list[WireEvent]:
         events: list[WireEvent] = []
@@ -75,17 +77,17 @@ class Transports:
         return self._read_items(self._chain.flush())
 
     def _item(self, item: topic.Item) -> list[WireEvent]:
-        if not self.turn.topic:
+        if not self.builder.topic:
             self._early.append(item)
-        if item.topic != self.turn.topic:
+        if item.topic != self.builder.topic:
             return []
-        return self._read_items(self._chain.add(item, under_way=bool(self.turn.slots)))
+        return self._read_items(self._chain.add(item, under_way=bool(self.builder.slots)))
 
     def _read_items(self, items: Iterable[topic.Item]) -> list[WireEvent]:
         events: list[WireEvent] = []
         try:
             for item in items:
-                self.turn.has_gaps |= self._chain.has_gaps
+                self.builder.has_gaps |= self._chain.has_gaps
                 # An item holds whole events, with or without the blank line after the last.
                 for event in self._parser.feed(item.events.encode(errors="replace") + b"\n\n"):
                     events += self.frame(frame_in(event), self._chain)
@@ -96,14 +98,17 @@ class Transports:
         return events
 
     def _update(self, update: object) -> list[WireEvent]:
-        if not self.turn.continues or string(update, "conversation_id") != self.turn.conversation:
+        if (
+            not self.builder.continues
+            or string(update, "conversation_id") != self.builder.conversation
+        ):
             return []
         content = at(update, "update_content") or update
         match string(update, "update_type"):
             case "add-messages":
                 added = [m for m in array(content, "messages") if isinstance(m, dict)]
-                return self.turn.read_stored(added, whole=False)
+                return self.builder.read_stored(added, whole=False)
             case "set-conversation-async-status":
                 if at(content, "conversation_async_status") in (None, ASYNC_DONE):
-                    return self.turn.conclude_background()
+                    return self.builder.conclude_background()
         return []

@@ -21,6 +21,8 @@ class Frame:
 
 
 class FrameParser:
+    """Takes bytes split anywhere and gives whole Connect frames."""
+
     def __init__(self) -> None:
         self._buffer = bytearray()
 

@@ -18,6 +18,8 @@ from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request
 
 
 class ClaudeDecoder(Decoder):
+    """Decodes one Claude turn, from the timeline or from a legacy completion."""
+
     def __init__(self) -> None:
         self._report = Report()
         self._follower = Follower(self._report)

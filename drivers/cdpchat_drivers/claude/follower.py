@@ -39,7 +39,10 @@ _TWO_ANSWERS = Notice("SITE_NOTICE", "Claude offered two answers to compare. Thi
 
 
 class Follower:
-    """Says nothing until it is given a send to `follow`."""
+    """Picks one turn out of the timeline, and tells a `Report` of its answer.
+
+    It says nothing until it is given a send to `follow`.
+    """
 
     def __init__(self, report: Report) -> None:
         self.timeline = Timeline()

@@ -15,7 +15,7 @@ _WHOLE = ("", "end_turn", "stop_sequence")
 
 
 class Completion:
-    """A `BodyHandler` for one response."""
+    """A `BodyHandler` that tells a `Report` of the answer in one legacy response."""
 
     def __init__(self, report: Report, send: Send) -> None:
         self._report = report

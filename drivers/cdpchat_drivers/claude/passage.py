@@ -20,7 +20,10 @@ class Link:
 
 @frozen
 class Citation:
-    """`offset` is where the site says that it ends, and `end` is that place in characters."""
+    """The pages that support a stretch of text, and where that stretch ends.
+
+    `offset` is the end as the site gives it, and `end` is that place in characters.
+    """
 
     links: tuple[Link, ...]
     offset: int = 0
@@ -42,6 +45,8 @@ def web_links(pairs: Iterable[tuple[str, str]]) -> tuple[Link, ...]:
 
 @define(eq=False)
 class Passage:
+    """One block's growing text, with its citations."""
+
     citations: dict[str, Citation] = field(factory=dict)
     _chunks: list[str] = field(factory=list, repr=False)
     length: int = 0

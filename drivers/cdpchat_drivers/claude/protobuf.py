@@ -12,7 +12,10 @@ Value = int | bytes
 
 
 class Message:
-    """One level of a message. Each reader takes the path of field numbers that leads to a value."""
+    """A protobuf message, of which only the top level is parsed until more is asked for.
+
+    Each reader takes the path of field numbers that leads to a value.
+    """
 
     def __init__(self, data: bytes = b"") -> None:
         self._fields: dict[int, list[Value]] = {}

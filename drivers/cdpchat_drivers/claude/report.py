@@ -70,7 +70,10 @@ class Track:
 
 
 class Report:
-    """Tells each fact when it changes. Those who use it say nothing once it is `over`."""
+    """Turns what either transport learns of one answer into events.
+
+    It tells each fact when it changes. Its callers must say nothing more once it is `over`.
+    """
 
     def __init__(self) -> None:
         self.text = Track(LiveText(TextDelta, TextReplace))

@@ -15,7 +15,10 @@ _COMPLETION = re.compile(r"/chat_conversations/([^/?#]+)/")
 
 @frozen(kw_only=True)
 class Send:
-    """The page makes up the ids, so they are known before the server has heard of the turn."""
+    """What the page's request to send a prompt holds.
+
+    The page makes up the ids, so they are known before the server has heard of the turn.
+    """
 
     prompt: str | None = field(default=None, repr=False)
     conversation: str = ""

@@ -49,6 +49,8 @@ class Post:
 
 @frozen
 class Group:
+    """A run of blocks in one message that the page draws in one style."""
+
     post: str
     index: int
     style: int
@@ -56,6 +58,8 @@ class Group:
 
 @define(eq=False)
 class Block:
+    """One piece of a message, such as a passage of text or the use of a tool."""
+
     stamp: Stamp
     group: str = ""
     index: int = 0
@@ -102,6 +106,8 @@ class Block:
 
 
 class Timeline:
+    """A conversation's messages, groups and blocks, kept up to date from the site's updates."""
+
     def __init__(self) -> None:
         self.conversation = Message()
         self.conversation_id = ""

@@ -10,7 +10,10 @@ _LINE_OPENING_CHARS = 80
 
 
 class Writer:
-    """`chunks` only grows, so the last passage can go on at the cost of what is added."""
+    """Writes passages as one Markdown text, and numbers the sources that they cite.
+
+    `chunks` only grows, so the last passage can go on at the cost of what is added.
+    """
 
     def __init__(self, passages: Sequence[Passage] = (), *, final: bool = False) -> None:
         self.chunks: list[object] = []

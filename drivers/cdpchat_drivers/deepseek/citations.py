@@ -14,7 +14,10 @@ _FENCE = 3
 
 
 class Sources:
-    """Numbers each address as it first appears, so that a number never changes once shown."""
+    """The pages that a turn found, and what each of the site's markers stands for.
+
+    An address is numbered when it first appears, so a number never changes once shown.
+    """
 
     def __init__(self) -> None:
         self._by_url: dict[str, Source] = {}

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.deepseek import refusals
 from cdpchat_drivers.deepseek.recording import LastResponse
-from cdpchat_drivers.deepseek.stream import Stream, Turn
+from cdpchat_drivers.deepseek.stream import AnswerBuilder, Stream
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
 from cdpchat_drivers.recorded import Recording, read_whole
@@ -18,8 +18,10 @@ _ACCEPTED = {"SUCCESS": True, "FAILED": False}
 
 
 class DeepSeekDecoder(Decoder):
+    """Decodes one DeepSeek turn: the response to the send, and any that resume it."""
+
     def __init__(self) -> None:
-        self._turn: Turn | None = None
+        self._builder: AnswerBuilder | None = None
 
     def asked(self, request: Request) -> Asked:
         body = parse_or_none(request.body)
@@ -37,10 +39,12 @@ class DeepSeekDecoder(Decoder):
         if not _CONVERSATION.fullmatch(conversation):
             conversation = ""
         if not urlsplit(request.url).path.endswith(_RESUMES):
-            self._turn = Turn(conversation, string(body, "model_type"))
-        elif self._turn is None or not _resumes(self._turn, conversation, at(body, "message_id")):
+            self._builder = AnswerBuilder(conversation, string(body, "model_type"))
+        elif self._builder is None or not _resumes(
+            self._builder, conversation, at(body, "message_id")
+        ):
             return _Unread()
-        return SseOrJsonReader(Stream(self._turn))
+        return SseOrJsonReader(Stream(self._builder))
 
     def open_recording(self) -> BodyReader:
         return Recording(lambda body: read_whole(SseOrJsonReader(LastResponse()), body))
@@ -57,10 +61,10 @@ class DeepSeekDecoder(Decoder):
         ]
 
 
-def _resumes(turn: Turn, conversation: str, message_id: object) -> bool:
+def _resumes(builder: AnswerBuilder, conversation: str, message_id: object) -> bool:
     """The page also resumes earlier answers that it finds unfinished."""
-    same_message = None in (message_id, turn.message_id) or message_id == turn.message_id
-    return same_message and conversation in ("", turn.conversation)
+    same_message = None in (message_id, builder.message_id) or message_id == builder.message_id
+    return same_message and conversation in ("", builder.conversation)
 
 
 class _Unread:

@@ -69,8 +69,11 @@ class _Strand:
         return self.live.settle(self._parts)
 
 
-class Message:
-    """What the caller has been shown. It outlives a document, which each response starts anew."""
+class ShownAnswer:
+    """The text, reasoning, sources and phase that the caller has been shown.
+
+    It outlives a `Document`, which each response starts anew.
+    """
 
     def __init__(self) -> None:
         self._sources = Sources()

@@ -37,6 +37,8 @@ class _Cursor:
 
 
 class Document:
+    """The site's message as JSON, kept up to date from one response's snapshot and patches."""
+
     def __init__(self) -> None:
         self.response: Object | None = None
         self.lost_prose = False

@@ -2,7 +2,7 @@
 
 from cdpchat_drivers.deepseek.patches import is_snapshot
 from cdpchat_drivers.deepseek.refusals import for_no_answer
-from cdpchat_drivers.deepseek.stream import Stream, Turn
+from cdpchat_drivers.deepseek.stream import AnswerBuilder, Stream
 from cdpchat_drivers.events import Finished, Refused, WireEvent
 from cdpchat_drivers.loose_json import at, parse_or_none
 from cdpchat_drivers.sse import SseEvent
@@ -16,14 +16,17 @@ _NAMES_BY_KEY = {
 
 
 class LastResponse:
-    """A `BodyHandler`. It reports nothing before the end, since any verdict may be overtaken."""
+    """A `BodyHandler` that reads saved responses and reports only the last.
+
+    It reports nothing before the end, since any verdict may be overtaken.
+    """
 
     def __init__(self) -> None:
         self._begin()
 
     def _begin(self) -> None:
-        self._turn = Turn()
-        self._stream = Stream(self._turn)
+        self._builder = AnswerBuilder()
+        self._stream = Stream(self._builder)
         self._events: list[WireEvent] = []
         self._over = False
 
@@ -49,7 +52,7 @@ class LastResponse:
     def _starts_again(self, event: SseEvent) -> bool:
         if event.name == "ready":
             # The same message goes on with a snapshot; until that comes, what we have stands.
-            return at(parse_or_none(event.data), "response_message_id") != self._turn.message_id
+            return at(parse_or_none(event.data), "response_message_id") != self._builder.message_id
         return self._over and is_snapshot(parse_or_none(event.data))
 
     def _keep(self, events: list[WireEvent]) -> None:

@@ -1,7 +1,12 @@
 """One response of a turn: what its events mean, and when they end the turn."""
 
 from cdpchat_drivers.deepseek import refusals
-from cdpchat_drivers.deepseek.message import Message, content_of, fragments_of, holds_unknown_prose
+from cdpchat_drivers.deepseek.message import (
+    ShownAnswer,
+    content_of,
+    fragments_of,
+    holds_unknown_prose,
+)
 from cdpchat_drivers.deepseek.patches import Document
 from cdpchat_drivers.events import Continues, Finished, Located, Refused, Served, WireEvent
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, string
@@ -12,24 +17,47 @@ _CUT_SHORT = ("INCOMPLETE", "TIMEOUT", "CONTEXT_LENGTH_EXCEEDED")
 _STRANGERS_BEFORE_GIVING_UP = 3
 
 
-class Turn:
-    """What the responses of one turn know together. The first two facts are the request's."""
+class AnswerBuilder:
+    """Holds one answer while the responses of its turn, each a `Stream`, add to it.
+
+    `conversation` and `requested`, the kind of model asked for, come from the send request.
+    """
 
     def __init__(self, conversation: str = "", requested: str = "") -> None:
         self.conversation = conversation
         self.requested = requested
         self.message_id: int | None = None
         self.model_type = ""
-        self.message = Message()
+        self.shown = ShownAnswer()
         # The response with the latest snapshot. One that was given up on may still trickle in.
         self.leader: Stream | None = None
 
+    def identify(self, message_id: object, model: str) -> list[WireEvent]:
+        """The events that say where the answer is and which model writes it."""
+        if isinstance(message_id, int):
+            self.message_id = message_id
+        events: list[WireEvent] = []
+        if self.conversation:
+            known = None if self.message_id is None else str(self.message_id)
+            events.append(Located(f"/a/chat/s/{self.conversation}", known))
+        if model:
+            requested = self.requested if self.model_type else ""
+            events.append(Served(model, requested or None, self.model_type or None))
+        elif self.model_type:
+            events.append(Served(self.model_type, self.requested or None))
+        return events
+
+    def retract(self) -> list[WireEvent]:
+        """Take back all that was shown, and start afresh."""
+        shown, self.shown = self.shown, ShownAnswer()
+        return shown.retraction()
+
 
 class Stream:
-    """A `BodyHandler`."""
+    """A `BodyHandler` that applies one response's patches to the turn's answer."""
 
-    def __init__(self, turn: Turn) -> None:
-        self._turn = turn
+    def __init__(self, builder: AnswerBuilder) -> None:
+        self._builder = builder
         self._document = Document()
         self._strangers = 0
         self._closed = False
@@ -38,18 +66,22 @@ class Stream:
     def status(self) -> str:
         return string(self._document.response, "status")
 
+    @property
+    def _model(self) -> str:
+        return string(self._document.response, "model")
+
     def event(self, event: SseEvent) -> list[WireEvent]:
         if event.name == "message" and event.data.strip() not in ("", "[DONE]"):
             return self.read(event.name, parse(event.data))
         return self.read(event.name, parse_or_none(event.data))
 
     def read(self, name: str, data: object) -> list[WireEvent]:
-        if self._document.response is not None and self._turn.leader is not self:
+        if self._document.response is not None and self._builder.leader is not self:
             return []
         match name:
             case "ready":
-                self._turn.model_type = string(data, "model_type") or self._turn.model_type
-                return self._identify(at(data, "response_message_id"))
+                self._builder.model_type = string(data, "model_type") or self._builder.model_type
+                return self._builder.identify(at(data, "response_message_id"), self._model)
             case "hint" | "toast":
                 return self._hint(data)
             case "close":
@@ -73,26 +105,11 @@ class Stream:
     def end(self) -> list[WireEvent]:
         if self._strangers and self._document.response is None:
             raise WireError("the stream's events have an unknown shape")
-        if self._closed or self._turn.leader not in (self, None):
+        if self._closed or self._builder.leader not in (self, None):
             return []
-        if self._turn.leader is None and self._turn.message_id is None:
+        if self._builder.leader is None and self._builder.message_id is None:
             return []
         return [Continues()]  # The page resumes a stream that was dropped.
-
-    def _identify(self, message_id: object) -> list[WireEvent]:
-        turn = self._turn
-        if isinstance(message_id, int):
-            turn.message_id = message_id
-        events: list[WireEvent] = []
-        if turn.conversation:
-            known = None if turn.message_id is None else str(turn.message_id)
-            events.append(Located(f"/a/chat/s/{turn.conversation}", known))
-        if model := string(self._document.response, "model"):
-            requested = turn.requested if turn.model_type else ""
-            events.append(Served(model, requested or None, turn.model_type or None))
-        elif turn.model_type:
-            events.append(Served(turn.model_type, turn.requested or None))
-        return events
 
     def _patch(self, patch: object) -> list[WireEvent]:
         before = self._document.response
@@ -102,18 +119,18 @@ class Stream:
             return []
         events = []
         if response is not before:
-            self._turn.leader = self
-            events = self._identify(response.get("message_id"))
+            self._builder.leader = self
+            events = self._builder.identify(response.get("message_id"), self._model)
         if self.status == "CONTENT_FILTER":
             return events + self._withdraw()
-        events += self._turn.message.show(self._document)
+        events += self._builder.shown.show(self._document)
         # Any other last status waits for `close`, which says whether the page will go on.
         return events + self._conclude() if self.status == "FINISHED" else events
 
     def _hint(self, hint: object) -> list[WireEvent]:
         events = []
         if at(hint, "clear_response") is True:
-            events = self._retract()
+            events = self._builder.retract()
             for fragment in fragments_of(self._document.response):
                 fragment["content"] = ""
         verdict = refusals.in_hint(hint)
@@ -127,27 +144,23 @@ class Stream:
             raise WireError("the stream's events have an unknown shape")
         return []
 
-    def _retract(self) -> list[WireEvent]:
-        shown, self._turn.message = self._turn.message, Message()
-        return shown.retraction()
-
     def _withdraw(self) -> list[WireEvent]:
         fragments = fragments_of(self._document.response)
         words = (content_of(f) for f in fragments if string(f, "type") == "TEMPLATE_RESPONSE")
-        return [*self._retract(), refusals.for_withdrawal(" ".join(words))]
+        return [*self._builder.retract(), refusals.for_withdrawal(" ".join(words))]
 
     def _conclude(self) -> list[WireEvent]:
         """With a status that we do not know there is no verdict, and the page decides."""
         cut_short = self.status in _CUT_SHORT
         if not (cut_short or self.status == "FINISHED"):
             return []
-        message = self._turn.message
-        events = message.finish(cut_short=cut_short)
+        shown = self._builder.shown
+        events = shown.finish(cut_short=cut_short)
         doubtful = self._strangers > 0 or holds_unknown_prose(self._document)
         verdict: Finished | Refused
-        if message.has_text or doubtful:
+        if shown.has_text or doubtful:
             verdict = Finished(truncated=cut_short, doubtful=doubtful)
-        elif cut_short or message.has_reasoning:
+        elif cut_short or shown.has_reasoning:
             verdict = refusals.for_no_answer(self.status)
         else:
             verdict = Finished(doubtful=True)

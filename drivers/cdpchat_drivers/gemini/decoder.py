@@ -6,8 +6,8 @@ from urllib.parse import parse_qs
 
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.gemini import slots
+from cdpchat_drivers.gemini.answer_builder import AnswerBuilder
 from cdpchat_drivers.gemini.framing import Record, RecordParser, records_among
-from cdpchat_drivers.gemini.turn import Turn
 from cdpchat_drivers.loose_json import parse, parse_or_none
 from cdpchat_drivers.reader import SteadyReader, up_to_verdict
 from cdpchat_drivers.recorded import Recording
@@ -18,6 +18,8 @@ _HISTORY_CALL = "hNvQHb"
 
 
 class GeminiDecoder(Decoder):
+    """Decodes one Gemini turn, all of which is in the response to the send."""
+
     def asked(self, request: Request) -> Asked:
         form = parse_qs((request.body or b"").decode(errors="replace"))
         envelope = parse_or_none(form.get("f.req", [""])[0])
@@ -35,16 +37,18 @@ class GeminiDecoder(Decoder):
         asked = self.asked(request)
         account = _ACCOUNT.match(request.url)
         folder = f"{account[1]}/app" if account else "app"
-        return _Response(Turn(None if asked.temporary else folder, asked.prompt or ""))
+        return _Response(AnswerBuilder(None if asked.temporary else folder, asked.prompt or ""))
 
     def open_recording(self) -> BodyReader:
         return Recording(_read_recording)
 
 
 class _Response(SteadyReader):
-    def __init__(self, turn: Turn) -> None:
+    """Reads the records of one response into an `AnswerBuilder`."""
+
+    def __init__(self, builder: AnswerBuilder) -> None:
         super().__init__()
-        self._turn = turn
+        self._builder = builder
         self._parser = RecordParser()
 
     def _read(self, data: bytes) -> Iterator[WireEvent]:
@@ -54,14 +58,14 @@ class _Response(SteadyReader):
         for record in records:
             if slots.slot(record, 0) == "e":
                 self._over = True
-                yield from self._turn.end(orderly=True)
+                yield from self._builder.end(orderly=True)
                 return
-            yield from _read_record(self._turn, record, _payload(record))
+            yield from _read_record(self._builder, record, _payload(record))
 
     def _read_end(self) -> Iterator[WireEvent]:
         yield from self._read_records(self._parser.close())
         if not self._over:
-            yield from self._turn.end(orderly=False)
+            yield from self._builder.end(orderly=False)
 
 
 def _read_recording(data: bytes) -> list[WireEvent]:
@@ -85,16 +89,16 @@ def _last_turn(data: bytes) -> list[Record]:
 
 
 def _read_saved(records: list[Record]) -> Iterator[WireEvent]:
-    turn = Turn("app")
+    builder = AnswerBuilder("app")
     for record in records:
         payload = _payload(record)
         if slots.slot(record, 1) == _HISTORY_CALL and (newest := slots.items(payload, 0, 0)):
-            yield from turn.locate(slots.slot(newest, 0))
-            yield from turn.name_model(slots.text(newest, 3, 21))
-            yield from turn.read_candidate(slots.slot(newest, 3, 0, 0), saved=True)
+            yield from builder.locate(slots.slot(newest, 0))
+            yield from builder.name_model(slots.text(newest, 3, 21))
+            yield from builder.read_candidate(slots.slot(newest, 3, 0, 0), saved=True)
         else:
-            yield from _read_record(turn, record, payload)
-    yield from turn.end(orderly=False)
+            yield from _read_record(builder, record, payload)
+    yield from builder.end(orderly=False)
 
 
 def _payload(record: Record) -> object:
@@ -102,11 +106,11 @@ def _payload(record: Record) -> object:
     return parse(inner) if inner else None
 
 
-def _read_record(turn: Turn, record: Record, payload: object) -> Iterator[WireEvent]:
+def _read_record(builder: AnswerBuilder, record: Record, payload: object) -> Iterator[WireEvent]:
     kind = slots.slot(record, 0)
     if payload is not None:
-        yield from turn.read(payload)
+        yield from builder.read(payload)
     if kind == "er":
-        yield from turn.fail(slots.number(record, 5))
+        yield from builder.fail(slots.number(record, 5))
     elif kind == "wrb.fr" and slots.number(record, 5, 0):
-        yield from turn.fail(slots.number(record, 5, 2, 0, 1, 0))
+        yield from builder.fail(slots.number(record, 5, 2, 0, 1, 0))

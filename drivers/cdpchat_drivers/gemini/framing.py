@@ -19,7 +19,10 @@ _RECORD = re.compile(r'\[\s*"(?:wrb\.fr|er|e)"\s*,')
 
 
 class RecordParser:
-    """Goes by lines. The lengths between them count UTF-16 units, and add nothing."""
+    """Takes bytes split anywhere and gives whole records.
+
+    It goes by lines. The lengths between them count UTF-16 units, and add nothing.
+    """
 
     def __init__(self) -> None:
         self._line = bytearray()

@@ -28,6 +28,8 @@ _FRAME_DEPTH = 16
 
 @frozen
 class CodeBlock:
+    """A block of code, and the elements of its `header`, which are not part of the prose."""
+
     text: str
     language: str
     header: list[Tag]
@@ -228,7 +230,10 @@ def _longest_backticks(text: str) -> int:
 
 
 class _Lines:
-    """Lines end at newlines, at `br`, with their elements, or in two of these ways at once."""
+    """Reads the text of a code block, line by line.
+
+    Lines end at newlines, at `br`, with their elements, or in two of these ways at once.
+    """
 
     def __init__(self, body: Tag, header: list[Tag]) -> None:
         self._body = body

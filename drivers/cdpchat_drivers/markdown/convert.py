@@ -13,6 +13,8 @@ from cdpchat_drivers.markdown.outline import Outliner
 
 @frozen
 class Rendered:
+    """An answer and its reasoning, as Markdown."""
+
     text: str
     reasoning: str
 

@@ -45,6 +45,8 @@ class _Place:
 
 
 class Outliner:
+    """Walks a page's elements, and builds the outlines of its `answer` and `reasoning`."""
+
     def __init__(self, citations: Citations) -> None:
         self.answer = Tag(name="div")
         self.reasoning = Tag(name="div")

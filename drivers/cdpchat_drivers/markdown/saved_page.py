@@ -21,6 +21,8 @@ _AS_IN_BROWSERS: int = getattr(soupsieve, "NOSTRICT", 0)
 
 @frozen
 class SavedAnswer:
+    """The last answer in a saved page, as Markdown, with what the page says about it."""
+
     text: str
     reasoning: str
     sources: list[Source]

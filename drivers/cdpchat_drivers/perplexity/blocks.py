@@ -38,7 +38,10 @@ _BAD_PATCH = (
 
 
 class Blocks:
-    """A list of chunks changes in place only by growing. Readers rely on that to skip work."""
+    """The blocks of one answer, kept up to date from snapshots and JSON patches.
+
+    A list of chunks changes in place only by growing. Readers rely on that to skip work.
+    """
 
     def __init__(self) -> None:
         self._states: dict[Key, object] = {}

@@ -26,7 +26,10 @@ _STEP_ITEMS = frozenset(
 
 @frozen
 class Content:
-    """The lists of chunks in here are the blocks' own, so they grow with them."""
+    """The answer and the reasoning, as found in the blocks.
+
+    The lists of chunks are the blocks' own, so they grow with them.
+    """
 
     answer: list[Part]
     reasoning: list[Part]

@@ -5,7 +5,7 @@ import re
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, string
-from cdpchat_drivers.perplexity.turn import Turn
+from cdpchat_drivers.perplexity.answer_builder import AnswerBuilder
 from cdpchat_drivers.recorded import Recording, read_whole
 from cdpchat_drivers.sse import SseEvent, SseParser
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Upload, WireError
@@ -19,6 +19,8 @@ _STRANGERS_BEFORE_GIVING_UP = 3
 
 
 class PerplexityDecoder(Decoder):
+    """Decodes one Perplexity turn: the response to the send, and any that reconnect to it."""
+
     def __init__(self) -> None:
         self._shared = _Shared()
 
@@ -52,16 +54,18 @@ class _Shared:
     """What the responses of one turn know together."""
 
     def __init__(self) -> None:
-        self.turn = Turn()
+        self.builder = AnswerBuilder()
         self.sending = False
         # The response that joined last. Two at once would apply each patch twice.
         self.leader: _Response | None = None
 
 
 class _Response:
+    """A `BodyHandler` for one response. If it is a reconnection, `resumes` is the turn's id."""
+
     def __init__(self, shared: _Shared, resumes: str | None) -> None:
         self._shared = shared
-        self._turn = shared.turn
+        self._builder = shared.builder
         self._resumes = resumes
         self._joined = False
         self._strangers = 0
@@ -72,14 +76,14 @@ class _Response:
         if not self._is_ours(self._resumes or ""):
             return []
         if event.name == "end_of_stream":
-            return self._turn.read({}, last=True) if self._completed else []
+            return self._builder.read({}, last=True) if self._completed else []
         if event.name == "message" and event.data.strip():
             frame = parse(event.data)
         else:
             frame = parse_or_none(event.data)
         if _is_frame(frame):
             return self._read(frame, final=at(frame, "final_sse_message") is True)
-        self._turn.pass_over(frame)
+        self._builder.pass_over(frame)
         self._strangers += bool(frame) and event.name != "ping"
         if not self._joined and self._strangers >= _STRANGERS_BEFORE_GIVING_UP:
             raise WireError("the stream's frames have an unknown shape")
@@ -90,7 +94,7 @@ class _Response:
         if not self._is_ours(self._resumes or ""):
             return []
         if entries := [entry for entry in array(document, "entries") if _is_frame(entry)]:
-            ours = [e for e in entries if self._turn.id in ("", string(e, "backend_uuid"))]
+            ours = [e for e in entries if self._builder.id in ("", string(e, "backend_uuid"))]
             return self._read(ours[-1], final=True) if ours else []
         members = document.values() if isinstance(document, dict) else array(document)
         frames = [document] if _is_frame(document) else [m for m in members if _is_frame(m)]
@@ -107,7 +111,7 @@ class _Response:
             self._shared.sending = False
         if self._strangers and not self._joined:
             raise WireError("the stream's frames have an unknown shape")
-        return self._turn.release() if self._shared.leader is self else []
+        return self._builder.release() if self._shared.leader is self else []
 
     def _read(self, frame: object, *, final: bool) -> list[WireEvent]:
         if not self._is_ours(string(frame, "backend_uuid")):
@@ -118,14 +122,14 @@ class _Response:
         self._completed = string(frame, "status").upper() == "COMPLETED"
         last = final and self._completed
         # The last frame repeats every block in full, so it is good from any response.
-        return self._turn.read(frame, last=last) if last or self._shared.leader is self else []
+        return self._builder.read(frame, last=last) if last or self._shared.leader is self else []
 
     def _is_ours(self, turn_id: str) -> bool:
         """The page also reconnects to other threads that are still running."""
         if self._resumes is None:
             return True
-        if self._turn.id:
-            return turn_id in ("", self._turn.id)
+        if self._builder.id:
+            return turn_id in ("", self._builder.id)
         return not self._shared.sending
 
 

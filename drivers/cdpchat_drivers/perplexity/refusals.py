@@ -11,7 +11,10 @@ _SIGN_IN = Refused("AUTH_REQUIRED", "Perplexity wants you to sign in before it a
 
 
 class Refusals:
-    """Reads the envelopes of one turn. The site's own words are quoted without its token."""
+    """Finds the walls, limits and failures in one turn's frames.
+
+    The site's own words are quoted without the thread's token.
+    """
 
     def __init__(self) -> None:
         self._token = ""

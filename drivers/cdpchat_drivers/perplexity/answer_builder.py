@@ -45,8 +45,11 @@ _NO_REPORT = Notice(
 )
 
 
-class Turn:
-    """Reports each fact when it changes. After `Finished` or `Refused` it reports nothing."""
+class AnswerBuilder:
+    """Builds one answer from Perplexity's frames, and gives the events that tell of it.
+
+    It reports each fact when it changes, and nothing after `Finished` or `Refused`.
+    """
 
     def __init__(self) -> None:
         self.id = ""

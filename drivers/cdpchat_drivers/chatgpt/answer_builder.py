@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from cdpchat_drivers.chatgpt import messages, refusals
 from cdpchat_drivers.chatgpt.patches import Slots, is_delta, text
-from cdpchat_drivers.chatgpt.prose import Passage, Prose, Rendering, render
+from cdpchat_drivers.chatgpt.prose import LiveMarkdown, Passage, Rendering, render
 from cdpchat_drivers.chatgpt.references import References
 from cdpchat_drivers.events import (
     Continues,
@@ -34,8 +34,11 @@ _ELSEWHERE = Notice(
 )
 
 
-class Turn:
-    """Reports each fact when it changes. After `Finished` or `Refused` it reports nothing."""
+class AnswerBuilder:
+    """Builds one answer from ChatGPT's frames, and gives the events that tell of it.
+
+    It reports each fact when it changes, and nothing after `Finished` or `Refused`.
+    """
 
     def __init__(self, requested: str = "", *, temporary: bool = False) -> None:
         self.conversation = ""
@@ -48,8 +51,8 @@ class Turn:
         self._messages: dict[str, Object] = {}
         self._prompts: set[str] = set()
         self._references: References | None = None
-        self._answer = Prose(TextDelta, TextReplace, self._known)
-        self._reasoning = Prose(ReasoningDelta, ReasoningReplace, lambda: References([]))
+        self._answer = LiveMarkdown(TextDelta, TextReplace, self._known)
+        self._reasoning = LiveMarkdown(ReasoningDelta, ReasoningReplace, lambda: References([]))
         self._complete = False
         self._in_background = False
         self._reset: float | None = None

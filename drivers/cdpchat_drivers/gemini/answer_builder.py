@@ -40,8 +40,11 @@ _COME_BACK = re.compile(
 _LONGEST_PROMISE = 400
 
 
-class Turn:
-    """`folder` is the path of the conversations, or None for a chat that has no address."""
+class AnswerBuilder:
+    """Builds one answer from Gemini's snapshots, and gives the events that tell of it.
+
+    `folder` is the path of the conversations, or None for a chat that has no address.
+    """
 
     def __init__(self, folder: str | None, prompt: str = "") -> None:
         self._folder = folder
