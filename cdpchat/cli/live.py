@@ -16,6 +16,7 @@ from cdpchat.chat.service import TurnTask
 from cdpchat.cli.markdown import render
 from cdpchat.cli.output import harmless
 from cdpchat.errors import ChatError
+from cdpchat_drivers.conventions import fence_after
 from cdpchat_drivers.events import Status, TextDelta, TextReplace
 
 FRAME_S = 0.04
@@ -74,9 +75,12 @@ def _cell(console: Console, column: _Column, width: int) -> RenderableType:
     rows = max(1, console.height - 2)
     lines = column.text.split("\n")
     before, tail = lines[: -2 * rows], lines[-2 * rows :]
-    fences = [line for line in before if line.lstrip().startswith("```")]
-    if len(fences) % 2:
-        tail.insert(0, fences[-1])
+    fence = opening = ""
+    for line in before:
+        opening = opening if fence else line
+        fence = fence_after(line, fence)
+    if fence:
+        tail.insert(0, opening)
     markdown = render(harmless("\n".join(line[-rows * width :] for line in tail)))
     drawn = console.render_lines(markdown, console.options.update_width(width), pad=False)
     heading = Text(harmless(f"{column.name}: {column.phase}"), style="dim", no_wrap=True)

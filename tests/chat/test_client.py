@@ -9,7 +9,7 @@ from trio.testing import wait_all_tasks_blocked
 import cdpchat
 from cdpchat import Notice, Source, SourcesUpdate, Status, TextDelta, TextReplace
 from cdpchat.chat.queue import MAX_WAITING
-from cdpchat.chat.scheduler import MAX_KEPT_TURNS
+from cdpchat.chat.scheduler import MAX_KEPT_BYTES, MAX_KEPT_TURNS
 from cdpchat.testing import Delay, Script, connect
 
 FOREVER = Delay(math.inf)
@@ -215,6 +215,18 @@ async def test_old_turns_are_forgotten(autojump_clock):
             script.reply("site", "x")
             answers.append(await chat.ask("site", "?"))
         assert await chat.result(answers[1].turn_id) == answers[1]
+        with pytest.raises(cdpchat.NotFound):
+            await chat.result(answers[0].turn_id)
+
+
+async def test_large_answers_are_forgotten_sooner():
+    script, picture = Script(), cdpchat.Image("image/png", bytes(MAX_KEPT_BYTES * 2 // 5))
+    async with connect(script) as chat:
+        answers = []
+        for _ in range(3):
+            script.reply("site", picture)
+            answers.append(await chat.ask("site", "?"))
+        assert [len((await chat.result(each.turn_id)).images) for each in answers[1:]] == [1, 1]
         with pytest.raises(cdpchat.NotFound):
             await chat.result(answers[0].turn_id)
 

@@ -51,3 +51,19 @@ async def test_cancelling_stops_every_site(autojump_clock):
         with trio.move_on_after(1):
             await chat.compare(["one", "two"], "?")
         assert len(script.stopped) == 2
+
+
+@pytest.mark.parametrize("session", ["trip", "t" * 200])
+async def test_a_second_model_keeps_out_of_the_users_sessions_and_can_be_continued(session):
+    script = Script()
+    for _ in range(6):
+        script.reply("one", "x")
+    async with connect(script) as chat:
+        own = await chat.ask("one", "Mine", session=f"{session[:198]}-2")
+        first = await chat.compare(["one/A", "one/B"], "?", session=session)
+        again = await chat.compare(["one/A", "one/B"], "?", session=session)
+        alone = await chat.ask("one", "?", session=first["one/B"].session)
+    chats = [first["one/A"].conversation_url, first["one/B"].conversation_url]
+    assert len({own.conversation_url, *chats}) == 3
+    assert [answer.conversation_url for answer in again.values()] == chats
+    assert alone.conversation_url == chats[1]

@@ -3,6 +3,8 @@
 import itertools
 import math
 
+from attrs import evolve
+
 from cdpchat.chat.exchange.delivery import Delivery
 from cdpchat.chat.exchange.ending import Outcome, Signs, ending
 
@@ -30,3 +32,11 @@ def test_an_end_without_a_warning_needs_an_answer_and_positive_evidence():
     for signs in complete:
         assert signs.answer
         assert signs.delivery is Delivery.CLOSED or (signs.done and signs.delivery is Delivery.NONE)
+
+
+def test_a_limit_on_the_page_ends_every_turn_soon_and_fails_all_but_the_surely_whole():
+    for signs in EVERY:
+        patience, outcome = ending(evolve(signs, limited=True))
+        assert patience <= 5
+        is_whole = ending(signs)[1] is Outcome.COMPLETE
+        assert outcome is (Outcome.COMPLETE if is_whole else Outcome.LIMITED)

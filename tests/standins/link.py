@@ -49,6 +49,10 @@ class Link:
         with patiently("a connection"):
             await self._signal.until(lambda: self.attempts)
 
+    async def unused(self):
+        with patiently("every connection to close"):
+            await self._signal.until(lambda: not self._connections)
+
     async def carried(self, method, times=1):
         with patiently(method):
             await self._signal.until(lambda: self.commands.count(method) >= times)
@@ -74,6 +78,7 @@ class Link:
                     nursery.start_soon(self._copy, client, browser, scope, frames)
                     nursery.start_soon(self._copy, browser, client, scope)
                 self._connections.remove(scope)
+                self._signal.notify()
 
     async def _refusal(self, head):
         if b"upgrade: websocket" not in head.lower():

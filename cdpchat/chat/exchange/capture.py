@@ -131,7 +131,7 @@ class Capture:
         if self._wire_has_stalled() and not tab.page.mirroring:
             await tab.page.mirror()
         await self._follow_page()
-        await raise_if_refused(tab, self._site, wire, answered=self._has_own_answer())
+        await raise_if_refused(tab, self._site, wire, answered=self._has_more_than_a_limit())
         return self._signs(), (tab.page.revision, self._transcript.text.length)
 
     async def _is_over(self, stage: Stage) -> bool:
@@ -272,12 +272,13 @@ class Capture:
         state = self._tab.page.state
         return bool(state.images or (state.answered and self._page.text))
 
-    def _has_own_answer(self) -> bool:
-        """Whether some of an answer has come. A limit's notice, drawn as a message, is none."""
+    def _has_more_than_a_limit(self) -> bool:
+        """Whether the page shows a limit, and some of an answer too. The notice itself is none."""
         state = self._tab.page.state
         if (notice := limit_shown(state)) is None:
-            return bool(self._transcript.text or state.images)
-        return bool(state.images) or not only_repeats(str(self._transcript.text), notice)
+            return False
+        unread = self._page.is_behind and state.sure
+        return bool(unread or state.images) or not only_repeats(str(self._transcript.text), notice)
 
     async def _conclude(self, outcome: Outcome) -> End:
         tab, name, wire = self._tab, self._site.name, self._wire

@@ -10,7 +10,6 @@ from cdpchat_drivers.events import (
     Continues,
     Finished,
     Located,
-    Notice,
     ReasoningDelta,
     ReasoningReplace,
     Refused,
@@ -20,6 +19,7 @@ from cdpchat_drivers.events import (
     TextDelta,
     TextReplace,
     WireEvent,
+    warning,
 )
 from cdpchat_drivers.live_text import join
 from cdpchat_drivers.loose_json import Object, array, at, well_formed
@@ -29,7 +29,7 @@ DONE = "[DONE]"
 ASYNC_DONE = 4
 
 _MOST_MESSAGES = 10_000
-_ELSEWHERE = Notice(
+_ELSEWHERE = warning(
     "REPORT_NOT_CAPTURED", "ChatGPT put a report or a canvas in a frame. Read it on the site."
 )
 
@@ -137,7 +137,7 @@ class AnswerBuilder:
             case "conversation_detail_metadata":
                 self._reset = refusals.reset_in(frame)
                 if banner := text(frame, "banner_info", "title"):
-                    return self._if_new(Notice("SITE_NOTICE", banner[:300]))
+                    return self._if_new(warning("SITE_NOTICE", banner[:300]))
             case "moderation" if at(frame, "moderation_response", "blocked") is True:
                 return self.refuse(Refused("SITE_ERROR", "ChatGPT's moderation blocked this turn"))
         return []

@@ -9,7 +9,7 @@ from cdpchat_drivers.claude.protobuf import Message
 from cdpchat_drivers.claude.report import Report
 from cdpchat_drivers.claude.sends import Send
 from cdpchat_drivers.claude.timeline import Block, Post, Role, Stamp, Style, Timeline, read_citation
-from cdpchat_drivers.events import Finished, Notice, Refused, Served, Status, WireEvent
+from cdpchat_drivers.events import Finished, Refused, Served, Status, WireEvent, warning
 
 
 class Chat(IntEnum):
@@ -35,7 +35,7 @@ _INSTEAD_OF_TEXT = {
     **dict.fromkeys((8, 9), refusals.TOO_LONG),
 }
 _APPROACHING, _EXCEEDED = 2, 3
-_TWO_ANSWERS = Notice("SITE_NOTICE", "Claude offered two answers to compare. This is the first.")
+_TWO_ANSWERS = warning("SITE_NOTICE", "Claude offered two answers to compare. This is the first.")
 
 
 class Follower:

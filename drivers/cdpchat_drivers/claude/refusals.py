@@ -2,7 +2,7 @@
 
 from cdpchat_drivers.claude.protobuf import Message
 from cdpchat_drivers.conventions import quote, seconds_until
-from cdpchat_drivers.events import Notice, Refused
+from cdpchat_drivers.events import Notice, Refused, warning
 from cdpchat_drivers.loose_json import at, parse_or_none, string
 
 SIGN_IN = Refused("AUTH_REQUIRED", "Claude wants you to sign in")
@@ -38,7 +38,7 @@ def worded(kind: Refused, words: str = "", retry_after_s: float | None = None) -
 
 
 def near_limit(words: str = "") -> Notice:
-    return Notice("QUOTA_LOW", quote(words) or "The account is at or near its usage limit.")
+    return warning("QUOTA_LOW", quote(words) or "The account is at or near its usage limit.")
 
 
 def from_json(document: object) -> Refused | None:

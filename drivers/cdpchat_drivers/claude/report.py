@@ -17,11 +17,12 @@ from cdpchat_drivers.events import (
     TextDelta,
     TextReplace,
     WireEvent,
+    warning,
 )
 from cdpchat_drivers.live_text import LiveText
 
 _WRITES_ELSEWHERE = ("artifact", "create_file", "present_files", "extended_search", "research")
-_ELSEWHERE = Notice(
+_ELSEWHERE = warning(
     "REPORT_NOT_CAPTURED",
     "Claude put part of its work in an artifact, a file or a report. Open the chat to read it.",
 )

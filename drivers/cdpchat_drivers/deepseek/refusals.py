@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from cdpchat_drivers.conventions import quote, seconds_until
-from cdpchat_drivers.events import Notice, Refused
+from cdpchat_drivers.events import Notice, Refused, warning
 from cdpchat_drivers.loose_json import at, string
 
 _MUTED = Refused("RATE_LIMITED", "DeepSeek has muted this account")
@@ -70,7 +70,7 @@ def in_hint(hint: object) -> Refused | Notice | None:
     words = string(hint, "content")
     if string(hint, "type") == "error":
         return _quoting(_BY_FINISH_REASON.get(string(hint, "finish_reason"), _FAILED), words)
-    return Notice("SITE_NOTICE", quote(words)) if words.strip() else None
+    return warning("SITE_NOTICE", quote(words)) if words.strip() else None
 
 
 def for_withdrawal(words: str) -> Refused:

@@ -7,7 +7,6 @@ from cdpchat_drivers.events import (
     Continues,
     Finished,
     Located,
-    Notice,
     ReasoningDelta,
     ReasoningReplace,
     Refused,
@@ -18,6 +17,7 @@ from cdpchat_drivers.events import (
     TextDelta,
     TextReplace,
     WireEvent,
+    warning,
 )
 from cdpchat_drivers.gemini import markup, refusals, slots
 from cdpchat_drivers.gemini.citations import Mark, read_citations
@@ -134,9 +134,9 @@ class AnswerBuilder:
         if len(answer.text) <= _LONGEST_PROMISE and _COME_BACK.search(answer.text):
             reasons.append(_LATER)
         if reasons:
-            yield Notice("REPORT_NOT_CAPTURED", reasons[0])
+            yield warning("REPORT_NOT_CAPTURED", reasons[0])
         if errors := [code for code in self._errors if code != refusals.AFTER_A_GOOD_ANSWER]:
-            yield Notice(
+            yield warning(
                 "SITE_NOTICE", f"After the answer: {refusals.refusal_for(errors[0]).reason}."
             )
 

@@ -6,7 +6,6 @@ from urllib.parse import quote
 from cdpchat_drivers.events import (
     Finished,
     Located,
-    Notice,
     ReasoningDelta,
     ReasoningReplace,
     Refused,
@@ -16,6 +15,7 @@ from cdpchat_drivers.events import (
     TextDelta,
     TextReplace,
     WireEvent,
+    warning,
 )
 from cdpchat_drivers.live_text import HALF_MARKER, LiveText, join
 from cdpchat_drivers.loose_json import array, at, string
@@ -39,7 +39,7 @@ _ENVELOPE = (
     "search_mode",
     "display_model",
 )
-_NO_REPORT = Notice(
+_NO_REPORT = warning(
     "REPORT_NOT_CAPTURED",
     "The research ended with a short answer and no report. Look for one in the conversation.",
 )

@@ -1,7 +1,7 @@
 """Walls, limits and failures. All of them arrive with HTTP status 200."""
 
 from cdpchat_drivers.conventions import quote
-from cdpchat_drivers.events import Notice, Refused
+from cdpchat_drivers.events import Notice, Refused, warning
 from cdpchat_drivers.loose_json import at, string
 
 WALL_TEXT = "Sign up and repeat your request."
@@ -34,7 +34,7 @@ class Refusals:
         if "quota" in name and self._quota is None:
             said = self._quote(string(upsell, "title"), string(upsell, "description"))
             self._quota = said or "the quota for this model is running out"
-            return Notice("QUOTA_LOW", self._quota)
+            return warning("QUOTA_LOW", self._quota)
         return None
 
     def in_place_of(self, answer: str) -> Refused | None:

@@ -1,0 +1,35 @@
+"""What the responses that a send opened tell about its answer."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from cdpchat.browser.responses import Response
+from cdpchat.chat.exchange.delivery import Delivery, judge
+from cdpchat_drivers.wire import Request
+
+ANSWER = "The tide turns twice a day."
+
+
+def response(role="carrier", body="", *, closed_at=10, **facts):
+    data = bytearray(body.encode())
+    facts = {"status": 200, "size": len(data)} | facts
+    return Response(role, Request("/"), body=data, closed_at=closed_at, **facts)
+
+
+@pytest.mark.parametrize(
+    ("responses", "began_at", "delivery"),
+    [
+        ([], 10, Delivery.NONE),
+        ([response(closed_at=None)], 10, Delivery.OPEN),
+        ([response(), response("follower", closed_at=None)], 10, Delivery.FOLLOWING),
+        ([response(body=ANSWER)], 10, Delivery.CLOSED),
+        ([response(body='{"receipt": "a long enough body, with other words"}')], 10, Delivery.NONE),
+        ([response(streaming=True, size=99)], 30, Delivery.NONE),
+        ([response(streaming=True, size=99, broken=True)], 10, Delivery.BROKEN),
+        ([response(status=500)], 10, Delivery.REFUSED),
+    ],
+    ids=["none", "open", "follower", "whole", "receipt", "answer came later", "broken", "refused"],
+)
+def test_judge(responses, began_at, delivery):
+    assert judge(responses, SimpleNamespace(text=ANSWER, versions=1, began_at=began_at)) is delivery
