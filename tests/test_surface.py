@@ -16,6 +16,7 @@ import cdpchat.testing
 from cdpchat.chat.options import TurnOptions
 from cdpchat.settings.config import Config
 from cdpchat.store.store import Store
+from cdpchat_drivers.events import WarningCode
 from cdpchat_drivers.site import Site
 
 PAGE = Path(__file__).parents[1] / "docs/public-surface.md"
@@ -106,6 +107,11 @@ SURFACE = {
 def test_the_page_names_what_exists(title):
     section = PAGE.read_text("utf-8").split(f"## {title}\n")[1].split("\n## ")[0]
     assert set(re.findall(r"`([^`]+)`", section)) == SURFACE[title]()
+
+
+def test_the_manual_explains_every_warning():
+    section = PAGE.with_name("results.md").read_text("utf-8").split("## Warnings")[1].split("##")[0]
+    assert set(re.findall(r"`([A-Z_]+)`", section)) == set(typing.get_args(WarningCode))
 
 
 @pytest.mark.parametrize("dump", sorted(Path(__file__).with_name("stored").glob("store-*.sql")))
