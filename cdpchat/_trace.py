@@ -9,7 +9,7 @@ import time
 import traceback
 from pathlib import PurePath
 
-from cdpchat.errors import ChatError
+from cdpchat.errors import ChatError, Sent
 
 MAX_FRAMES = 30
 
@@ -40,13 +40,14 @@ class Trace:
         self("%s failed with %s%s", where, kind, lines, level=logging.ERROR)
 
 
-def internal_error(error: BaseException, trace: Trace) -> ChatError:
+def internal_error(error: BaseException, trace: Trace, sent: Sent = "no") -> ChatError:
     """Log a bug of ours, and give the form in which a caller meets it."""
     trace.bug("cdpchat", error)
     kind, frames = describe_bug(error)
     failure = ChatError(
         f"cdpchat failed with {' at '.join([kind, *frames[-1:]])}. This is a bug; please report "
-        "it, with the trace that --verbose gives."
+        "it, with the trace that --verbose gives.",
+        sent=sent,
     )
     failure.__cause__ = error
     return failure

@@ -17,6 +17,8 @@ Frames = Iterator[str]
 
 
 class Writer(ABC):
+    """Writes one response in the form that a protocol's clients expect."""
+
     rewrites = False  # Whether its stream can take text back.
 
     def __init__(self, question: Question) -> None:

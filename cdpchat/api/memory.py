@@ -23,6 +23,8 @@ class Attempt:
 
 @define
 class Memory:
+    """What lets a later request continue an earlier one's chat, or be known as its retry."""
+
     tips: Recent[str] = Factory(lambda: Recent(10_000))  # The turn that ended each history.
     instructed: Recent[str] = Factory(lambda: Recent(10_000))  # What each turn's chat was told.
     continuing: set[str] = Factory(set)

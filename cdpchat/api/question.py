@@ -26,7 +26,10 @@ class Call:
 
 @define
 class Message:
-    """That of a `tool` is the result of the call whose id it `answers`."""
+    """One message of the history that a client sent.
+
+    That of a `tool` is the result of the call whose id it `answers`.
+    """
 
     role: Literal["system", "user", "assistant", "tool"]
     texts: list[str] = Factory(list)
@@ -49,6 +52,8 @@ class Tool:
 
 @define
 class Question:
+    """An HTTP request, in terms that belong to no protocol."""
+
     model: str = ""
     system: list[str] = Factory(list)
     messages: list[Message] = Factory(list)
@@ -130,7 +135,10 @@ class Question:
 
 @frozen
 class Reply:
-    """`text` is the answer as this caller gets it."""
+    """What a question comes to, before a protocol's writer gives it its form.
+
+    `text` is the answer as this caller gets it.
+    """
 
     answer: Answer
     text: str

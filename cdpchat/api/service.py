@@ -161,6 +161,4 @@ async def _no_route(request: Request, error: HTTPException) -> Response:
 
 
 async def _bug(request: Request, error: Exception) -> Response:
-    failure = internal_error(error, Trace("http"))
-    failure.sent = "unknown"
-    return error_response(failure)
+    return error_response(internal_error(error, Trace("http"), sent="unknown"))

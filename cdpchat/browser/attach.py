@@ -37,6 +37,8 @@ class Absent(CdpUnavailable):
 
 @frozen
 class Endpoint:
+    """The address of a browser, and how we came by it, which decides the advice if it fails."""
+
     url: str
     kind: Literal["given", "everyday", "dedicated"]
 

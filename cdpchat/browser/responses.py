@@ -28,6 +28,8 @@ _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
 
 @define(eq=False)
 class Response:
+    """What has been seen of one request's response. The tap fills it in."""
+
     role: Role
     request: Request
     status: int | None = None

@@ -14,6 +14,8 @@ MAX_NAME_CHARS = 200
 
 
 class SharedOptions(TypedDict, total=False):
+    """The options that every site of a comparison shares."""
+
     session: str | None
     new_chat: bool
     mode: str | None
@@ -24,6 +26,8 @@ class SharedOptions(TypedDict, total=False):
 
 
 class TurnOptions(SharedOptions, total=False):
+    """The options of a turn, as a caller gives them."""
+
     model: str | None
 
 

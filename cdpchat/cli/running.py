@@ -29,7 +29,10 @@ REFRESH_S = 0.5
 
 @frozen
 class Server:
-    """Its ports are taken before any server starts, so that a busy one starts nothing."""
+    """One of the things that `serve`, `gateway`, `bridge` and `start` run.
+
+    Its ports are taken before any server starts, so that a busy one starts nothing.
+    """
 
     name: str
     start: Callable[[trio.Nursery], Awaitable[None]]

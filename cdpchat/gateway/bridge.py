@@ -40,6 +40,8 @@ _FORWARDED = "tools/call prompts/get resources/read resources/subscribe completi
 
 
 class Bridge:
+    """Runs a project's MCP servers, and relays a gateway's calls to them through the checks."""
+
     def __init__(
         self, config: BridgeConfig, home: Home, token: Token, say: Callable[[str], None]
     ) -> None:

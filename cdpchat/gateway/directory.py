@@ -81,6 +81,8 @@ class Source:
 
 
 class Directory:
+    """The bridges that are connected to a gateway, and what each of them offers."""
+
     def __init__(self) -> None:
         self.bridges: list[Connection] = []
         self._listeners: dict[object, tuple[str | None, Callable[[ServerEvent], None]]] = {}

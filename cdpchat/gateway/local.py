@@ -26,7 +26,10 @@ MAX_SUBSCRIPTIONS = 1000
 
 
 class LocalServer:
-    """`on_news` is given its other notifications, and `changed` is called as its catalog does."""
+    """One MCP server of a bridge, which is started again if it ends.
+
+    `on_news` is given its other notifications, and `changed` is called as its catalog does.
+    """
 
     def __init__(
         self,

@@ -31,6 +31,8 @@ class Closed(Exception):
 
 @frozen
 class Peer:
+    """One end of a JSON-RPC connection."""
+
     _dispatcher: JSONRPCDispatcher[Any]
     closed: trio.Event
     _carrying: trio.CancelScope

@@ -49,6 +49,8 @@ class Visitor:
 
 
 class Proxy(Server[Any]):
+    """The gateway's MCP server, which passes each request to the bridge that can answer it."""
+
     def __init__(self, directory: Directory, visitor_of: Callable[[Any], Visitor]) -> None:
         super().__init__("cdpchat-gateway", version=version("cdpchat"))
         self._directory, self._visitor_of = directory, visitor_of

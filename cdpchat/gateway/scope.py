@@ -31,7 +31,10 @@ _PLAINLY_A_PATH = re.compile(
 
 @frozen
 class Scope:
-    """`private` are files that no server may be asked for, wherever they lie."""
+    """The files that a bridge's servers may be asked for.
+
+    `private` are files that no server may be asked for, wherever they lie.
+    """
 
     roots: Sequence[Path]
     policy: Policy
@@ -39,7 +42,7 @@ class Scope:
     private: Sequence[Path]
 
     def check(self, arguments: object, cwd: Path) -> None:
-        """Raises `BlockedByPolicy`. It blocks, since it looks at the disk."""
+        """Raises `BlockedByPolicy`. It looks at the disk, so call it in a thread."""
         policy = evolve(self.policy, allowed_roots=[str(root) for root in self.roots])
         access = FileAccess(policy, confined=True, own_dirs=self.own_dirs)
         bases = list(dict.fromkeys([cwd, *self.roots]))

@@ -14,10 +14,12 @@ from cdpchat_policy.decoding import decode_text, printable_runs
 
 @frozen
 class Screen:
+    """Applies the policy to every text in a server's result."""
+
     policy: Policy
 
     def clean(self, value: Any) -> Any:
-        """The value, redacted as the policy says; or `BlockedByPolicy`. It blocks."""
+        """The value, redacted as the policy says; or `BlockedByPolicy`. Call it in a thread."""
         match value:
             case str():
                 return self._text(value)

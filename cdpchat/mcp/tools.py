@@ -8,6 +8,7 @@ import trio
 from mcp import MCPError
 from mcp_types import INVALID_PARAMS, CallToolResult
 
+from cdpchat._trace import Trace, internal_error
 from cdpchat.chat.options import SharedOptions, TurnOptions
 from cdpchat.chat.service import Row, Service, TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
@@ -38,6 +39,9 @@ class Tools:
             outcome = await getattr(self, name)(**given)
         except ChatError as error:
             return plain_result(error.to_json(), is_error=True)
+        except Exception as error:  # The SDK would log its message, which may quote the prompt.
+            failure = internal_error(error, Trace(name), sent="unknown")
+            return plain_result(failure.to_json(), is_error=True)
         return outcome if isinstance(outcome, CallToolResult) else plain_result(outcome)
 
     async def ask_web_chat(

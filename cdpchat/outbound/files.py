@@ -34,7 +34,10 @@ class Refusal(Exception):
 
 @frozen(slots=False)
 class FileAccess:
-    """`confined` is for callers that are not the user, such as an agent over MCP."""
+    """Which files a request may read.
+
+    `confined` is for callers that are not the user, such as an agent over MCP.
+    """
 
     policy: Policy
     confined: bool = False

@@ -38,6 +38,8 @@ class Part:
 
 @define
 class Parts:
+    """Gathers a request's files: those that were read, refused or skipped."""
+
     access: FileAccess
     characters: int
     read: list[Part] = Factory(list)

@@ -28,6 +28,8 @@ class ContextFile:
 
 @frozen
 class Payload:
+    """A prompt with its files, as the policy lets it go."""
+
     prompt: str = field(default="", repr=False)
     files: list[ContextFile] = Factory(list)
     attachments: list[Attachment] = Factory(list)

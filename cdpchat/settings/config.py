@@ -29,6 +29,8 @@ class GatewayConfig:
 
 @frozen(kw_only=True)
 class Config:
+    """The settings of `config.toml`, with the variables and arguments that override them."""
+
     version: int = FORMAT_VERSION
     cdp_url: str = ""
     chrome: str = ""

@@ -10,6 +10,8 @@ from platformdirs import PlatformDirs
 
 @frozen
 class Home:
+    """The folders that hold one user's settings and data."""
+
     config_dir: Path
     data_dir: Path
 

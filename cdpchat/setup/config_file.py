@@ -41,6 +41,8 @@ class Edit:
 
 @frozen
 class ConfigFile:
+    """The file in which an MCP client lists its servers."""
+
     client: McpClient
     path: Path
 

@@ -19,6 +19,8 @@ from cdpchat.setup.undo import undo_changes
 
 @define
 class Guide:
+    """Leads a user through `cdpchat setup`, or through undoing it."""
+
     home: Home
     say: Callable[[str], None]
     yes: bool

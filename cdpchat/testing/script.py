@@ -42,7 +42,10 @@ class Reply:
 
 @define
 class Script:
-    """Replies are used once each, in order. `stopped` lists the prompts of stopped turns."""
+    """The replies that scripted sites will give, and a record of what they were sent.
+
+    Replies are used once each, in order. `stopped` lists the prompts of stopped turns.
+    """
 
     sent: list[SentPrompt] = Factory(list)
     stopped: list[SentPrompt] = Factory(list)

@@ -18,7 +18,9 @@ _WHICH_TOKEN = (
 
 @define
 class Guard:
-    """`refuse` makes a response from a status, a code and a message.
+    """ASGI middleware that checks each request's host, origin and token.
+
+    `refuse` makes a response from a status, a code and a message.
 
     The paths in `open_paths` need no token, and find in `scope["admitted"]` whether one was given.
     """

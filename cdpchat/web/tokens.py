@@ -16,7 +16,10 @@ VARIABLE = "CDPCHAT_TOKEN"
 
 @frozen
 class Token:
-    """With no `path`, it came from the environment."""
+    """The secret that a client of one of our servers has to show.
+
+    With no `path`, it came from the environment.
+    """
 
     value: str = field(repr=False)
     path: Path | None = None

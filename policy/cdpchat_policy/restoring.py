@@ -34,7 +34,10 @@ _ADDRESSES = (
 
 
 class Restorer:
-    """What comes out, joined, is the same however what goes in is split."""
+    """Puts personal data back in place of its placeholders, in text that comes in pieces.
+
+    What comes out, joined, is the same however what goes in is split.
+    """
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault

@@ -41,6 +41,8 @@ Check = Callable[[Candidate], bool | Span | list[Span]]
 
 @define(slots=False, kw_only=True)
 class Rule:
+    """One kind of thing to find: a pattern, and the check that judges its matches."""
+
     name: str
     category: Literal["secret", "pii"]
     pattern: str

@@ -66,17 +66,15 @@ class Capture:
         return End.CUT if self._signalled_end.truncated else End.WHOLE
 
     async def stop(self) -> bool:
-        """Stop the generation, take what the page has drawn by then, and say whether it is over."""
-        if self._location.strayed:
-            return False
-        over = await press_stop(self._tab, self._site, self._is_over)
-        if self._tab.page.mirroring and not (
-            self._location.strayed or self._turn.state.is_finished
-        ):
-            with suppress(SiteChanged):
-                await self._tab.page.refresh()
+        """Stop the generation, and say whether it is over."""
+        return not self._location.strayed and await press_stop(self._tab, self._site, self._is_over)
+
+    async def catch_up(self) -> None:
+        """After a stop, take what the page has drawn by now, unless the answer was whole."""
+        page = self._tab.page
+        if page.mirroring and not (self._location.strayed or self._turn.state.is_finished):
+            await page.refresh()
             await self._follow_page()
-        return over
 
     def weigh_sending(self, *, final: bool = False) -> None:
         """Move the turn's state on, if there is now proof that the press did or did not send."""

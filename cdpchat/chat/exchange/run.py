@@ -25,6 +25,7 @@ from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.errors import AuthRequired, ChatError, SiteChanged
 from cdpchat_drivers.site import Site, Switch
 
+CATCH_UP_S = 2.0
 TIDY_LIMIT_S = 10.0
 
 Pace = Callable[[], Awaitable[None]]
@@ -111,6 +112,8 @@ class _Asking:
         if not self._turn.state.may_be_sent:
             return True
         confirmed = await stop_site(self._turn, self._capture.stop, PRESS_LIMIT_S)
+        with self._turn.scopes.shielded(CATCH_UP_S), suppress(ChatError, CdpError):
+            await self._capture.catch_up()
         return confirmed or not (self._location.strayed or self._tab.link.session.closed)
 
     async def clear_up(self) -> None:
