@@ -49,7 +49,7 @@ async def test_a_conversation_goes_on_only_from_its_tip(api, perplexity):
 
 
 @both
-async def test_f22_a_coding_agents_tool_loop(api, claude, stream):
+async def test_a_coding_agents_tool_loop_is_honoured(api, claude, stream):
     system = "".join(f"Rule {number}: keep the code plain.\n" for number in range(900))
     options = {"model": "claude", "system": system, "stream": stream}
     options["tools"] = [api.tool(f"tool_{number}") for number in range(20)]
@@ -149,7 +149,7 @@ async def test_each_failure_is_the_right_exception(api, perplexity, stream):
 @pytest.mark.parametrize(
     ("step", "code"), [(Fail("error"), "SITE_ERROR"), slowly(Rewrite("No."), "took back")]
 )
-async def test_f22_a_failure_after_streaming_began_is_never_text(api, perplexity, step, code):
+async def test_a_failure_after_streaming_began_is_never_text(api, perplexity, step, code):
     gate, heard = Gate(), []
     perplexity.reply("Yes, it is so and", gate, step)
     with pytest.raises(api.sdk.APIError) as caught:

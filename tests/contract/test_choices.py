@@ -1,4 +1,4 @@
-"""Models (F07, F08) and modes are chosen in the site's own picker, and confirmed."""
+"""Models and modes are chosen in the site's own picker, and confirmed."""
 
 import pytest
 
@@ -18,7 +18,7 @@ async def test_models_lists_what_the_account_has(chat, site):
     assert (site.model, site.prompts, site.stray_presses) == (site.models[0], [], [])
 
 
-async def test_f07_a_model_is_matched_by_its_whole_name(ask, way, site):
+async def test_a_model_is_matched_by_its_whole_name(ask, way, site):
     wanted = other_model(site)
 
     answer = await ask("Hello", model=wanted.name)
@@ -31,7 +31,7 @@ async def test_f07_a_model_is_matched_by_its_whole_name(ask, way, site):
 
 @slow
 @by_wire
-async def test_f07_each_model_can_be_chosen(ask, site):
+async def test_each_model_can_be_chosen(ask, site):
     offered = [model for model in reversed(site.models) if not model.locked]
 
     for model in offered:
@@ -43,7 +43,7 @@ async def test_f07_each_model_can_be_chosen(ask, site):
 
 @slow
 @by_wire
-async def test_f07_the_page_resets_the_choice(ask, site, on_disk):
+async def test_a_choice_that_the_page_resets_never_sends_to_another_model(ask, site, on_disk):
     wanted = other_model(site)
     site.faults.resets_model_after_s = 2
     # Keeps the send back until the reset has happened.
@@ -60,7 +60,7 @@ async def test_f07_the_page_resets_the_choice(ask, site, on_disk):
 @slow
 @by_wire
 @pytest.mark.parametrize("how", ["absent", "part of a name", "locked"])
-async def test_f07_a_model_that_is_not_on_offer_sends_nothing(ask, site, how):
+async def test_a_model_that_is_not_on_offer_sends_nothing(ask, site, how):
     locked = [model.name for model in site.models if model.locked]
     if how == "locked" and not locked:
         pytest.skip("the site has no locked model")
@@ -75,7 +75,7 @@ async def test_f07_a_model_that_is_not_on_offer_sends_nothing(ask, site, how):
 
 
 @slow
-async def test_f08_another_model_answers(ask, way, site):
+async def test_the_served_model_is_reported_apart_from_the_requested_one(ask, way, site):
     wanted, smaller = other_model(site), site.models[0]
     site.reply("From the smaller one.", served_by=smaller.name)
 

@@ -1,4 +1,4 @@
-"""Files go through the site's own upload (F10): all of them and once each, or nothing is sent."""
+"""Files go through the site's own upload: all of them and once each, or nothing is sent."""
 
 import pytest
 import trio
@@ -24,7 +24,7 @@ def sent_files(site):
 
 @pytest.mark.parametrize("seconds", [1, slowly(20)])
 @by_wire
-async def test_f10_the_send_waits_for_a_slow_upload(ask, site, on_disk, seconds):
+async def test_the_send_waits_for_a_slow_upload(ask, site, on_disk, seconds):
     site.uploads.delay(SOUTH.name, seconds)
 
     answer = await ask("Compare these", attachments=on_disk(NORTH, SOUTH))
@@ -80,7 +80,7 @@ async def test_a_follow_up_may_list_the_conversations_files_again(chat, perplexi
 
 @slow
 @by_wire
-async def test_f10_chips_that_show_the_same_shortened_name(ask, site, on_disk):
+async def test_files_whose_chips_show_the_same_shortened_name_both_go(ask, site, on_disk):
     site.faults.shortens_file_names = True
     site.uploads.delay(SOUTH.name, 1)
 
@@ -91,7 +91,7 @@ async def test_f10_chips_that_show_the_same_shortened_name(ask, site, on_disk):
 
 @slow
 @by_wire
-async def test_f10_a_rejected_file_is_named_and_nothing_is_sent(ask, site, on_disk):
+async def test_a_rejected_file_is_named_and_nothing_is_sent(ask, site, on_disk):
     site.uploads.reject(SOUTH.name)
 
     error = await failure(ask("Compare these", attachments=on_disk(NORTH, SOUTH)))

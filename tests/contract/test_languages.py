@@ -1,4 +1,4 @@
-"""F09: nothing depends on a label being in English."""
+"""Nothing depends on a label being in English."""
 
 import pytest
 
@@ -13,7 +13,7 @@ def language(request, site):
     site.faults.language = request.param
 
 
-async def test_f09_sending_ending_and_stopping(chat, ask, way, site):
+async def test_sending_ending_and_stopping_work_in_another_language(chat, ask, way, site):
     first = await ask("Hello")
     site.reply("So far.", Gate())
     async with chat.stream(site.name, "Go on", session=first.session) as turn:
@@ -28,7 +28,7 @@ async def test_f09_sending_ending_and_stopping(chat, ask, way, site):
 
 @slow
 @by_wire
-async def test_f09_a_model_a_file_and_a_temporary_chat(ask, site, on_disk):
+async def test_a_model_a_file_and_a_temporary_chat_work_in_another_language(ask, site, on_disk):
     wanted, temporary = other_model(site), site.features.temporary
 
     await ask("Hello", model=wanted.name, attachments=on_disk(NORTH), temporary=temporary)
@@ -45,7 +45,7 @@ async def test_f09_a_model_a_file_and_a_temporary_chat(ask, site, on_disk):
     [("signed_out", True, "AUTH_REQUIRED"), ("limit_dialog", "15:45", "RATE_LIMITED")],
     ids=["signed out", "limit"],
 )
-async def test_f09_walls(ask, way, site, fault, value, code):
+async def test_a_wall_is_known_in_another_language(ask, way, site, fault, value, code):
     way.configure(shipped_settle=True)
     setattr(site.faults, fault, value)
 

@@ -1,4 +1,4 @@
-"""Walls, limits (F17) and errors map to their codes, and nothing is tried again."""
+"""Walls, limits and errors map to their codes, and nothing is tried again."""
 
 import pytest
 
@@ -37,7 +37,7 @@ async def test_talk_of_walls_and_limits_is_neither(ask, site):
 
 @by_wire
 @pytest.mark.parametrize("choosing", [False, slowly(True)], ids=["editor", "model menu"])
-async def test_f17_a_limit_dialog_covers_the_page(ask, site, choosing):
+async def test_a_limit_dialog_is_a_rate_limit_with_its_reset_time(ask, site, choosing):
     site.faults.limit_dialog = "3:45 PM"
 
     error = await failure(ask("Hello", model=other_model(site).name if choosing else None))
@@ -47,7 +47,7 @@ async def test_f17_a_limit_dialog_covers_the_page(ask, site, choosing):
     assert len(site.page_loads) == 1
 
 
-async def test_f17_the_send_is_refused(ask, way, site):
+async def test_a_refused_send_is_a_rate_limit_and_is_not_retried(ask, way, site):
     site.queue(Refusal(429, retry_after_s=7200))
 
     error = await failure(ask("Hello"))

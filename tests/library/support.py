@@ -1,4 +1,4 @@
-"""What the field tests share."""
+"""What the library tests share."""
 
 import pytest
 from attrs import frozen

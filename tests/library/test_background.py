@@ -1,4 +1,4 @@
-"""F03, in a headed browser: headless Chromium does not drop a hidden tab's input."""
+"""Turns in the background. The browser is headed, since a headless one drops no hidden input."""
 
 import pytest
 import trio
@@ -28,7 +28,9 @@ def site(way):
 
 
 @pytest.mark.slow
-async def test_f03_the_user_types_in_another_tab(chat, way, site, headed_chromium, desktop):
+async def test_a_user_who_types_in_another_tab_keeps_the_focus_and_the_clipboard(
+    chat, way, site, headed_chromium, desktop
+):
     notepad = await headed_chromium.open_tab(NOTEPAD)
     await headed_chromium.until(notepad, "document.hasFocus() && document.querySelector(':focus')")
     await headed_chromium.evaluate(notepad, "blurs = 0")
@@ -54,7 +56,9 @@ async def test_f03_the_user_types_in_another_tab(chat, way, site, headed_chromiu
     assert await headed_chromium.evaluate(notepad, "blurs") == 0
 
 
-async def test_f03_the_window_is_minimised(chat, way, site, headed_chromium):
+async def test_a_minimised_window_answers_in_full_and_stays_minimised(
+    chat, way, site, headed_chromium
+):
     notepad = await headed_chromium.open_tab(NOTEPAD)
     window = (await headed_chromium.call("Browser.getWindowForTarget", targetId=notepad))[
         "windowId"

@@ -1,4 +1,4 @@
-"""F06: a restored draft is neither sent nor destroyed."""
+"""A restored draft is neither sent nor destroyed."""
 
 import pytest
 
@@ -18,7 +18,7 @@ def site(way):
     return way.site
 
 
-async def test_f06_the_users_draft_is_set_aside_and_put_back(chat, site, chromium):
+async def test_the_users_draft_is_set_aside_and_put_back(chat, site, chromium):
     site.draft = DRAFT
 
     answer = await chat.ask(site.name, "The real prompt")
@@ -29,7 +29,7 @@ async def test_f06_the_users_draft_is_set_aside_and_put_back(chat, site, chromiu
     await site.until(lambda: site.draft == DRAFT, "the draft to be stored again")
 
 
-async def test_f06_a_failed_run_puts_the_users_draft_back(chat, site):
+async def test_a_failed_run_puts_the_users_draft_back(chat, site):
     site.draft = DRAFT
     site.faults.editor_limit = 100
 
@@ -40,7 +40,7 @@ async def test_f06_a_failed_run_puts_the_users_draft_back(chat, site):
 
 
 @pytest.mark.slow
-async def test_f06_a_failed_run_leaves_no_draft_of_its_own(chat, site):
+async def test_a_failed_run_leaves_no_draft_of_its_own(chat, site):
     site.faults.editor_limit = 100
     await failure(chat.ask(site.name, "Too long. " * 20))
     await site.until(lambda: site.draft == "", "the draft to be cleared")

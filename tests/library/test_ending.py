@@ -1,4 +1,4 @@
-"""F01: a turn ends on evidence, never on silence."""
+"""A turn ends on evidence, never on silence."""
 
 import pytest
 
@@ -12,7 +12,7 @@ REST = "".join(f"\n\nParagraph {n} " + " ".join(["goes on and on"] * 13) + "." f
 
 @pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(30)])
 @ways("page", slow=["wire", "plain"])
-async def test_f01_a_pause_that_looks_like_the_end(chat, way, pause_s):
+async def test_a_pause_that_looks_like_the_end_does_not_end_the_turn(chat, way, pause_s):
     way.configure("done")
     # The first pause lets the stop control appear, so that it is seen to leave.
     way.site.reply(OPENING, Pause(0.4), Flicker(), Pause(pause_s), *pieces(REST, 500))
@@ -25,7 +25,7 @@ async def test_f01_a_pause_that_looks_like_the_end(chat, way, pause_s):
 
 
 @ways(*WAYS)
-async def test_f01_a_reply_of_two_letters(chat, way):
+async def test_a_reply_of_two_letters_is_complete(chat, way):
     way.site.reply("OK")
 
     answer = await chat.ask(way.provider, "Ready?")
@@ -35,7 +35,7 @@ async def test_f01_a_reply_of_two_letters(chat, way):
 
 
 @ways("wire", slow=["page", "plain"])
-async def test_f01_a_deadline_stops_the_site_and_marks_the_text_partial(chat, way):
+async def test_a_deadline_stops_the_site_and_marks_the_text_partial(chat, way):
     way.site.reply(OPENING, Gate(), REST)
 
     error = await failure(chat.ask(way.provider, "Tell me everything", timeout_s=1.5))
@@ -69,7 +69,7 @@ async def test_an_end_without_response_or_done_mark_is_called_inferred(chat, way
 
 
 @ways(slow=["plain"])
-async def test_f01_over_a_socket_the_done_mark_decides(chat, way):
+async def test_over_a_socket_the_done_mark_decides(chat, way):
     way.configure("done")
     way.site.options["send_over"] = "socket"
     way.site.reply(OPENING, Pause(0.4), Flicker(footer_s=0), Pause(PAUSE_S), " Here it is.")

@@ -1,4 +1,4 @@
-"""F18 to F20: the text and its sources come back as the site wrote them."""
+"""The text and its sources come back as the site wrote them."""
 
 import re
 
@@ -41,7 +41,7 @@ def as_html(markdown):
 
 
 @ways(*WAYS)
-async def test_f18_rich_markdown_is_faithful(chat, way):
+async def test_rich_markdown_is_faithful(chat, way):
     way.site.reply(Thinking("Weighing it up."), *pieces(PROSE + FORMULAS, 40))
 
     answer = await chat.ask(way.provider, "Show me everything")
@@ -66,7 +66,7 @@ async def ask_after_a_turn_with_sources(chat, way):
 
 
 @ways("wire")
-async def test_f19_all_ten_sources_of_this_turn(chat, way):
+async def test_the_wire_gives_all_ten_sources_of_this_turn(chat, way):
     answer = await ask_after_a_turn_with_sources(chat, way)
 
     assert (answer.text, answer.capture, codes(answer)) == (CITING, "wire", [])
@@ -76,7 +76,7 @@ async def test_f19_all_ten_sources_of_this_turn(chat, way):
 
 
 @ways("page")
-async def test_f19_the_page_gives_the_sources_that_it_shows(chat, way):
+async def test_the_page_gives_the_sources_that_it_shows(chat, way):
     answer = await ask_after_a_turn_with_sources(chat, way)
 
     urls = {source.index: source.url for source in answer.sources}
@@ -87,7 +87,7 @@ async def test_f19_the_page_gives_the_sources_that_it_shows(chat, way):
 
 
 @ways("plain")
-async def test_f19_private_markers_never_reach_the_caller(chat, way):
+async def test_private_markers_never_reach_the_caller(chat, way):
     text = "".join(f"Claim {n}.\ue200{n}\ue201 " for n in range(1, 11))
     way.site.reply(*pieces(text, 2), Sources(TEN))
 
@@ -102,7 +102,7 @@ async def test_f19_private_markers_never_reach_the_caller(chat, way):
 @pytest.mark.parametrize(
     ("opening", "first"), [("Größe ", []), slowly("", ["", "Größe "])], ids=["word", "placeholder"]
 )
-async def test_f20_additions_and_replacements_in_awkward_chunks(chat, way, opening, first):
+async def test_additions_and_rewrites_survive_awkward_chunks(chat, way, opening, first):
     wrong, right = Gate(), Gate()
     way.site.reply(
         *first,

@@ -1,4 +1,4 @@
-"""F04 and F05: the site gets exactly the prompt, at most once."""
+"""The site gets exactly the prompt, at most once."""
 
 import pytest
 
@@ -15,7 +15,7 @@ HUGE = "\n".join(f"{number:05} a line\twith 😀 in it, padded" for number in ra
 
 @ways("wire", "plain")
 @pytest.mark.parametrize("prompt", [AWKWARD, slowly(HUGE)], ids=["awkward", "huge"])
-async def test_f04_the_prompt_arrives_whole_as_one_message(chat, way, prompt):
+async def test_the_prompt_arrives_whole_as_one_message(chat, way, prompt):
     way.site.reply("Got it.")
 
     answer = await chat.ask(way.provider, prompt)
@@ -25,7 +25,7 @@ async def test_f04_the_prompt_arrives_whole_as_one_message(chat, way, prompt):
 
 
 @ways("page")
-async def test_f04_the_answer_is_found_though_the_question_is_drawn_as_markdown(chat, way):
+async def test_the_answer_is_found_though_the_question_is_drawn_as_markdown(chat, way):
     way.site.reply("Got it.")
 
     answer = await chat.ask(way.provider, AWKWARD)
@@ -34,7 +34,7 @@ async def test_f04_the_answer_is_found_though_the_question_is_drawn_as_markdown(
 
 
 @ways("wire", slow=["plain"])
-async def test_f04_an_editor_that_drops_text_gets_no_send(chat, way, chromium):
+async def test_an_editor_that_drops_text_gets_no_send(chat, way, chromium):
     way.site.faults.editor_limit = 100_000
 
     error = await failure(chat.ask(way.provider, HUGE))
@@ -57,7 +57,7 @@ async def test_a_declared_send_button_sends_once(chat, way):
 
 @pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(8)])
 @ways("wire", slow=["page", "plain"])
-async def test_f05_a_send_that_shows_no_sign_is_not_repeated(chat, way, pause_s):
+async def test_a_send_that_shows_no_sign_is_not_repeated(chat, way, pause_s):
     way.site.faults.accept_delay_s = pause_s
     way.site.reply(Pause(pause_s), "Heard you the first time.")
 
@@ -68,7 +68,7 @@ async def test_f05_a_send_that_shows_no_sign_is_not_repeated(chat, way, pause_s)
 
 
 @ways(slow=WAYS)
-async def test_f05_a_dead_press_is_reported_and_not_repeated(chat, way, chromium):
+async def test_a_dead_press_is_reported_and_not_repeated(chat, way, chromium):
     way.site.faults.dead_presses = 1
 
     error = await failure(chat.ask(way.provider, "Only once"))

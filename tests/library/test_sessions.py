@@ -1,4 +1,4 @@
-"""Follow-ups, and F02: the answer belongs to this submission."""
+"""A follow-up stays in its conversation, and the answer belongs to this submission."""
 
 import pytest
 
@@ -47,7 +47,7 @@ async def test_new_chat_starts_a_session_afresh(chat, way):
 @pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(5)])
 @ways("page", slow=["wire", "plain"])
 @pytest.mark.slow
-async def test_f02_late_history_and_a_repeated_prompt(chat, way, pause_s):
+async def test_late_history_with_the_same_prompt_is_not_the_answer(chat, way, pause_s):
     await chat.ask(way.provider, "Start", session="long")
     conversation = way.site.generations[0].conversation
     for number in range(8):
@@ -67,7 +67,7 @@ async def test_f02_late_history_and_a_repeated_prompt(chat, way, pause_s):
 
 
 @ways("wire", slow=["page", "plain"])
-async def test_f02_the_same_answer_again_in_a_thread_that_no_longer_grows(chat, way):
+async def test_the_same_answer_is_found_again_in_a_thread_that_no_longer_grows(chat, way):
     await chat.ask(way.provider, "Start", session="long")
     conversation = way.site.generations[0].conversation
     for _ in range(8):

@@ -1,4 +1,4 @@
-"""F21, and other streams that do not tell the whole story."""
+"""Streams that move, break or do not tell the whole story."""
 
 import pytest
 
@@ -22,7 +22,7 @@ REST = " Then comes a second passage, quite as long and every bit as important a
     ],
     indirect=["way"],
 )
-async def test_f21_the_reply_follows_elsewhere(chat, way, over, pause_s):
+async def test_a_reply_that_moves_to_another_request_is_followed(chat, way, over, pause_s):
     way.site.options["resume_over"] = over
     way.site.reply(Handoff(), Pause(0.4), START, Pause(pause_s), REST)
 
@@ -36,7 +36,7 @@ async def test_f21_the_reply_follows_elsewhere(chat, way, over, pause_s):
     [((Garble(), START, REST), "WIRE_UNREADABLE"), ((START, Garble(), REST), "WIRE_INCOMPLETE")],
     ids=["at once", "midway"],
 )
-async def test_f21_an_unknown_format_falls_back_to_the_page(chat, perplexity, steps, code):
+async def test_an_unknown_format_falls_back_to_the_page(chat, perplexity, steps, code):
     perplexity.reply(*steps)
 
     async with chat.stream("perplexity", "Hello") as turn:
@@ -49,7 +49,7 @@ async def test_f21_an_unknown_format_falls_back_to_the_page(chat, perplexity, st
 
 
 @ways(slow=WAYS)
-async def test_f21_an_empty_reply_is_no_success(chat, way):
+async def test_an_empty_reply_is_no_success(chat, way):
     way.site.reply()
 
     with pytest.raises(cdpchat.ChatError) as caught:

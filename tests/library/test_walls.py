@@ -1,4 +1,4 @@
-"""F16, and the other ways in which a site says no."""
+"""Sign-in walls, human checks and the other ways in which a site says no."""
 
 import pytest
 
@@ -22,8 +22,8 @@ async def assert_left_for_the_user(chromium, site, selector):
     ],
     indirect=["way"],
 )
-class TestF16:
-    async def test_a_wall_on_load(self, chat, way, chromium, wall, selector):
+class TestAWallIsLeftForTheUser:
+    async def test_on_load(self, chat, way, chromium, wall, selector):
         way.site.faults.wall = wall
 
         error = await failure(chat.ask(way.provider, "Hello"))
@@ -35,7 +35,7 @@ class TestF16:
         way.site.faults.wall = None
         assert (await chat.ask(way.provider, "Hello")).text == "Echo: Hello"
 
-    async def test_a_wall_after_sending(self, chat, way, chromium, wall, selector):
+    async def test_after_sending(self, chat, way, chromium, wall, selector):
         way.site.queue(Refusal(403 if wall == "challenge" else 401, wall=wall))
 
         error = await failure(chat.ask(way.provider, "Hello"))
@@ -46,7 +46,7 @@ class TestF16:
         assert way.site.prompts == ["Hello"]
 
 
-async def test_f16_talk_of_walls_is_no_wall(chat, way):
+async def test_talk_of_walls_is_no_wall(chat, way):
     text = "Just a moment... Verify you are human, solve the CAPTCHA, then log in or sign up."
     way.site.faults.talks_of_walls = True
     way.site.reply(text)

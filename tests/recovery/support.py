@@ -1,4 +1,4 @@
-"""What the tests of daily use share."""
+"""What the recovery tests share."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""F13 and F14: a browser that we did not start."""
+"""A browser that we did not start."""
 
 import json
 
@@ -25,7 +25,7 @@ async def everyday(link, port_file):
         yield chat
 
 
-async def test_f13_one_approval_serves_every_turn(everyday, link, perplexity, gemini):
+async def test_one_approval_serves_every_turn(everyday, link, perplexity, gemini):
     turns = [await everyday.start(name, "Hello") for name in ("perplexity", "gemini")]
     async for event in turns[0]:
         if event == cdpchat.Status("awaiting-approval"):
@@ -39,7 +39,7 @@ async def test_f13_one_approval_serves_every_turn(everyday, link, perplexity, ge
 
 
 @pytest.mark.slow
-async def test_f13_the_terminal_says_to_approve_and_status_does_not_ask(
+async def test_the_terminal_says_to_approve_and_status_does_not_ask(
     everyday, link, perplexity, cli, spawn
 ):
     assert "approval" in (await cli("status")).out
@@ -50,7 +50,7 @@ async def test_f13_the_terminal_says_to_approve_and_status_does_not_ask(
     await read_until(process.stdout, b"Echo: Hello")
 
 
-async def test_f13_each_obstacle_gets_its_own_advice(everyday, link, port_file):
+async def test_each_obstacle_gets_its_own_advice(everyday, link, port_file):
     async def advice():
         error = await failure(everyday.ask("perplexity", "Hello"))
         assert (error.code, error.sent) == ("CDP_UNAVAILABLE", "no")
@@ -67,13 +67,13 @@ async def test_f13_each_obstacle_gets_its_own_advice(everyday, link, port_file):
     assert "No Chrome with debugging on" in await advice()
 
 
-async def test_f13_an_address_with_no_discovery_points_to_the_setting(linked, link):
+async def test_an_address_with_no_discovery_points_to_the_setting(linked, link):
     link.asks = True
     assert "everyday_chrome = true" in (await failure(linked.ask("perplexity", "?"))).message
 
 
 @pytest.mark.skipif("sys.platform != 'linux'")
-async def test_f14_wsl_is_named_with_a_safe_remedy(linked, link, monkeypatch):
+async def test_wsl_is_named_with_a_safe_remedy(linked, link, monkeypatch):
     monkeypatch.setenv("WSL_DISTRO_NAME", "Ubuntu")
     link.asks = False
     link.chromium = type("Gone", (), {"port": 0})

@@ -1,4 +1,4 @@
-"""F15: the link, the tab or the browser is lost, and nothing is sent again."""
+"""The link, the tab or the browser is lost, and nothing is sent again."""
 
 from contextlib import suppress
 
@@ -31,7 +31,7 @@ async def assert_recovered(chat, site, turn):
     assert len({generation.conversation for generation in site.generations}) == 1
 
 
-async def test_f15_a_dropped_link(linked, link, site, chromium):
+async def test_the_answer_is_recovered_after_a_dropped_link(linked, link, site, chromium):
     gate, turn = await half_answered(linked, site)
     link.drop()
     gate.open()
@@ -40,7 +40,7 @@ async def test_f15_a_dropped_link(linked, link, site, chromium):
 
 
 @slow
-async def test_f15_a_silent_link(linked, link, site):
+async def test_the_answer_is_recovered_after_a_silent_link(linked, link, site):
     gate, turn = await half_answered(linked, site)
     link.silence()
     gate.open()
@@ -48,7 +48,7 @@ async def test_f15_a_silent_link(linked, link, site):
 
 
 @slow
-async def test_f15_a_stop_gets_past_a_silent_link(linked, link, perplexity):
+async def test_a_stop_gets_past_a_silent_link(linked, link, perplexity):
     _, turn = await half_answered(linked, perplexity)
     link.silence()
     await turn.stop()
@@ -80,7 +80,7 @@ async def test_a_crashed_tab(chat, chromium, perplexity):
 
 
 @slow
-async def test_f15_a_killed_chrome_is_reported_and_its_answer_collected_later(
+async def test_a_killed_chrome_is_reported_and_its_answer_collected_later(
     linked, link, perplexity, standin_server, chromium
 ):
     with launch_chromium(standin_server) as link.chromium:

@@ -1,4 +1,4 @@
-"""F11: an answer outlasts the client's patience."""
+"""An answer outlasts the client's patience."""
 
 import pytest
 import trio
@@ -8,7 +8,9 @@ from tests.frontends.support import call, open_client
 from .support import WHOLE, held_reply
 
 
-async def test_f11_a_handle_a_repeat_and_the_answer(perplexity, attached):
+async def test_a_repeated_question_joins_the_running_turn_and_both_get_its_answer(
+    perplexity, attached
+):
     gate = held_reply(perplexity)
     ask = {"provider": "perplexity", "prompt": "Think", "wait_s": 0}
     async with open_client() as client, open_client() as other:

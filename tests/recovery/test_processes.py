@@ -1,4 +1,4 @@
-"""F12, and all else that crosses from one process to another."""
+"""Turns, stops and pacing that cross from one process to another."""
 
 import json
 
@@ -18,7 +18,9 @@ pytestmark = pytest.mark.usefixtures("attached")
 
 
 @slow
-async def test_f12_three_processes_and_one_is_killed(perplexity, chromium, spawn, cli):
+async def test_each_of_three_processes_gets_its_own_answer_though_one_is_killed(
+    perplexity, chromium, spawn, cli
+):
     users = await chromium.open_tab(perplexity.url)
     await chromium.until(users, "document.querySelector('#ask-input')")
     await chromium.evaluate(users, "window.untouched = true")
