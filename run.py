@@ -2,7 +2,8 @@
 """Run cdpchat from a checkout, setting up whatever is missing first.
 
     python3 run.py ask demo "Hello"     any cdpchat command
-    python3 run.py test [--all] [...]   the linters and the tests; other arguments go to pytest
+    python3 run.py test [...]           the linters and the tests; other arguments go to pytest
+    python3 run.py test --quick         the same in about a minute; --all runs every case
     python3 run.py bench [--quick]      the benchmarks; see its --help
 
 It needs only the standard library, and its own messages go to stderr.
@@ -64,6 +65,9 @@ def main(args: list[str]) -> NoReturn:
     # As an exception, it also ends the installer that we are waiting for.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if args[:1] == ["test"]:
+        if {"--quick", "--all"} <= set(args):
+            say("--quick and --all exclude each other; give one")
+            sys.exit(2)
         with set_up_lock():
             install({"dev", "bench"} if "--all" in args else {"dev"})
             if not provide(missing_for_tests()):
@@ -242,8 +246,10 @@ def provide(missing: Sequence[str]) -> bool:
 def run_tests(pytest_args: Sequence[str]) -> int:
     """Run every check, even after one has failed, so that one run shows all that is wrong."""
     env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of processes would each compile cdpchat.
+    workers = ("-n", str(count_workers("--quick" in pytest_args)), "--dist", "worksteal")
     failed = []
-    for step in (*CHECKS, ("pytest", "-n", "2", *pytest_args)):
+    for step in (*CHECKS, ("pytest", *workers, *pytest_args)):
         say(" ".join(step))
         process = subprocess.Popen([BIN / step[0], *step[1:]], cwd=ROOT, env=env)
         try:
@@ -257,6 +263,12 @@ def run_tests(pytest_args: Sequence[str]) -> int:
             process.terminate()
     say(f"FAILED: {'; '.join(failed)}" if failed else "all checks passed")
     return 1 if failed else 0
+
+
+def count_workers(quick: bool) -> int:
+    """More than there are cores, since browser tests often wait. The quick ones only compute."""
+    cores = os.cpu_count() or 1
+    return min(cores, 4) if quick else min(cores + 2, 8)
 
 
 def become(command: list[str]) -> NoReturn:

@@ -1,38 +1,31 @@
-import zlib
-from collections import defaultdict
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.standins.fixtures", "tests.frontends.fixtures"]
+pytest_plugins = [
+    "pytester",
+    "tests.standins.fixtures",
+    "tests.frontends.fixtures",
+    "tests.selection",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-COSTLY = {"standin_server", "cli", "spawn"}
 CAPTURES = Path(__file__).parents[2] / "shared" / "captures"
+MARKERS = {
+    "matrix": "a case that only widens the matrix; it runs with --all, or when it is named",
+    "large_install": "needs a large install; it runs only with --all",
+    "core": "a contract test that has to run by default on every site, by wire and by page",
+    "quick": "runs with --quick although it starts a browser or a process",
+    "lengthy": "takes long; --quick leaves it out, and the watchdog gives it longer",
+}
 
 
-def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the slow tests")
-
-
-def pytest_collection_modifyitems(config, items):
-    """Without --all, a test that needs a browser or a process runs on just one of its cases."""
-    if config.getoption("--all"):
-        return
-    left_out, cases = [], defaultdict(list)
-    for item in items:
-        if item.get_closest_marker("slow"):
-            left_out.append(item)
-        elif COSTLY.intersection(item.fixturenames):
-            cases[item.nodeid.partition("[")[0]].append(item)
-    for name, group in cases.items():
-        del group[zlib.crc32(name.encode()) % len(group)]  # So that each site gets its share.
-        left_out += group
-    for item in left_out:
-        item.add_marker(pytest.mark.skip(reason="run with --all"))
+def pytest_configure(config):
+    for name, meaning in MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
 
 
 @pytest.fixture

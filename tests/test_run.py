@@ -155,12 +155,34 @@ def test_every_check_runs_and_any_failure_fails(checkout):
         "ruff format --check",
         "mypy",
         "lint-imports",
-        "pytest -n 2 --all -k cdp",
+        f"pytest -n {run.count_workers(quick=False)} --dist worksteal --all -k cdp",
     ]
     script(checkout.bin / "mypy", "exit 1")
     assert checkout.run("test") == 1
     assert "pytest" in checkout.out
     assert "FAILED: mypy" in checkout.err
+
+
+def test_quick_runs_the_linters_too_and_installs_no_more(checkout):
+    assert checkout.run("test", "--quick") == 0
+    *linters, tests = checkout.out.splitlines()
+    assert linters == ["ruff check", "ruff format --check", "mypy", "lint-imports"]
+    assert tests == f"pytest -n {run.count_workers(quick=True)} --dist worksteal --quick"
+    assert [line.split()[-1] for line in checkout.installs()] == [".[dev]"]
+
+
+def test_quick_with_all_is_refused_before_anything_is_installed(checkout):
+    assert (checkout.run("test", "--all", "--quick"), checkout.out) == (2, "")
+    assert "--quick and --all exclude each other" in checkout.err
+    assert not (checkout.root / "pip.log").exists()
+
+
+@pytest.mark.parametrize(
+    ("cores", "quick", "default"), [(None, 1, 3), (2, 2, 4), (4, 4, 6), (64, 4, 8)]
+)
+def test_the_workers_follow_the_cores_up_to_a_limit(monkeypatch, cores, quick, default):
+    monkeypatch.setattr(os, "cpu_count", lambda: cores)
+    assert (run.count_workers(quick=True), run.count_workers(quick=False)) == (quick, default)
 
 
 def test_missing_programs_are_named_in_one_command(checkout):

@@ -128,7 +128,6 @@ async def test_mcp_over_http(url, http, perplexity, mode):
 
 
 @posix_only
-@pytest.mark.slow
 async def test_the_command_shows_its_token_and_stops_its_turns(
     spawn, cli, attached, perplexity, home
 ):

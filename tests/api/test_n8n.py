@@ -14,8 +14,8 @@ from .support import TOKEN
 PACKAGE = Path(__file__).parents[2] / "integrations/n8n"
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("n8n"), reason="n8n is not on PATH")
+@pytest.mark.large_install
 async def test_the_example_workflow(url, tmp_path):
     shutil.copytree(PACKAGE, tmp_path / ".n8n/nodes/node_modules/n8n-nodes-cdpchat")
     account = {"id": "cdpchat", "name": "cdpchat", "type": "cdpchatApi"}

@@ -5,18 +5,22 @@ import trio
 
 from cdpchat.api import asgi
 from tests.contract.support import png
-from tests.library.support import slowly
+from tests.selection import cases, matrix
 from tests.standins import Fail, Gate, Image, Painted, Refusal, Rewrite, Source, Sources, Thinking
 
-from .support import Chat, Responses, call_block
+from .support import PROTOCOLS, Chat, Messages, Responses, call_block
 
-slow = pytest.mark.slow
-both = pytest.mark.parametrize("stream", [True, slowly(False)])
+both = pytest.mark.parametrize("stream", [True, matrix(False)])
 PAGES = [Source("Tea", "https://tea.example/"), Source("Milk", "https://milk.example/")]
 
 
 def only(protocol):
     return pytest.mark.parametrize("api", [protocol], indirect=True)
+
+
+def every_protocol(*default):
+    """Run a test on these protocols by default, and on the others with --all."""
+    return cases("api", {p.__name__: p for p in PROTOCOLS}, [p.__name__ for p in default])
 
 
 def conversations(site):
@@ -35,7 +39,7 @@ async def test_an_answer_with_sources_and_reasoning(api, perplexity, stream):
     assert (reply.sources, perplexity.prompts) == ([page.url for page in PAGES], ["Tea?"])
 
 
-@slow
+@every_protocol(Messages)
 async def test_a_conversation_goes_on_only_from_its_tip(api, perplexity):
     first = await api.ask("One", system="Be brief.")
     history = [api.user("One"), *first.said]
@@ -73,20 +77,19 @@ async def test_a_coding_agents_tool_loop_is_honoured(api, claude, stream):
     assert claude.prompts[1] == '<tool_result call="1" name="tool_7">\nRain\n</tool_result>'
 
 
-@slow
+@every_protocol(Chat)
 async def test_a_malformed_call_stays_text(api, perplexity):
     perplexity.reply(block := call_block("weather", town="Oslo"))
     reply = await api.ask("Weather?", tools=[api.tool("weather")], stream=True)
     assert (reply.calls, reply.text) == ([], block)
 
 
-@slow
+@every_protocol(Responses)
 async def test_an_image_becomes_an_attachment(api, perplexity):
     await api.ask([api.image(png(7)), api.user("What is it?")])
     assert [file.data for file in perplexity.messages[0].files] == [png(7)]
 
 
-@slow
 @only(Chat)
 async def test_what_is_too_long_to_type_goes_as_a_file(api, gemini):
     await api.ask("Go", model="gemini", system="A long rule.\n" * 4000)
@@ -95,7 +98,6 @@ async def test_what_is_too_long_to_type_goes_as_a_file(api, gemini):
     assert message.files[0].data.count(b"A long rule.") == 4000
 
 
-@slow
 @only(Chat)
 async def test_output_formats(api, perplexity, gemini):
     async def ask(form, reply, **options):
@@ -114,7 +116,6 @@ async def test_output_formats(api, perplexity, gemini):
     assert reply.text.startswith("![image](data:image/png;base64,")
 
 
-@slow
 @only(Responses)
 async def test_previous_response_id(api, perplexity):
     first = await api.ask("One", stream=True)
@@ -124,8 +125,7 @@ async def test_previous_response_id(api, perplexity):
     assert (perplexity.prompts, conversations(perplexity)) == (["One", "Two"], 1)
 
 
-@slow
-@pytest.mark.parametrize("stream", [True, False])
+@pytest.mark.parametrize("stream", [matrix(True), False])
 async def test_each_failure_is_the_right_exception(api, perplexity, stream):
     async def fails(kind, code, prompt="Hello", **options):
         with pytest.raises(getattr(api.sdk, kind)) as caught:
@@ -147,7 +147,7 @@ async def test_each_failure_is_the_right_exception(api, perplexity, stream):
 
 
 @pytest.mark.parametrize(
-    ("step", "code"), [(Fail("error"), "SITE_ERROR"), slowly(Rewrite("No."), "took back")]
+    ("step", "code"), [(Fail("error"), "SITE_ERROR"), matrix(Rewrite("No."), "took back")]
 )
 async def test_a_failure_after_streaming_began_is_never_text(api, perplexity, step, code):
     gate, heard = Gate(), []
@@ -158,7 +158,7 @@ async def test_a_failure_after_streaming_began_is_never_text(api, perplexity, st
     assert "".join(heard) == "Yes, it is so"
 
 
-@slow
+@every_protocol(Chat)
 async def test_a_timeout_stops_the_site_and_the_retries_send_nothing(api, perplexity):
     await api.ask("Warm up")
     perplexity.reply("So far", Painted(), Gate())
@@ -167,8 +167,8 @@ async def test_a_timeout_stops_the_site_and_the_retries_send_nothing(api, perple
     assert (perplexity.prompts[1:], perplexity.generations[1].stopped) == (["Think"], True)
 
 
-@slow
-@pytest.mark.parametrize("stream", [True, False])
+@both
+@every_protocol(Messages)
 async def test_keep_alives_cover_long_thinking(api, perplexity, monkeypatch, stream):
     for name in ("KEEP_ALIVE_S", "STREAM_COMMITS_S", "BODY_COMMITS_S"):
         monkeypatch.setattr(asgi, name, 0.2)

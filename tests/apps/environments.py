@@ -11,7 +11,9 @@ CACHE = Path(__file__).parents[2] / ".cache" / "venvs"
 
 
 def program(environment, name):
-    return environment / ("Scripts" if sys.platform == "win32" else "bin") / name
+    if sys.platform == "win32":
+        return environment / "Scripts" / f"{name}.exe"
+    return environment / "bin" / name
 
 
 def install(environment, *requirements):

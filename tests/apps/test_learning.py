@@ -59,7 +59,7 @@ async def is_listening(port):
         return True
 
 
-@pytest.mark.slow
+@pytest.mark.large_install
 async def test_it_is_learned_asked_and_stopped(app, attached, cli):
     name, url, process = app
     learned = json.loads((await cli("sites", "learn", name, url, "--yes", "--json")).out)

@@ -130,7 +130,6 @@ async def test_server_that_is_no_browser(serve, dialled, monkeypatch, scheme, re
 
 
 @pytest.mark.parametrize("scheme", ["http", "ws"])
-@pytest.mark.slow
 async def test_server_that_says_nothing(serve, monkeypatch, scheme):
     monkeypatch.setattr("cdpchat.cdp.transport.CONNECT_TIMEOUT", 0.05)
     with pytest.raises(Disconnected):

@@ -7,7 +7,7 @@ from .support import WAYS, Way
 __all__ = ["chat", "watchdog"]
 
 
-@pytest.fixture(params=WAYS)
+@pytest.fixture(params=WAYS.values(), ids=list(WAYS))
 def way(request, site_file):
     name, capture = request.param
     way = Way(request.getfixturevalue(name), capture, site_file)

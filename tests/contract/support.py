@@ -6,20 +6,26 @@ import zlib
 import pytest
 from attrs import frozen
 
+from tests.selection import CAPTURES, SITES, cases
 from tests.standins import File, StandIn
-from tests.standins.catalog import NAMES
 
-SITES = [name for name in NAMES if name != "plain"]
+WAYS = {f"{name}-{capture}": (name, capture) for capture in CAPTURES for name in SITES}
 
-_BY_WIRE = [pytest.param((name, "wire"), id=f"{name}-wire") for name in SITES]
-_BY_PAGE = [
-    pytest.param((name, "page"), id=f"{name}-page", marks=pytest.mark.slow) for name in SITES
-]
-WAYS = _BY_WIRE + _BY_PAGE
+core = pytest.mark.core
 
-# For what only a stream can tell, and for what happens before anything is read.
-by_wire = pytest.mark.parametrize("way", _BY_WIRE, indirect=True)
-slow = pytest.mark.slow
+
+def every_way(*default):
+    """Run a test on these ways by default, as "claude-page", and on the others with --all."""
+    return cases("way", WAYS, default)
+
+
+def by_wire(*default):
+    """For what only a stream can tell, and for what happens before anything is read.
+
+    The test runs on these sites by default, and on the others with --all.
+    """
+    ways = {id: way for id, way in WAYS.items() if way[1] == "wire"}
+    return cases("way", ways, [f"{name}-wire" for name in default])
 
 
 @frozen

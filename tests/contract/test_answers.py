@@ -2,12 +2,13 @@
 
 import re
 
+import pytest
 from markdown_it import MarkdownIt
 
 from tests.library.support import Live, codes
 from tests.standins import Gate, Image, Source, Sources, Thinking, pieces
 
-from .support import needs, png, slow
+from .support import core, every_way, needs, png
 
 LONG = "\n\n".join(f"Paragraph {n} " + " ".join(["goes on and on"] * 13) + "." for n in range(100))
 RICH = """Some **bold** words, `inline_code`, and [a link](https://example.org/circles).
@@ -32,6 +33,8 @@ SOURCES = [Source(f"Title {n}", f"https://site{n}.example.org/page") for n in (1
 CITING = "Tea is old.[1] It is popular.[2] It is brewed.[3] It is very old.[1]"
 
 
+@pytest.mark.quick
+@every_way("chatgpt-wire", "claude-wire", "deepseek-wire", "gemini-wire", "perplexity-wire")
 async def test_a_short_answer(ask, way, site):
     site.reply("OK")
 
@@ -43,6 +46,7 @@ async def test_a_short_answer(ask, way, site):
     assert not site.messages[0].temporary
 
 
+@every_way("claude-page", "gemini-wire")
 async def test_a_long_answer_comes_while_it_is_written(chat, way, site):
     gate = Gate()
     first, *rest = pieces(LONG, 500)
@@ -59,7 +63,7 @@ async def test_a_long_answer_comes_while_it_is_written(chat, way, site):
     assert live.text == answer.text == LONG
 
 
-@slow
+@core
 async def test_markdown_is_faithful(ask, way, site):
     site.reply(*pieces(RICH, 30))
 
@@ -70,6 +74,7 @@ async def test_markdown_is_faithful(ask, way, site):
     assert (answer.capture, codes(answer)) == (way.capture, [])
 
 
+@every_way("deepseek-page", "gemini-wire")
 async def test_reasoning_is_apart_from_the_answer(ask, way, site):
     needs(site, "reasoning")
     site.reply(Thinking("Weighing it up."), "It is four.")
@@ -80,6 +85,7 @@ async def test_reasoning_is_apart_from_the_answer(ask, way, site):
     assert (answer.capture, codes(answer)) == (way.capture, [])
 
 
+@every_way("claude-wire", "chatgpt-page")
 async def test_sources_are_numbered_and_no_raw_marker_shows(chat, way, site):
     site.reply(Sources(SOURCES), *re.findall(r".+?\]", CITING))
 
@@ -97,7 +103,7 @@ async def test_sources_are_numbered_and_no_raw_marker_shows(chat, way, site):
         assert _without_markers(CITING).startswith(_without_markers(text))
 
 
-@slow
+@every_way("deepseek-wire")
 async def test_an_earlier_turns_sources_are_not_this_turns(ask, site):
     site.reply(Sources(SOURCES), CITING)
     first = await ask("Tea?")
@@ -107,6 +113,7 @@ async def test_an_earlier_turns_sources_are_not_this_turns(ask, site):
     assert (second.text, second.sources) == ("Echo: Thanks", [])
 
 
+@every_way("chatgpt-wire")
 async def test_generated_images_are_returned(ask, site):
     needs(site, "images")
     site.reply("Here they are.", Image(png(10)), Image(png(20)))
@@ -120,7 +127,7 @@ async def test_generated_images_are_returned(ask, site):
     ]
 
 
-@slow
+@every_way("gemini-page")
 async def test_an_image_is_an_answer_by_itself_and_belongs_to_its_turn(ask, site):
     needs(site, "images")
     site.reply(Image(png(10)))

@@ -4,11 +4,12 @@ import pytest
 
 import cdpchat
 from tests.library.support import codes, failure
+from tests.selection import matrix
 
-from .support import NORTH, assert_nothing_sent, by_wire, needs, other_model, slow
+from .support import NORTH, assert_nothing_sent, by_wire, every_way, needs, other_model
 
 
-@by_wire
+@by_wire("gemini")
 async def test_models_lists_what_the_account_has(chat, site):
     models = await chat.models(site.name)
 
@@ -18,6 +19,7 @@ async def test_models_lists_what_the_account_has(chat, site):
     assert (site.model, site.prompts, site.stray_presses) == (site.models[0], [], [])
 
 
+@every_way("chatgpt-wire", "claude-page")
 async def test_a_model_is_matched_by_its_whole_name(ask, way, site):
     wanted = other_model(site)
 
@@ -29,8 +31,7 @@ async def test_a_model_is_matched_by_its_whole_name(ask, way, site):
         assert answer.model in (wanted.name, wanted.id)
 
 
-@slow
-@by_wire
+@by_wire("deepseek")
 async def test_each_model_can_be_chosen(ask, site):
     offered = [model for model in reversed(site.models) if not model.locked]
 
@@ -41,8 +42,7 @@ async def test_each_model_can_be_chosen(ask, site):
     assert site.stray_presses == []
 
 
-@slow
-@by_wire
+@by_wire("perplexity")
 async def test_a_choice_that_the_page_resets_never_sends_to_another_model(ask, site, on_disk):
     wanted = other_model(site)
     site.faults.resets_model_after_s = 2
@@ -57,9 +57,8 @@ async def test_a_choice_that_the_page_resets_never_sends_to_another_model(ask, s
         assert [message.model for message in site.messages] == [wanted]
 
 
-@slow
-@by_wire
 @pytest.mark.parametrize("how", ["absent", "part of a name", "locked"])
+@by_wire("claude")
 async def test_a_model_that_is_not_on_offer_sends_nothing(ask, site, how):
     locked = [model.name for model in site.models if model.locked]
     if how == "locked" and not locked:
@@ -74,7 +73,7 @@ async def test_a_model_that_is_not_on_offer_sends_nothing(ask, site, how):
     assert [message.model for message in site.messages] == [site.models[0]]
 
 
-@slow
+@every_way("chatgpt-wire")
 async def test_the_served_model_is_reported_apart_from_the_requested_one(ask, way, site):
     wanted, smaller = other_model(site), site.models[0]
     site.reply("From the smaller one.", served_by=smaller.name)
@@ -89,8 +88,8 @@ async def test_the_served_model_is_reported_apart_from_the_requested_one(ask, wa
         assert answer.model is None
 
 
-@by_wire
-@pytest.mark.parametrize("count", [1, pytest.param(None, marks=slow)], ids=["one", "each"])
+@pytest.mark.parametrize("count", [1, matrix(None)], ids=["one", "each"])
+@by_wire("claude", "deepseek")
 async def test_a_mode_reaches_the_site(ask, site, count):
     needs(site, "modes")
 
@@ -103,8 +102,7 @@ async def test_a_mode_reaches_the_site(ask, site, count):
     assert site.stray_presses == []
 
 
-@slow
-@by_wire
+@by_wire("gemini")
 async def test_an_unknown_mode_sends_nothing_and_names_the_known_ones(ask, site):
     error = await failure(ask("Hello", mode="telepathy"))
 

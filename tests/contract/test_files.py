@@ -3,10 +3,11 @@
 import pytest
 import trio
 
-from tests.library.support import failure, slowly
+from tests.library.support import failure
+from tests.selection import matrix
 from tests.standins import File
 
-from .support import NORTH, NOTES, SOUTH, by_wire, slow
+from .support import NORTH, NOTES, SOUTH, by_wire, every_way
 
 ATTACH_BY_HAND = """(() => {
   const input = [...document.querySelectorAll('input[type=file]:not([accept^=image])')].at(-1);
@@ -22,8 +23,8 @@ def sent_files(site):
     return [sorted(message.files, key=lambda file: file.name) for message in site.messages]
 
 
-@pytest.mark.parametrize("seconds", [1, slowly(20)])
-@by_wire
+@pytest.mark.parametrize("seconds", [1, matrix(20)])
+@by_wire("gemini")
 async def test_the_send_waits_for_a_slow_upload(ask, site, on_disk, seconds):
     site.uploads.delay(SOUTH.name, seconds)
 
@@ -33,7 +34,7 @@ async def test_the_send_waits_for_a_slow_upload(ask, site, on_disk, seconds):
     assert [upload.file for upload in site.uploads.received] == [NORTH, SOUTH]
 
 
-@slow
+@every_way("claude-wire", "deepseek-page")
 async def test_files_belong_to_their_own_message(ask, site, on_disk):
     first = await ask("Read these", attachments=on_disk(NOTES, NORTH))
     await ask("And this", session=first.session, attachments=on_disk(SOUTH))
@@ -43,7 +44,7 @@ async def test_files_belong_to_their_own_message(ask, site, on_disk):
     assert sent_files(site) == [[NORTH, NOTES], [SOUTH], []]
 
 
-@by_wire
+@by_wire("chatgpt")
 async def test_the_last_messages_files_may_be_slow_to_leave_the_box(ask, site, on_disk):
     site.faults.chips_linger_s = 1
     first = await ask("Read this", attachments=on_disk(NOTES))
@@ -52,7 +53,7 @@ async def test_the_last_messages_files_may_be_slow_to_leave_the_box(ask, site, o
     assert sent_files(site) == [[NOTES], []]
 
 
-@by_wire
+@by_wire("perplexity")
 async def test_a_file_that_the_user_left_in_the_box_is_never_sent(ask, site, chromium):
     first = await ask("Hello")
     (tab,) = await chromium.tabs(f"https://{site.host}")
@@ -78,8 +79,7 @@ async def test_a_follow_up_may_list_the_conversations_files_again(chat, perplexi
     assert sent_files(perplexity) == [[NORTH], [NORTH, SOUTH], [NORTH, SOUTH]]
 
 
-@slow
-@by_wire
+@by_wire("deepseek")
 async def test_files_whose_chips_show_the_same_shortened_name_both_go(ask, site, on_disk):
     site.faults.shortens_file_names = True
     site.uploads.delay(SOUTH.name, 1)
@@ -89,8 +89,7 @@ async def test_files_whose_chips_show_the_same_shortened_name_both_go(ask, site,
     assert sent_files(site) == [[NORTH, SOUTH]]
 
 
-@slow
-@by_wire
+@by_wire("claude")
 async def test_a_rejected_file_is_named_and_nothing_is_sent(ask, site, on_disk):
     site.uploads.reject(SOUTH.name)
 
@@ -100,9 +99,8 @@ async def test_a_rejected_file_is_named_and_nothing_is_sent(ask, site, on_disk):
     assert (SOUTH.name in error.message, NORTH.name in error.message) == (True, False)
 
 
-@slow
-@by_wire
 @pytest.mark.parametrize("ending", ["rejected", "cancelled", "prompt too long"])
+@by_wire("chatgpt")
 async def test_a_failed_run_leaves_no_file_behind(ask, site, chromium, on_disk, ending):
     site.faults.editor_limit = 100
     # A follow-up, for which a client has no other reason to load the page afresh.
@@ -137,8 +135,7 @@ def holds_the_context(text):
     return all(file.name in text and file.data.decode() in text for file in CONTEXT)
 
 
-@slow
-@by_wire
+@by_wire("gemini")
 async def test_context_files_follow_the_prompt(ask, site, on_disk):
     site.reply("Looks fine.")
 
@@ -149,7 +146,7 @@ async def test_context_files_follow_the_prompt(ask, site, on_disk):
     assert holds_the_context(message.prompt)
 
 
-@slow
+@every_way("perplexity-page")
 async def test_context_files_too_large_for_the_composer_go_as_one_file(ask, way, site, on_disk):
     way.configure(inline_chars=2000)
     site.reply("Looks fine.")
@@ -163,8 +160,7 @@ async def test_context_files_too_large_for_the_composer_go_as_one_file(ask, way,
     assert answer.text == "Looks fine."
 
 
-@slow
-@by_wire
+@by_wire("chatgpt")
 async def test_chips_of_an_unknown_look_are_known_by_name(ask, site, way, on_disk):
     way.configure(upload={"chip": [".no-such-chip"]})
 

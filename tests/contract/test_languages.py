@@ -2,17 +2,19 @@
 
 import pytest
 
-from tests.library.support import Live, codes, failure, slowly
+from tests.library.support import Live, codes, failure
+from tests.selection import matrix
 from tests.standins import Gate
 
-from .support import NORTH, assert_nothing_sent, by_wire, other_model, slow
+from .support import NORTH, assert_nothing_sent, by_wire, every_way, other_model
 
 
-@pytest.fixture(params=["ar", slowly("ja"), slowly("pt")], autouse=True)
+@pytest.fixture(params=["ar", matrix("ja"), matrix("pt")], autouse=True)
 def language(request, site):
     site.faults.language = request.param
 
 
+@every_way("gemini-page")
 async def test_sending_ending_and_stopping_work_in_another_language(chat, ask, way, site):
     first = await ask("Hello")
     site.reply("So far.", Gate())
@@ -26,8 +28,7 @@ async def test_sending_ending_and_stopping_work_in_another_language(chat, ask, w
     assert (site.prompts, len(site.stops), site.stray_presses) == (["Hello", "Go on"], 1, [])
 
 
-@slow
-@by_wire
+@by_wire("claude")
 async def test_a_model_a_file_and_a_temporary_chat_work_in_another_language(ask, site, on_disk):
     wanted, temporary = other_model(site), site.features.temporary
 
@@ -38,13 +39,12 @@ async def test_a_model_a_file_and_a_temporary_chat_work_in_another_language(ask,
     assert site.stray_presses == []
 
 
-@slow
-@by_wire
 @pytest.mark.parametrize(
     ("fault", "value", "code"),
     [("signed_out", True, "AUTH_REQUIRED"), ("limit_dialog", "15:45", "RATE_LIMITED")],
     ids=["signed out", "limit"],
 )
+@by_wire("perplexity")
 async def test_a_wall_is_known_in_another_language(ask, way, site, fault, value, code):
     way.configure(shipped_settle=True)
     setattr(site.faults, fault, value)

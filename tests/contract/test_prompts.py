@@ -4,11 +4,12 @@ import cdpchat
 from tests.library.support import codes, failure
 from tests.library.test_sending import AWKWARD
 
-from .support import assert_nothing_sent, by_wire, needs, slow
+from .support import assert_nothing_sent, by_wire, core, every_way, needs
 
 HUGE = "\n".join(f"{number:05} a *line*\twith 😀 and a_b in it" for number in range(2800))
 
 
+@every_way("chatgpt-wire")
 async def test_a_prompt_of_100_kb_arrives_whole_as_one_message(ask, site):
     site.reply("Got it.")
 
@@ -19,7 +20,7 @@ async def test_a_prompt_of_100_kb_arrives_whole_as_one_message(ask, site):
     assert (answer.text, codes(answer)) == ("Got it.", [])
 
 
-@slow
+@core
 async def test_an_awkward_prompt_arrives_exactly(ask, site):
     site.reply("Got it.")
 
@@ -28,8 +29,7 @@ async def test_an_awkward_prompt_arrives_exactly(ask, site):
     assert (site.prompts, answer.text, codes(answer)) == ([AWKWARD], "Got it.", [])
 
 
-@slow
-@by_wire
+@by_wire("deepseek")
 async def test_a_prompt_that_the_site_alters_is_reported(ask, site):
     site.faults.alters_prompt = True
     site.reply("Got half.")
@@ -40,6 +40,7 @@ async def test_a_prompt_that_the_site_alters_is_reported(ask, site):
     assert (answer.text, codes(answer)) == ("Got half.", ["PROMPT_ALTERED"])
 
 
+@core
 async def test_a_follow_up_stays_in_its_conversation_though_another_used_the_tab(ask, way, site):
     first = await ask("one")
     second = await ask("two", session=first.session)
@@ -55,6 +56,7 @@ async def test_a_follow_up_stays_in_its_conversation_though_another_used_the_tab
     assert first.conversation_url == third.conversation_url != other.conversation_url
 
 
+@every_way("perplexity-wire")
 async def test_a_temporary_chat_is_temporary_or_refused(ask, site):
     if not site.features.temporary:
         assert_nothing_sent(site, await failure(ask("Psst", temporary=True)), "INVALID_REQUEST")
@@ -65,7 +67,7 @@ async def test_a_temporary_chat_is_temporary_or_refused(ask, site):
     assert (answer.text, [message.temporary for message in site.messages]) == ("Echo: Psst", [True])
 
 
-@slow
+@every_way("gemini-wire")
 async def test_a_temporary_chat_covers_its_follow_up_and_no_other_chat(ask, site):
     needs(site, "temporary")
 
@@ -79,8 +81,7 @@ async def test_a_temporary_chat_covers_its_follow_up_and_no_other_chat(ask, site
     assert one == two != again
 
 
-@slow
-@by_wire
+@by_wire("chatgpt")
 async def test_a_temporary_chat_that_lost_the_tab_never_goes_on_as_an_ordinary_one(ask, site):
     needs(site, "temporary")
     first = await ask("one", temporary=True)

@@ -5,7 +5,7 @@ import trio
 from tests.library.support import Live, codes
 from tests.standins import Gate
 
-from .support import slow
+from .support import core, every_way
 
 SO_FAR = "So far, so good."
 
@@ -14,6 +14,7 @@ def assert_stopped_once(site):
     assert (len(site.stops), site.generations[0].stopped, site.stray_presses) == (1, True, [])
 
 
+@core
 async def test_stop_keeps_what_came(chat, site):
     site.reply(SO_FAR, Gate(), " Never written.")
 
@@ -26,6 +27,7 @@ async def test_stop_keeps_what_came(chat, site):
     assert_stopped_once(site)
 
 
+@core
 async def test_cancelling_stops_the_site_and_the_session_goes_on(chat, ask, site):
     site.reply(SO_FAR, Gate(), " Never written.")
 
@@ -42,7 +44,7 @@ async def test_cancelling_stops_the_site_and_the_session_goes_on(chat, ask, site
     assert site.generations[0].conversation == site.generations[1].conversation
 
 
-@slow
+@every_way("claude-wire")
 async def test_cancelling_before_the_first_word(ask, site):
     gate = Gate()
     site.reply(gate, "Never written.")

@@ -2,14 +2,15 @@
 
 import pytest
 
-from tests.library.support import failure, slowly
+from tests.library.support import failure
+from tests.selection import matrix
 from tests.standins import Fail, Refusal
 
-from .support import assert_nothing_sent, by_wire, other_model, slow
+from .support import assert_nothing_sent, by_wire, core, every_way, other_model
 
 
-@by_wire
-@pytest.mark.parametrize("wall", ["challenge", slowly("sign_in")])
+@pytest.mark.parametrize("wall", ["challenge", matrix("sign_in")])
+@core
 async def test_a_wall_is_left_for_the_user(ask, site, wall):
     site.faults.wall = wall
 
@@ -17,6 +18,7 @@ async def test_a_wall_is_left_for_the_user(ask, site, wall):
     assert len(site.page_loads) == 1
 
 
+@every_way("chatgpt-page", "claude-wire")
 async def test_signed_out_sends_nothing(ask, way, site):
     way.configure(shipped_settle=True)
     site.faults.signed_out = True
@@ -24,7 +26,7 @@ async def test_signed_out_sends_nothing(ask, way, site):
     assert_nothing_sent(site, await failure(ask("Hello")), "AUTH_REQUIRED")
 
 
-@slow
+@every_way("deepseek-page")
 async def test_talk_of_walls_and_limits_is_neither(ask, site):
     text = "Just a moment... Log in or sign up. You have reached your usage limit."
     site.faults.talks_of_walls = True
@@ -35,8 +37,8 @@ async def test_talk_of_walls_and_limits_is_neither(ask, site):
     assert (answer.state, answer.text) == ("complete", text)
 
 
-@by_wire
-@pytest.mark.parametrize("choosing", [False, slowly(True)], ids=["editor", "model menu"])
+@pytest.mark.parametrize("choosing", [False, matrix(True)], ids=["editor", "model menu"])
+@by_wire("gemini")
 async def test_a_limit_dialog_is_a_rate_limit_with_its_reset_time(ask, site, choosing):
     site.faults.limit_dialog = "3:45 PM"
 
@@ -47,6 +49,7 @@ async def test_a_limit_dialog_is_a_rate_limit_with_its_reset_time(ask, site, cho
     assert len(site.page_loads) == 1
 
 
+@every_way("chatgpt-wire")
 async def test_a_refused_send_is_a_rate_limit_and_is_not_retried(ask, way, site):
     site.queue(Refusal(429, retry_after_s=7200))
 
@@ -58,11 +61,10 @@ async def test_a_refused_send_is_a_rate_limit_and_is_not_retried(ask, way, site)
         assert error.retry_after_s == pytest.approx(7200, abs=120)
 
 
-@slow
-@by_wire
 @pytest.mark.parametrize(
     ("kind", "code"), [("rate_limit", "RATE_LIMITED"), ("error", "SITE_ERROR")]
 )
+@by_wire("claude")
 async def test_a_failure_inside_the_stream_is_no_answer(ask, site, kind, code):
     site.reply(Fail(kind))
 

@@ -19,7 +19,6 @@ async def test_the_recording_comes_through_chromium(cli, perplexity, attached, c
     assert (done.returncode, done.err, perplexity.prompts) == (0, "", ["Capital?"])
 
 
-@pytest.mark.slow
 async def test_demo_needs_no_browser_of_the_users(cli, monkeypatch):
     monkeypatch.setenv("CDPCHAT_CDP_URL", "http://chrome.example.test:9222")
     done = await cli("ask", "demo", "--", "-Olá <b>\n\n  🍵")

@@ -15,11 +15,11 @@ from trio_websocket import ConnectionRejected, open_websocket_url
 
 from tests.frontends.support import posix_only, read_until
 from tests.node.packages import installed
+from tests.selection import matrix
 from tests.standins.waiting import Signal, patiently
 
 from .conftest import SAMPLE, Rig
 
-slow = pytest.mark.slow
 KEY = "ghp_" + "a1B2" * 9
 # The gateway forwards no request from a server to a client, and keeps no events to resume from.
 INAPPLICABLE = re.compile("sampling|elicitation|sse-polling")
@@ -43,8 +43,8 @@ async def refusal(call):
     return caught.value.message
 
 
-@slow
 @posix_only
+@pytest.mark.large_install
 async def test_three_bridges_in_two_workspaces(rig, tmp_path, home):
     files = {"files": node_server("server-filesystem", ".")}
     everything = {"all": node_server("server-everything")}
@@ -91,7 +91,7 @@ async def test_three_bridges_in_two_workspaces(rig, tmp_path, home):
         assert await said(client, notes["I am red"], path="note.txt") == "I am red"
 
 
-@slow
+@pytest.mark.large_install
 async def test_fifty_clients_get_only_their_own_replies(rig):
     await rig.start_bridge("one", {"all": node_server("server-everything")})
     heard = {}
@@ -106,7 +106,7 @@ async def test_fifty_clients_get_only_their_own_replies(rig):
     assert heard == {number: [f"Echo: {number}.{n}" for n in range(3)] for number in range(50)}
 
 
-@pytest.mark.parametrize("mode", ["legacy", pytest.param("auto", marks=slow)])
+@pytest.mark.parametrize("mode", ["legacy", matrix("auto")])
 async def test_progress_cancellation_and_losses(rig, mode):
     bridge = await rig.start_bridge("one")
     steps, news = [], Signal()
@@ -141,7 +141,6 @@ async def test_progress_cancellation_and_losses(rig, mode):
             assert "bridge was lost" in await refusal(hang(client))
 
 
-@slow
 async def test_changes_reach_clients_of_both_eras_and_the_older_transport(rig):
     await rig.start_bridge("one")
     await rig.start_bridge("two")
@@ -196,7 +195,7 @@ async def test_the_doors(rig):
             pass
 
 
-@slow
+@pytest.mark.large_install
 async def test_conformance(rig, tmp_path):
     asked = await trio.run_process([shutil.which("node"), "--version"], capture_stdout=True)
     if int(asked.stdout[1:].split(b".")[0]) < 22:
@@ -213,7 +212,6 @@ async def test_conformance(rig, tmp_path):
     assert len(applicable) == 27
 
 
-@slow
 @posix_only
 async def test_start_runs_everything_and_leaves_no_child(spawn, cli, home, tmp_path):
 
@@ -237,7 +235,6 @@ async def test_start_runs_everything_and_leaves_no_child(spawn, cli, home, tmp_p
     assert [state for state in listing.stdout.split() if not state.startswith(b"Z")] == []
 
 
-@slow
 @posix_only
 async def test_the_menu_and_a_first_configuration(spawn, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))  # So that npx fetches nothing.

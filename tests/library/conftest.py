@@ -2,14 +2,16 @@ import pytest
 import trio
 
 import cdpchat
+from tests.selection import matrix
 
-from .support import Way, slowly
+from .support import Way
 
 
 @pytest.fixture(autouse=True)
 async def watchdog(nursery, request):
     """A turn that never ends fails its test, and the run goes on."""
-    seconds = 600 if request.node.get_closest_marker("slow") else 60
+    long = any(map(request.node.get_closest_marker, ("lengthy", "matrix", "large_install")))
+    seconds = 600 if long else 60
 
     async def bark():
         await trio.sleep(seconds)
@@ -19,7 +21,7 @@ async def watchdog(nursery, request):
 
 
 # With no `done` mark, each plain turn takes a second longer, so most tests leave it to --all.
-@pytest.fixture(params=["wire", "page", slowly("plain")])
+@pytest.fixture(params=["wire", "page", matrix("plain")])
 def way(request, site_file):
     site = request.getfixturevalue("plain" if request.param == "plain" else "perplexity")
     way = Way(request.param, site, site_file)

@@ -4,6 +4,7 @@ import pytest
 from attrs import frozen
 
 import cdpchat
+from tests.selection import cases
 from tests.standins import StandIn
 
 # Perplexity by its stream, Perplexity by its page, and a site known from a site file alone.
@@ -45,14 +46,9 @@ class Way:
         self._site_file(self.provider, **settings)
 
 
-def ways(*names, slow=()):
-    """Run a test on these ways only, and on those in `slow` with --all."""
-    params = [*names, *(slowly(name) for name in slow)]
-    return pytest.mark.parametrize("way", params, indirect=True)
-
-
-def slowly(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
+def ways(*default, matrix=()):
+    """Run a test on these ways by default, and on those in `matrix` with --all."""
+    return cases("way", {name: name for name in (*default, *matrix)}, default)
 
 
 def codes(answer):

@@ -6,6 +6,8 @@ import trio
 import cdpchat
 from tests.standins import Painted, pieces
 
+from .support import ways
+
 REPLY = "The first few words, and then a good many more that a hidden page would never paint."
 KEYS = "the user keeps typing all the while "
 NOTEPAD = (
@@ -27,7 +29,7 @@ def site(way):
     return way.site
 
 
-@pytest.mark.slow
+@ways("wire", matrix=["page", "plain"])
 async def test_a_user_who_types_in_another_tab_keeps_the_focus_and_the_clipboard(
     chat, way, site, headed_chromium, desktop
 ):
@@ -56,6 +58,7 @@ async def test_a_user_who_types_in_another_tab_keeps_the_focus_and_the_clipboard
     assert await headed_chromium.evaluate(notepad, "blurs") == 0
 
 
+@ways("page", matrix=["wire", "plain"])
 async def test_a_minimised_window_answers_in_full_and_stays_minimised(
     chat, way, site, headed_chromium
 ):

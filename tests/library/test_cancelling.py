@@ -8,9 +8,10 @@ import trio
 import trio.testing
 
 import cdpchat
+from tests.selection import matrix
 from tests.standins import Gate
 
-from .support import Live, slowly, typed_text, ways
+from .support import Live, typed_text, ways
 
 PHASES = ["queued", "opening", "sending", "waiting", "answering"]
 
@@ -88,7 +89,7 @@ async def assert_nothing_left(chat, site, chromium, prompt):
     assert tasks - await live_tasks() == Counter(), prompt
 
 
-@ways("wire", slow=["page", "plain"])
+@ways("wire", matrix=["page", "plain"])
 @pytest.mark.parametrize("phase", PHASES)
 async def test_cancel_in_each_phase(chat, site, chromium, phase):
     site.reply(*(["Under way"] if phase == "answering" else []), Gate())
@@ -109,10 +110,10 @@ async def test_cancel_in_each_phase(chat, site, chromium, phase):
 
 @pytest.mark.parametrize(
     ("way", "points"),
-    [("wire", 10), slowly("wire", 80), slowly("page", 40), slowly("plain", 40)],
+    [("wire", 5), matrix("wire", 80), matrix("page", 40), matrix("plain", 40)],
     indirect=["way"],
 )
-@pytest.mark.slow
+@pytest.mark.lengthy
 async def test_cancel_at_any_step(chat, site, chromium, points):
     await chat.ask(site.name, "Warm up")
     at_rest = await live_tasks()
@@ -129,7 +130,7 @@ async def test_cancel_at_any_step(chat, site, chromium, points):
 
 
 @ways("wire")
-@pytest.mark.parametrize("points", [4, slowly(40)])
+@pytest.mark.parametrize("points", [4, matrix(40)])
 async def test_cancel_at_any_step_of_a_clients_first_turn(cdp_url, home, site, chromium, points):
     without_client = await live_tasks()
     async with cdpchat.connect(cdp_url=cdp_url, home=home) as chat:
@@ -148,11 +149,11 @@ async def test_cancel_at_any_step_of_a_clients_first_turn(cdp_url, home, site, c
 
 
 @ways("wire")
-@pytest.mark.slow
-async def test_cancel_at_every_step_of_connecting(cdp_url, home, site, chromium):
+@pytest.mark.parametrize("stride", [13, matrix(1)])
+async def test_cancel_at_every_step_of_connecting(cdp_url, home, site, chromium, stride):
     without_client = await live_tasks()
 
-    for step in range(2, 120):
+    for step in range(2, 120, stride):
         async with cdpchat.connect(cdp_url=cdp_url, home=home) as chat:
             await ask_and_cancel(chat, site, f"Step {step}", step)
         assert await live_tasks() - without_client == Counter(), step

@@ -6,7 +6,7 @@ from .support import codes, failure, typed_text, ways
 
 DRAFT = "My own unsent words,\nover two lines"
 
-pytestmark = ways("wire", slow=["page", "plain"])
+pytestmark = ways("wire", matrix=["page", "plain"])
 
 
 @pytest.fixture
@@ -39,7 +39,6 @@ async def test_a_failed_run_puts_the_users_draft_back(chat, site):
     await site.until(lambda: site.draft == DRAFT, "the draft to be stored again")
 
 
-@pytest.mark.slow
 async def test_a_failed_run_leaves_no_draft_of_its_own(chat, site):
     site.faults.editor_limit = 100
     await failure(chat.ask(site.name, "Too long. " * 20))

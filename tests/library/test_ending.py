@@ -2,16 +2,17 @@
 
 import pytest
 
+from tests.selection import matrix
 from tests.standins import Flicker, Gate, Painted, Pause, pieces
 
-from .support import PAUSE_S, WAYS, Live, codes, failure, slowly, ways
+from .support import PAUSE_S, WAYS, Live, codes, failure, ways
 
 OPENING = "Let me look into that."
 REST = "".join(f"\n\nParagraph {n} " + " ".join(["goes on and on"] * 13) + "." for n in range(100))
 
 
-@pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(30)])
-@ways("page", slow=["wire", "plain"])
+@pytest.mark.parametrize("pause_s", [PAUSE_S, matrix(30)])
+@ways("page", matrix=["wire", "plain"])
 async def test_a_pause_that_looks_like_the_end_does_not_end_the_turn(chat, way, pause_s):
     way.configure("done")
     # The first pause lets the stop control appear, so that it is seen to leave.
@@ -34,7 +35,7 @@ async def test_a_reply_of_two_letters_is_complete(chat, way):
     assert codes(answer) == []
 
 
-@ways("wire", slow=["page", "plain"])
+@ways("wire", matrix=["page", "plain"])
 async def test_a_deadline_stops_the_site_and_marks_the_text_partial(chat, way):
     way.site.reply(OPENING, Gate(), REST)
 
@@ -46,8 +47,8 @@ async def test_a_deadline_stops_the_site_and_marks_the_text_partial(chat, way):
     assert generation.stopped
 
 
-@ways("wire", slow=["page", "plain"])
-@pytest.mark.parametrize("turns", [4, slowly(20)])
+@ways("wire", matrix=["page", "plain"])
+@pytest.mark.parametrize("turns", [4, matrix(20)])
 async def test_a_response_that_ends_at_once_loses_nothing(chat, way, turns):
     for number in range(turns):
         way.site.reply(f"Reply {number}", " in one piece.", at_once=True)
@@ -68,7 +69,7 @@ async def test_an_end_without_response_or_done_mark_is_called_inferred(chat, way
     assert (answer.text, codes(answer)) == ("Over a socket that stays open.", ["END_INFERRED"])
 
 
-@ways(slow=["plain"])
+@ways("plain")
 async def test_over_a_socket_the_done_mark_decides(chat, way):
     way.configure("done")
     way.site.options["send_over"] = "socket"

@@ -6,9 +6,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 import cdpchat
+from tests.selection import matrix
 from tests.standins import Gate, Reply, Rewrite, Source, Sources, Thinking, pieces
 
-from .support import WAYS, Live, codes, slowly, ways
+from .support import WAYS, Live, codes, ways
 
 CODE = 'def area(r):\n\tif r < 0:\n        raise ValueError("r & *co*")\n\n    return rows[1] * r_2'
 PROSE = f"""## Circles
@@ -100,7 +101,7 @@ async def test_private_markers_never_reach_the_caller(chat, way):
 
 
 @pytest.mark.parametrize(
-    ("opening", "first"), [("Größe ", []), slowly("", ["", "Größe "])], ids=["word", "placeholder"]
+    ("opening", "first"), [("Größe ", []), matrix("", ["", "Größe "])], ids=["word", "placeholder"]
 )
 async def test_additions_and_rewrites_survive_awkward_chunks(chat, way, opening, first):
     wrong, right = Gate(), Gate()

@@ -11,7 +11,9 @@ from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, JSONResponse, StreamingResponse
 from starlette.routing import Route
 
-from .support import Live, codes, failure, slowly, typed_text
+from tests.selection import matrix
+
+from .support import Live, codes, failure, typed_text
 
 PAGE = """<!doctype html><meta charset="utf-8"><main></main>%s
 <button id="send">Send</button><button id="stop" hidden>Stop</button>
@@ -124,7 +126,7 @@ async def test_a_second_request_of_any_type_is_followed_through_a_pause(sketch, 
     assert (await chat.ask("sketch", "Hello")).text == "First sentence. The rest."
 
 
-@pytest.mark.parametrize(("status", "code"), [(429, "RATE_LIMITED"), slowly(500, "SITE_ERROR")])
+@pytest.mark.parametrize(("status", "code"), [(429, "RATE_LIMITED"), matrix(500, "SITE_ERROR")])
 async def test_an_error_drawn_as_an_answer_is_an_error(sketch, chat, status, code):
     sketch.draw(f"""async function answer(prompt) {{
       add("me", prompt); const bot = add("bot", "Thinking…");
@@ -156,7 +158,6 @@ async def test_reused_nodes_and_an_unchanged_answer(sketch, chat):
     assert [(await chat.ask("sketch", p, session="s")).text for p in ("one", "two")] == ["OK"] * 2
 
 
-@pytest.mark.slow
 async def test_a_placeholder_that_is_withdrawn_is_no_answer(sketch, chat):
     sketch.draw("""async function answer(prompt) {
       add("me", prompt); busy(true); const bot = add("bot", "Thinking…");
@@ -173,7 +174,7 @@ async def test_a_dialog_in_place_of_an_answer_is_the_users_to_answer(sketch, cha
 
 
 @pytest.mark.parametrize("kind", ["true", "plaintext-only"])
-@pytest.mark.parametrize("repeats", [1, slowly(2000)])
+@pytest.mark.parametrize("repeats", [1, matrix(2000)])
 async def test_a_bare_editable_box_sends_the_exact_text(sketch, chat, kind, repeats):
     sketch.draw(WHOLE % 0, box=f'<div id="box" contenteditable="{kind}"></div>')
     prompt = "def f():\n    return  1\n\n\tx <b>" * repeats
@@ -189,7 +190,7 @@ async def test_a_bare_editable_box_sends_the_exact_text(sketch, chat, kind, repe
     ],
     ids=["as we type", "after the send"],
 )
-@pytest.mark.parametrize("prompt", [slowly("Can you explain Trio nurseries?"), "Can"])
+@pytest.mark.parametrize("prompt", [matrix("Can you explain Trio nurseries?"), "Can"])
 async def test_a_draft_that_starts_like_the_prompt_is_kept(sketch, chat, chromium, restore, prompt):
     draft = "Can you explain why my landlord kept the deposit?"
     sketch.draw(f'const DRAFT = "{draft}"; {restore} {WHOLE % 0.1}')

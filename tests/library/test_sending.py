@@ -2,9 +2,10 @@
 
 import pytest
 
+from tests.selection import matrix
 from tests.standins import Pause
 
-from .support import PAUSE_S, WAYS, failure, slowly, typed_text, ways
+from .support import PAUSE_S, failure, typed_text, ways
 
 AWKWARD = (
     "Review this:\n\n\n```python\ndef f(x):\n\tif x:  \n        return '<b>&amp;</b>'\n```\n\n"
@@ -14,7 +15,7 @@ HUGE = "\n".join(f"{number:05} a line\twith 😀 in it, padded" for number in ra
 
 
 @ways("wire", "plain")
-@pytest.mark.parametrize("prompt", [AWKWARD, slowly(HUGE)], ids=["awkward", "huge"])
+@pytest.mark.parametrize("prompt", [AWKWARD, matrix(HUGE)], ids=["awkward", "huge"])
 async def test_the_prompt_arrives_whole_as_one_message(chat, way, prompt):
     way.site.reply("Got it.")
 
@@ -33,7 +34,7 @@ async def test_the_answer_is_found_though_the_question_is_drawn_as_markdown(chat
     assert (way.site.prompts, answer.text) == ([AWKWARD], "Got it.")
 
 
-@ways("wire", slow=["plain"])
+@ways("wire", matrix=["plain"])
 async def test_an_editor_that_drops_text_gets_no_send(chat, way, chromium):
     way.site.faults.editor_limit = 100_000
 
@@ -46,7 +47,7 @@ async def test_an_editor_that_drops_text_gets_no_send(chat, way, chromium):
     assert way.site.prompts == ["Shorter"]
 
 
-@ways(slow=["plain"])
+@ways("plain")
 async def test_a_declared_send_button_sends_once(chat, way):
     way.configure("send")
 
@@ -55,8 +56,8 @@ async def test_a_declared_send_button_sends_once(chat, way):
     assert (way.site.prompts, answer.text) == (["Hello"], "Echo: Hello")
 
 
-@pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(8)])
-@ways("wire", slow=["page", "plain"])
+@pytest.mark.parametrize("pause_s", [PAUSE_S, matrix(8)])
+@ways("wire", matrix=["page", "plain"])
 async def test_a_send_that_shows_no_sign_is_not_repeated(chat, way, pause_s):
     way.site.faults.accept_delay_s = pause_s
     way.site.reply(Pause(pause_s), "Heard you the first time.")
@@ -67,7 +68,7 @@ async def test_a_send_that_shows_no_sign_is_not_repeated(chat, way, pause_s):
     assert way.site.prompts == ["Only once"]
 
 
-@ways(slow=WAYS)
+@ways("wire", matrix=["page", "plain"])
 async def test_a_dead_press_is_reported_and_not_repeated(chat, way, chromium):
     way.site.faults.dead_presses = 1
 

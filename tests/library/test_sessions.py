@@ -2,12 +2,13 @@
 
 import pytest
 
+from tests.selection import matrix
 from tests.standins import Painted, Pause
 
-from .support import PAUSE_S, Live, slowly, ways
+from .support import PAUSE_S, Live, ways
 
 
-@ways("page", slow=["wire", "plain"])
+@ways("page", matrix=["wire", "plain"])
 async def test_follow_ups_stay_in_their_conversation(chat, way):
     first = await chat.ask(way.provider, "one")
     second = await chat.ask(way.provider, "two", session=first.session)
@@ -44,9 +45,8 @@ async def test_new_chat_starts_a_session_afresh(chat, way):
     assert old != fresh == follow_up
 
 
-@pytest.mark.parametrize("pause_s", [PAUSE_S, slowly(5)])
-@ways("page", slow=["wire", "plain"])
-@pytest.mark.slow
+@pytest.mark.parametrize("pause_s", [PAUSE_S, matrix(5)])
+@ways("page", matrix=["wire", "plain"])
 async def test_late_history_with_the_same_prompt_is_not_the_answer(chat, way, pause_s):
     await chat.ask(way.provider, "Start", session="long")
     conversation = way.site.generations[0].conversation
@@ -66,7 +66,7 @@ async def test_late_history_with_the_same_prompt_is_not_the_answer(chat, way, pa
     assert [text for text in live.states if "Stale" in text] == []
 
 
-@ways("wire", slow=["page", "plain"])
+@ways("wire", matrix=["page", "plain"])
 async def test_the_same_answer_is_found_again_in_a_thread_that_no_longer_grows(chat, way):
     await chat.ask(way.provider, "Start", session="long")
     conversation = way.site.generations[0].conversation

@@ -2,8 +2,6 @@
 
 from itertools import pairwise
 
-import pytest
-
 import cdpchat
 from tests.standins import Gate
 
@@ -26,7 +24,6 @@ async def test_turns_of_one_provider_run_one_at_a_time_in_order(chat, perplexity
 
 
 @ways("wire")
-@pytest.mark.slow
 async def test_sends_keep_the_sites_interval(chat, way):
     way.configure(min_interval_s=1.5)
 
@@ -72,7 +69,7 @@ async def test_providers_run_in_parallel_and_fail_apart(chat, chromium, perplexi
     assert (await chat.ask("perplexity", "Again")).text == "Echo: Again"
 
 
-@ways("wire", slow=["plain"])
+@ways("wire", matrix=["plain"])
 async def test_a_beforeunload_dialog_does_not_hang_the_next_chat(chat, way):
     way.site.faults.asks_before_unload = True
 
@@ -82,7 +79,7 @@ async def test_a_beforeunload_dialog_does_not_hang_the_next_chat(chat, way):
     assert way.site.page_loads == ["/", "/"]
 
 
-@ways("wire", slow=["plain"])
+@ways("wire", matrix=["plain"])
 async def test_the_users_own_tab_on_the_site_is_untouched(cdp_url, home, way, chromium):
     composer = "document.querySelector('#ask-input, textarea')"
     tab = await chromium.open_tab(way.site.url)

@@ -6,7 +6,7 @@ import trio
 import cdpchat
 from tests.standins import Gate
 
-from .support import WAYS, Live, codes, failure, ways
+from .support import Live, codes, failure, ways
 
 SO_FAR = "So far, so good."
 
@@ -21,7 +21,7 @@ def assert_stopped_once(site):
     assert site.stray_presses == []
 
 
-@ways("wire", slow=["page", "plain"])
+@ways("wire", matrix=["page", "plain"])
 async def test_stop_waits_for_a_late_control_and_presses_no_look_alike(chat, way):
     way.site.faults.stop_delay_s = 1.3
     # An earlier answer brings a read-aloud button, with the same icon as stop.
@@ -38,7 +38,7 @@ async def test_stop_waits_for_a_late_control_and_presses_no_look_alike(chat, way
     assert (after.state, after.text) == ("complete", "Echo: Third")
 
 
-@ways("wire", "page", slow=["plain"])
+@ways("wire", "page", matrix=["plain"])
 async def test_stop_twice_and_from_other_tasks(chat, way):
     endless(way.site)
     turn = await chat.start(way.provider, "Hello")
@@ -53,7 +53,7 @@ async def test_stop_twice_and_from_other_tasks(chat, way):
     assert_stopped_once(way.site)
 
 
-@ways(slow=WAYS)
+@ways("page", matrix=["wire", "plain"])
 async def test_a_site_that_ignores_stop_is_reported(chat, way):
     way.site.faults.ignores_stop = True
     endless(way.site)
@@ -68,7 +68,7 @@ async def test_a_site_that_ignores_stop_is_reported(chat, way):
     assert (way.site.prompts, way.site.stray_presses) == (["Hello"], [])
 
 
-@ways("wire", slow=["page", "plain"])
+@ways("wire", matrix=["page", "plain"])
 async def test_a_reply_that_ends_before_its_stop_control_shows_needs_no_press(chat, way):
     way.site.faults.stop_delay_s = 60
     gate = Gate()

@@ -3,22 +3,23 @@
 import pytest
 
 import cdpchat
+from tests.selection import matrix
 from tests.standins import Drop, Garble, Gate, Handoff, Painted, Pause, Unlisted
 
-from .support import PAUSE_S, WAYS, Live, codes, slowly, ways
+from .support import PAUSE_S, Live, codes, ways
 
 START = "The stream begins with this sentence."
 REST = " Then comes a second passage, quite as long and every bit as important as the first."
 
 
-@pytest.mark.parametrize("pause_s", [1.5, slowly(PAUSE_S)])
+@pytest.mark.parametrize("pause_s", [1.5, matrix(PAUSE_S)])
 @pytest.mark.parametrize(
     ("way", "over"),
     [
         ("wire", "fetch"),
-        slowly("page", "fetch"),
-        slowly("plain", "fetch"),
-        slowly("plain", "socket"),
+        matrix("page", "fetch"),
+        matrix("plain", "fetch"),
+        matrix("plain", "socket"),
     ],
     indirect=["way"],
 )
@@ -48,7 +49,7 @@ async def test_an_unknown_format_falls_back_to_the_page(chat, perplexity, steps,
     assert codes(answer) == [code]
 
 
-@ways(slow=WAYS)
+@ways("wire", matrix=["page", "plain"])
 async def test_an_empty_reply_is_no_success(chat, way):
     way.site.reply()
 
@@ -92,7 +93,7 @@ async def test_a_broken_stream_is_followed_through_the_pages_reconnect(chat, way
     assert way.site.prompts == ["Hello"]
 
 
-@ways(slow=WAYS)
+@ways("wire", matrix=["page", "plain"])
 async def test_a_stream_that_stays_broken_is_never_complete(chat, way):
     way.site.faults.reconnects = False
     way.site.reply(START, Painted(), Drop(), REST)

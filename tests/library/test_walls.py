@@ -2,9 +2,10 @@
 
 import pytest
 
+from tests.selection import matrix
 from tests.standins import Fail, Gate, Painted, Refusal
 
-from .support import Live, codes, failure, only_tab, slowly, typed_text, ways
+from .support import Live, codes, failure, only_tab, typed_text, ways
 
 
 async def assert_left_for_the_user(chromium, site, selector):
@@ -16,8 +17,8 @@ async def assert_left_for_the_user(chromium, site, selector):
     ("way", "wall", "selector"),
     [
         ("wire", "challenge", "#challenge-stage"),
-        slowly("page", "challenge", "#challenge-stage"),
-        slowly("plain", "challenge", "#challenge-stage"),
+        matrix("page", "challenge", "#challenge-stage"),
+        matrix("plain", "challenge", "#challenge-stage"),
         ("plain", "sign_in", "[type=password]"),
     ],
     indirect=["way"],
@@ -95,7 +96,7 @@ async def test_a_declared_error_notice_fails_the_turn(chat, way):
 
 @pytest.mark.parametrize(
     ("refusal", "code"),
-    [(Refusal(429, retry_after_s=120), "RATE_LIMITED"), slowly(Refusal(500), "SITE_ERROR")],
+    [(Refusal(429, retry_after_s=120), "RATE_LIMITED"), matrix(Refusal(500), "SITE_ERROR")],
     ids=["429", "500"],
 )
 async def test_an_http_error_is_reported_and_not_retried(chat, way, refusal, code):

@@ -71,7 +71,6 @@ async def test_mcp(untouched_port, tmp_path):
 @pytest.mark.parametrize(
     "arguments", [["ask", KEY], ["ask", "demo", "a", KEY], ["ask", "demo", "--timeout", KEY], [KEY]]
 )
-@pytest.mark.slow
 async def test_a_usage_error_does_not_repeat_a_secret(cli, arguments):
     done = await cli(*arguments)
     assert done.returncode == 2

@@ -19,7 +19,7 @@ def chunks():
                 yield f"{path.relative_to(library)}+{start}", text[start : start + CHUNK]
 
 
-@pytest.mark.slow
+@pytest.mark.lengthy
 def test_at_most_two_chunks_in_a_thousand_are_flagged():
     found = {
         place: {finding.rule for finding in scan(text) if "email" not in finding.rule}

@@ -73,7 +73,7 @@ def test_a_disguised_value_is_found_where_it_stands(disguise, template):
         hidden = DISGUISES[disguise](fill(template, Random(seed))).strip()
         (finding,) = scan(f"🍵 é\nsee {hidden} now")
         assert (finding.line, finding.column) == (2, finding.start - 3)
-        assert 8 <= finding.start < finding.end == 8 + len(hidden) or disguise == "layers"
+        assert 8 <= finding.start < finding.end == 8 + len(hidden)
 
 
 @given(documents)

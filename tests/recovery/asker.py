@@ -1,4 +1,4 @@
-"""A process for the fault test. It takes one order a line, and reports on each in two lines."""
+"""A process for the fault test. It takes one order a line, and reports how each begins and ends."""
 
 import json
 import sys
@@ -12,14 +12,17 @@ def report(**fields):
     print(json.dumps(fields), flush=True)
 
 
-async def carry_out(chat, provider, prompt, session, fault, delay_s):
+async def carry_out(chat, provider, prompt, session, fault, after_text, delay_s):
     with trio.CancelScope() as scope:
         async with chat.stream(provider, prompt, session=session) as turn:
             report(turn_id=turn.id)
+            shown = ""
             async for event in turn:
-                if event != cdpchat.Status("queued"):
+                if isinstance(event, cdpchat.TextDelta | cdpchat.TextReplace):
+                    shown = event.text
+                if shown or not (after_text or event == cdpchat.Status("queued")):
                     break
-            report(running=True)
+            report(running=True, shown=shown)
             if fault == "cancel":
                 scope.deadline = trio.current_time() + delay_s
             await chat.result(turn.id, wait_s=delay_s if fault == "stop" else None)

@@ -2,14 +2,13 @@ import pytest
 
 import cdpchat
 from tests.library.conftest import chat, watchdog
-from tests.library.support import slowly
 from tests.standins.catalog import NAMES
 from tests.standins.link import Link
 
 __all__ = ["chat", "watchdog"]
 
 
-@pytest.fixture(params=[name if name == "perplexity" else slowly(name) for name in NAMES])
+@pytest.fixture(params=NAMES)
 def site(request):
     return request.getfixturevalue(request.param)
 

@@ -3,9 +3,16 @@
 import json
 
 from tests.frontends.support import read_until
+from tests.selection import cases
 from tests.standins import Gate, Painted
+from tests.standins.catalog import NAMES
 
 WHOLE = "First half, second half."
+
+
+def every_site(*default):
+    """Run a test on these sites by default, and on the others with --all."""
+    return cases("site", {name: name for name in NAMES}, default)
 
 
 def held_reply(site, more=""):

@@ -38,7 +38,6 @@ async def test_one_approval_serves_every_turn(everyday, link, perplexity, gemini
     assert ([answer.text for answer in answers], link.attempts) == (["Echo: Hello"] * 3, 1)
 
 
-@pytest.mark.slow
 async def test_the_terminal_says_to_approve_and_status_does_not_ask(
     everyday, link, perplexity, cli, spawn
 ):

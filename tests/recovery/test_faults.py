@@ -13,7 +13,7 @@ import pytest
 import trio
 
 import cdpchat
-from tests.library.support import slowly
+from tests.selection import matrix
 from tests.standins import Pause, Reply
 from tests.standins.link import Link
 
@@ -69,7 +69,8 @@ async def carry_out(process, link, order):
     return said
 
 
-@pytest.mark.parametrize("turns", [12, slowly(200)])
+@pytest.mark.parametrize("turns", [12, matrix(200)])
+@pytest.mark.lengthy
 async def test_no_fault_breaks_the_promise(turns, perplexity, gemini, chromium, chat, nursery):
     random = Random(int(os.environ.get("FAULT_SEED", "1")))
     sites = {site.name: site for site in (perplexity, gemini)}
@@ -81,7 +82,9 @@ async def test_no_fault_breaks_the_promise(turns, perplexity, gemini, chromium, 
             "prompt": f"topic{number}x",
             "session": random.choice([None, None, f"talk{number // 10}"]),
             "fault": FAULTS[number % len(FAULTS)],
-            "delay_s": random.uniform(0, 1.5),
+            # Every other round of faults is timed from the first text, and not from the start.
+            "after_text": (after_text := number // len(FAULTS) % 2 == 1),
+            "delay_s": random.uniform(0, 0.4 if after_text else 1.5),
         }
         for number in range(turns)
     ]
@@ -113,7 +116,12 @@ async def test_no_fault_breaks_the_promise(turns, perplexity, gemini, chromium, 
             outcome = error.to_json()
         error = outcome.get("error", {})
         tally[order["fault"], error.get("code") or outcome["state"], error.get("sent")] += 1
-        assert whole(prompt).startswith(outcome.get("text") or error.get("partial_text", ""))
+        text, shown = outcome.get("text") or error.get("partial_text", ""), said.get("shown", "")
+        assert whole(prompt).startswith(text), order
+        if "outcome" in said or not error:  # The text that a killed process had is not stored.
+            assert text.startswith(shown), (order, outcome)
+        if not (text or error):
+            assert (outcome["state"], order["fault"] in ("stop", "cancel")) == ("stopped", True)
         assert error.get("sent", "yes") in ("unknown", "yes" if received[prompt] else "no"), order
         assert error.get("code") != "INTERNAL_ERROR"
         if outcome.get("state") == "complete":
@@ -121,6 +129,8 @@ async def test_no_fault_breaks_the_promise(turns, perplexity, gemini, chromium, 
         if order["fault"] is None and order["session"] is None:
             assert outcome.get("state") == "complete", outcome
     print(sorted(tally.items(), key=str))
+    struck_after_text = {o["fault"] for o in orders if reports[o["prompt"]].get("shown")}
+    assert struck_after_text == set(FAULTS), "some fault never met a turn that had text to lose"
 
     for name, site in sites.items():  # No lease is stuck, and no tabs have piled up.
         assert (await chat.ask(name, "last")).text == whole("last")

@@ -5,6 +5,7 @@ import trio
 import trio.testing
 
 from tests.library.support import codes, only_tab
+from tests.selection import matrix
 from tests.standins import Gate, Painted, Pause, Unlisted
 
 SUSPEND, RESUME = "Page.stopScreencast", "Page.startScreencast"
@@ -72,7 +73,7 @@ async def test_frames_are_suspended_while_the_page_writes_and_return_at_a_pause(
     assert link.commands.count(SUSPEND) == 1
 
 
-@pytest.mark.parametrize("words", [12, 14, 16, 90])
+@pytest.mark.parametrize("words", [matrix(12), 14, matrix(16), 90])
 async def test_a_page_that_needs_frames_is_not_behind_when_it_checks_the_wire(
     chat, perplexity, chromium, words
 ):
@@ -85,7 +86,7 @@ async def test_a_page_that_needs_frames_is_not_behind_when_it_checks_the_wire(
     assert await chromium.evaluate(await only_tab(chromium, perplexity), shown) == answer.text
 
 
-@pytest.mark.parametrize("words", [14, 20, 90])
+@pytest.mark.parametrize("words", [14, matrix(20), matrix(90)])
 async def test_a_page_that_needs_frames_shows_up_what_the_wire_lacks(chat, perplexity, words):
     postscript = " A closing passage, which the page shows and our decoder knows nothing of."
     perplexity.faults.paints_on_frames = True
@@ -111,7 +112,6 @@ async def test_no_watcher_is_left_in_a_tab_that_the_user_is_chatting_in(chat, pe
     assert await looks_at_a_change(chromium, theirs) == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("harm", ["hang", "crash"])
 async def test_a_tab_that_broke_between_turns_is_replaced(chat, perplexity, chromium, harm):
     first = await chat.ask("perplexity", "One")

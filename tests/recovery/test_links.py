@@ -8,11 +8,9 @@ import trio
 import cdpchat
 from tests.library.support import Live, codes, failure, only_tab
 from tests.standins import launch_chromium
-from tests.standins.chromium import DevToolsError
+from tests.standins.chromium import LEAN, DevToolsError
 
-from .support import WHOLE, held_reply
-
-slow = pytest.mark.slow
+from .support import WHOLE, every_site, held_reply
 
 
 async def half_answered(chat, site, **options):
@@ -31,6 +29,7 @@ async def assert_recovered(chat, site, turn):
     assert len({generation.conversation for generation in site.generations}) == 1
 
 
+@every_site("perplexity", "claude")
 async def test_the_answer_is_recovered_after_a_dropped_link(linked, link, site, chromium):
     gate, turn = await half_answered(linked, site)
     link.drop()
@@ -39,7 +38,7 @@ async def test_the_answer_is_recovered_after_a_dropped_link(linked, link, site, 
     assert len(await chromium.tabs(f"https://{site.host}")) == 1
 
 
-@slow
+@every_site("gemini")
 async def test_the_answer_is_recovered_after_a_silent_link(linked, link, site):
     gate, turn = await half_answered(linked, site)
     link.silence()
@@ -47,7 +46,6 @@ async def test_the_answer_is_recovered_after_a_silent_link(linked, link, site):
     await assert_recovered(linked, site, turn)
 
 
-@slow
 async def test_a_stop_gets_past_a_silent_link(linked, link, perplexity):
     _, turn = await half_answered(linked, perplexity)
     link.silence()
@@ -60,7 +58,7 @@ async def test_a_stop_gets_past_a_silent_link(linked, link, perplexity):
     assert perplexity.generations[0].stopped
 
 
-@slow
+@every_site("chatgpt")
 async def test_a_closed_tab(chat, chromium, site):
     gate, turn = await half_answered(chat, site)
     (tab,) = await chromium.tabs(f"https://{site.host}")
@@ -69,7 +67,6 @@ async def test_a_closed_tab(chat, chromium, site):
     await assert_recovered(chat, site, turn)
 
 
-@slow
 async def test_a_crashed_tab(chat, chromium, perplexity):
     gate, turn = await half_answered(chat, perplexity)
     tab = await only_tab(chromium, perplexity)
@@ -79,11 +76,10 @@ async def test_a_crashed_tab(chat, chromium, perplexity):
     await assert_recovered(chat, perplexity, turn)
 
 
-@slow
 async def test_a_killed_chrome_is_reported_and_its_answer_collected_later(
     linked, link, perplexity, standin_server, chromium
 ):
-    with launch_chromium(standin_server) as link.chromium:
+    with launch_chromium(standin_server, flags=LEAN) as link.chromium:
         gate, turn = await half_answered(linked, perplexity)
         link.chromium.process.kill()
         error = await failure(linked.result(turn.id))
@@ -97,9 +93,8 @@ async def test_a_killed_chrome_is_reported_and_its_answer_collected_later(
     assert (answer.state, answer.text, perplexity.prompts) == ("complete", WHOLE, ["Question"])
 
 
-@slow
 async def test_a_chrome_that_restarts_at_once(linked, link, perplexity, standin_server, chromium):
-    with launch_chromium(standin_server) as link.chromium:
+    with launch_chromium(standin_server, flags=LEAN) as link.chromium:
         gate, turn = await half_answered(linked, perplexity)
         link.chromium.process.kill()
         link.chromium = chromium
@@ -107,7 +102,7 @@ async def test_a_chrome_that_restarts_at_once(linked, link, perplexity, standin_
     await assert_recovered(linked, perplexity, turn)
 
 
-@pytest.mark.slow
+@every_site("deepseek")
 async def test_the_user_takes_our_tab_to_another_chat(chat, chromium, site):
     theirs = await chat.ask(site.name, "Question")
     gate, turn = await half_answered(chat, site)
@@ -123,7 +118,6 @@ async def test_the_user_takes_our_tab_to_another_chat(chat, chromium, site):
     assert (await chromium.tabs())[tab] == theirs.conversation_url
 
 
-@slow
 async def test_a_lost_temporary_chat_says_so(chat, chromium, perplexity):
     gate, turn = await half_answered(chat, perplexity, temporary=True)
     await chromium.close_tab(await only_tab(chromium, perplexity))

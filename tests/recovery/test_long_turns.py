@@ -1,6 +1,5 @@
 """An answer outlasts the client's patience."""
 
-import pytest
 import trio
 
 from tests.frontends.support import call, open_client
@@ -34,7 +33,6 @@ async def test_a_repeated_question_joins_the_running_turn_and_both_get_its_answe
         assert (await call(client, "ask_web_chat", **ask))["turn_id"] != turn_id
 
 
-@pytest.mark.slow
 async def test_a_long_answer_comes_in_pages(perplexity, attached):
     text = "\n\n".join(f"Ünïcode 日本語 paragraph {number}." for number in range(3000))
     perplexity.reply(text)

@@ -33,8 +33,9 @@ async def in_python():
     return results
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("drive", [in_python, in_typescript])
+@pytest.mark.parametrize(
+    "drive", [in_python, pytest.param(in_typescript, marks=pytest.mark.large_install)]
+)
 async def test_every_tool(perplexity, gemini, attached, drive):
     results = await drive()
     assert set(results) == {"tools", "failure", *results["tools"]}

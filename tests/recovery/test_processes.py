@@ -11,13 +11,12 @@ from tests.frontends.support import call, open_client, read_until
 from tests.library.support import failure
 from tests.standins import Gate
 
-from .support import WHOLE, held_reply, killed_mid_answer
+from .support import WHOLE, every_site, held_reply, killed_mid_answer
 
-slow = pytest.mark.slow
 pytestmark = pytest.mark.usefixtures("attached")
 
 
-@slow
+@pytest.mark.lengthy
 async def test_each_of_three_processes_gets_its_own_answer_though_one_is_killed(
     perplexity, chromium, spawn, cli
 ):
@@ -50,6 +49,7 @@ async def test_each_of_three_processes_gets_its_own_answer_though_one_is_killed(
     assert len(await chromium.tabs(perplexity.url)) == 2
 
 
+@every_site("claude")
 async def test_a_killed_process_leaves_its_own_answer_and_no_other(site, spawn, cli, chat):
     gate, turn_id = await killed_mid_answer(spawn, cli, site, "--session", "notes")
     gate.open()
@@ -63,7 +63,7 @@ async def test_a_killed_process_leaves_its_own_answer_and_no_other(site, spawn, 
     assert site.prompts == ["Question"] * 2
 
 
-@slow
+@every_site("perplexity")
 async def test_what_a_killed_process_left_running_can_be_stopped(site, spawn, cli):
     _, turn_id = await killed_mid_answer(spawn, cli, site)
     assert (await cli("stop", turn_id)).returncode == 0
@@ -72,7 +72,6 @@ async def test_what_a_killed_process_left_running_can_be_stopped(site, spawn, cl
     assert (answer["state"], answer["text"]) == ("stopped", "First half,")
 
 
-@slow
 async def test_a_message_that_is_gone_is_not_replaced_by_the_last_one(
     perplexity, spawn, cli, chat, chromium
 ):
@@ -100,7 +99,6 @@ async def test_stop_reaches_another_process(chat, perplexity, cli):
     assert (answer.state, answer.text, len(perplexity.stops)) == ("stopped", "First half,", 1)
 
 
-@slow
 async def test_pacing_and_the_tab_pass_between_processes(perplexity, cli, site_file, chromium):
     site_file("perplexity", min_interval_s=3, settle_s=0)
     async with trio.open_nursery() as nursery:

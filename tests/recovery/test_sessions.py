@@ -12,6 +12,8 @@ from cdpchat.store import log
 from tests.library.support import failure
 from tests.standins import Fail, Source, Sources, Thinking
 
+from .support import every_site
+
 pytestmark = pytest.mark.usefixtures("attached")
 
 
@@ -20,6 +22,7 @@ async def ask_afresh(provider, prompt, **options):
         return await chat.ask(provider, prompt, **options)
 
 
+@every_site("deepseek")
 async def test_a_session_returns_to_its_conversation_after_a_restart(site):
     await ask_afresh(site.name, "one", session="notes")
     await ask_afresh(site.name, "elsewhere")
@@ -28,7 +31,7 @@ async def test_a_session_returns_to_its_conversation_after_a_restart(site):
     assert first == second != other
 
 
-@pytest.mark.slow
+@every_site("chatgpt")
 async def test_a_session_whose_conversation_is_gone_says_so(chat, site):
     await chat.ask(site.name, "one", session="notes")
     await chat.ask(site.name, "elsewhere")
@@ -49,7 +52,6 @@ async def test_an_unchanged_file_goes_once(chat, perplexity, tmp_path):
     assert "plan.txt (unchanged" in perplexity.prompts[1]
 
 
-@pytest.mark.slow
 async def test_the_terminal_continues_lists_and_forgets(perplexity, cli):
     await cli("ask", "perplexity", "one", "--session", "notes")
     await cli("ask", "perplexity", "two", "--continue")

@@ -1,12 +1,11 @@
 import pytest
 
-from tests.contract.support import SITES
 from tests.library.conftest import chat, watchdog
-from tests.library.support import slowly
+from tests.selection import SITES
 
 __all__ = ["chat", "watchdog"]
 
 
-@pytest.fixture(params=[name if name == "gemini" else slowly(name) for name in SITES])
+@pytest.fixture(params=SITES)
 def site(request):
     return request.getfixturevalue(request.param)

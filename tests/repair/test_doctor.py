@@ -9,7 +9,8 @@ from tests.frontends.support import call, open_client
 from tests.library.support import typed_text
 from tests.standins import Source, Sources, Thinking
 
-slow = pytest.mark.slow
+from .support import every_site
+
 pytestmark = pytest.mark.usefixtures("attached")
 
 MARKER = "zebraquartz"
@@ -34,7 +35,6 @@ async def test_it_names_each_selector_and_sends_nothing(perplexity, cli, chromiu
     assert await typed_text(chromium, perplexity) == ""
 
 
-@slow
 @pytest.mark.parametrize(
     ("fault", "flags", "step", "command"),
     [
@@ -52,7 +52,7 @@ async def test_a_failure_names_its_step_and_the_next_command(
     assert checkup["next"].startswith(command)
 
 
-@pytest.mark.slow
+@every_site("claude")
 async def test_a_probe_is_recorded_and_reported_without_the_account(site, cli, tmp_path):
     site.extra_markup = PLANTED
     sources = Sources([Source(f"Near {MARKER}", f"https://{MARKER}.example/")])
@@ -76,7 +76,6 @@ async def test_a_probe_is_recorded_and_reported_without_the_account(site, cli, t
     assert any(part["response"] for part in described["wire"])
 
 
-@slow
 async def test_over_mcp(perplexity):
     async with open_client() as client:
         checkups = (await call(client, "chat_bridge_status", doctor=True))["doctor"]

@@ -8,7 +8,8 @@ import pytest
 from tests.library.support import Live, codes, failure
 from tests.standins import Gate, Pause, Reply, pieces
 
-slow = pytest.mark.slow
+from .support import every_site
+
 ESSAY = "Nimbus **forms** drift over the hills.\n\n- one grey\n- one white\n\nThen the rain falls."
 
 
@@ -20,6 +21,7 @@ def streamed(_prompt):
     return Reply(*(step for piece in pieces(ESSAY, 8) for step in (piece, Pause(0.1))))
 
 
+@every_site("chatgpt")
 async def test_with_the_markup_changed_the_wire_answers(chat, site):
     redesign(site)
     answer = await chat.ask(site.name, "One\n\nTwo")
@@ -28,7 +30,7 @@ async def test_with_the_markup_changed_the_wire_answers(chat, site):
     assert "page.answer" in answer.warnings[0].message
 
 
-@slow
+@every_site("deepseek")
 async def test_with_the_markup_changed_a_session_goes_on(chat, site):
     redesign(site)
     for prompt, session in [("one", "a"), ("other", "b"), ("two", "a")]:
@@ -36,6 +38,7 @@ async def test_with_the_markup_changed_a_session_goes_on(chat, site):
     assert site.generations[0].conversation == site.generations[2].conversation
 
 
+@every_site("perplexity")
 async def test_with_the_wire_changed_the_page_answers(chat, site):
     site.faults.scrambled_wire, site.usual_reply = True, streamed
     answer = await chat.ask(site.name, "Hello")
@@ -43,7 +46,6 @@ async def test_with_the_wire_changed_the_page_answers(chat, site):
     assert "WIRE_UNREADABLE" in codes(answer)
 
 
-@slow
 async def test_two_possible_message_boxes_are_not_typed_into(chat, plain, site_file):
     site_file("plain", url=plain.url, page=plain.hooks() | {"composer": ["#gone"]})
     plain.extra_markup = "<textarea></textarea>"
@@ -52,7 +54,8 @@ async def test_two_possible_message_boxes_are_not_typed_into(chat, plain, site_f
     assert "more than one message box was found (page.composer)" in error.message
 
 
-@slow
+@pytest.mark.lengthy
+@every_site("gemini")
 async def test_with_both_changed_it_fails_and_learn_repairs_it(chat, site, attached, cli, home):
     redesign(site)
     site.faults.scrambled_wire, site.usual_reply = True, streamed

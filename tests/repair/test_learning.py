@@ -10,8 +10,7 @@ from tests.standins import Reply
 
 from .test_drift import ESSAY, streamed
 
-slow = pytest.mark.slow
-pytestmark = pytest.mark.usefixtures("attached")
+pytestmark = [pytest.mark.lengthy, pytest.mark.usefixtures("attached")]
 
 
 async def learn(cli, *arguments):
@@ -31,7 +30,6 @@ async def test_nothing_is_sent_unasked(plain, cli, arguments, advice):
     assert plain.page_loads == []
 
 
-@slow
 async def test_a_new_site_replaces_a_broken_file(plain, cli, home, chat):
     plain.usual_reply = streamed
     (home / "sites/mine.toml").write_text("url = ")
@@ -41,7 +39,6 @@ async def test_a_new_site_replaces_a_broken_file(plain, cli, home, chat):
     assert "mine.toml" in (await cli("sites", "list")).out
 
 
-@slow
 async def test_a_reply_that_only_repeats_the_prompt(plain, cli, chat):
     plain.usual_reply = Reply
     assert "error" not in await learn(cli, "mine", plain.url, "--yes")
@@ -49,7 +46,6 @@ async def test_a_reply_that_only_repeats_the_prompt(plain, cli, chat):
     assert (await chat.ask("mine", "Hello")).text == "Something else"
 
 
-@slow
 async def test_a_page_with_nothing_around_its_box_and_buttons(standin_server, cli, chat):
     with standin_server.mount(Sketch()) as site:
         site.draw(WHOLE % 1)
@@ -57,7 +53,6 @@ async def test_a_page_with_nothing_around_its_box_and_buttons(standin_server, cl
         assert (await chat.ask("mine", "Hello")).text == "Fine."
 
 
-@slow
 async def test_only_what_broke_is_overridden(perplexity, cli, site_file):
     perplexity.usual_reply = streamed
     assert (await learn(cli, "perplexity", "--yes"))["file"] is None
@@ -66,7 +61,6 @@ async def test_only_what_broke_is_overridden(perplexity, cli, site_file):
     assert list(tomllib.loads(path.read_text())["page"]) == ["stop"]
 
 
-@slow
 async def test_nothing_is_written_when_the_second_probe_disagrees(plain, cli, home):
     plain.queue(streamed(""), Reply())
     error = (await learn(cli, "mine", plain.url, "--yes"))["error"]

@@ -64,7 +64,7 @@ def pip_settings(monkeypatch):
         monkeypatch.setenv("PIP_" + key.split(".")[-1].upper().replace("-", "_"), value.strip("'"))
 
 
-@pytest.mark.slow
+@pytest.mark.large_install
 def test_a_real_installation(pip_settings, attached, user, folder, config, ours, monkeypatch):
     monkeypatch.setenv("PATH", PATH)
     monkeypatch.setenv("CDPCHAT_CHROME", CHROME)

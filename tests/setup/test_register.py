@@ -52,7 +52,6 @@ def test_the_place_in_use_wins(user, monkeypatch):
     assert folders["codex"] == user / "elsewhere"
 
 
-@pytest.mark.slow
 async def test_the_entry_starts_with_a_bare_environment_in_any_folder(user, cli, monkeypatch):
     import mcp
 

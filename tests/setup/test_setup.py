@@ -50,7 +50,6 @@ async def test_a_dry_run_changes_nothing(user, home, config, cli):
 
 
 @pytest.mark.parametrize("browser", ["missing", "broken"])
-@pytest.mark.slow
 async def test_it_gets_past_a_bad_browser_and_a_bad_file(config, ours, cli, monkeypatch, browser):
     if browser == "broken":
         monkeypatch.setenv("CDPCHAT_CHROME", sys.executable)
@@ -90,7 +89,6 @@ async def test_the_end_of_input_is_a_no(user, config, at_terminal):
 
 @posix_only
 @pytest.mark.parametrize("platform", ["linux", "darwin"])
-@pytest.mark.slow
 async def test_the_shortcut_opens_the_sites(plain, attached, user, home, platform):
     if platform == "linux" and not (GIO and sys.platform == "linux"):
         pytest.skip("needs gio, to open a .desktop file")

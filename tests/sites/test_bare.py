@@ -21,7 +21,6 @@ HOSTS = {
 CANDIDATE = ["rc_1", ["Tea."], *[None] * 6, [2]]
 RECORD = ["wrb.fr", None, json.dumps([None, ["c_1", "r_1"], None, None, [CANDIDATE]])]
 BLOCK = {"intended_usage": "ask_text", "markdown_block": {"answer": "Tea."}}
-slow = pytest.mark.slow
 
 
 class Bare:
@@ -75,7 +74,6 @@ async def chat(cdp_url, home):
         yield client
 
 
-@slow
 @pytest.mark.parametrize(
     ("name", "options", "model", "mode", "recorded_mode"),
     [
@@ -102,7 +100,6 @@ async def test_choices_and_files(bare, chat, tmp_path, name, options, model, mod
     assert (answer.text, answer.capture, codes(answer)) == ("Tea.", "wire", [])
 
 
-@slow
 @pytest.mark.parametrize("capture", ["wire", "page"])
 async def test_an_earlier_page_that_is_hidden_by_its_size(bare, chat, site_file, capture):
     with bare("chatgpt", earlier=True) as site:
@@ -112,7 +109,6 @@ async def test_an_earlier_page_that_is_hidden_by_its_size(bare, chat, site_file,
     assert (answer.text, answer.capture, len(site.sent)) == ("Tea.", capture, 1)
 
 
-@slow
 @pytest.mark.parametrize(
     ("wall", "code"),
     [
@@ -135,7 +131,6 @@ async def test_chatgpts_walls(bare, chat, wall, code):
     assert (error.code, error.sent, site.sent) == (code, "no", [])
 
 
-@slow
 @pytest.mark.parametrize(
     ("within", "shown"),
     [

@@ -3,12 +3,12 @@
 import pytest
 
 import cdpchat
-from tests.library.support import Live, codes, failure, slowly
+from tests.library.support import Live, codes, failure
+from tests.selection import matrix
 from tests.standins import Drop, Flicker, Gate, Handoff, Pause, Source, Sources, Thinking
 
 PAGES = [Source("Tides", "https://tides.example/a"), Source("Moon", "https://moon.example/b")]
 RICH = "**Bold**, *slanted* and `a_b`.\n\n---\n\n```python\nif a:\n\n    b()\n```"
-slow = pytest.mark.slow
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def capture(request, site_file, chatgpt):
     return request.param
 
 
-both_ways = pytest.mark.parametrize("capture", ["wire", slowly("page")], indirect=True)
+both_ways = pytest.mark.parametrize("capture", ["wire", matrix("page")], indirect=True)
 
 
 @both_ways
@@ -43,7 +43,6 @@ async def test_the_answer_follows_on_the_shared_socket(chat, chatgpt, capture):
     assert (answer.state, answer.capture, codes(answer)) == ("complete", capture, [])
 
 
-@slow
 @both_ways
 async def test_a_long_silence_after_done_is_not_the_end(chat, chatgpt, capture):
     chatgpt.reply("First.", Handoff(), Flicker(1.9), Pause(6), " Second.")
@@ -53,7 +52,6 @@ async def test_a_long_silence_after_done_is_not_the_end(chat, chatgpt, capture):
     assert (answer.text, answer.capture, codes(answer)) == ("First. Second.", capture, [])
 
 
-@slow
 async def test_stopping_a_turn_on_the_socket(chat, chatgpt):
     chatgpt.hands_off = True
     chatgpt.reply("So far.", Gate())
@@ -82,7 +80,6 @@ async def test_a_broken_stream_is_taken_up(chat, chatgpt, resumes):
     assert (chatgpt.prompts, codes(answer)) == (["Count"], [])
 
 
-@slow
 async def test_a_broken_stream_that_nothing_takes_up_is_truncated(chat, chatgpt):
     gate = Gate()
     chatgpt.faults.reconnects = False
@@ -114,7 +111,6 @@ async def test_each_layout(chat, chatgpt, capture, options):
     assert (answer.capture, answer.reasoning, codes(answer)) == (capture, "", [])
 
 
-@slow
 @pytest.mark.parametrize("options", [{"layout": "classic"}, {"hidden_copy": True}], ids=str)
 async def test_choices_and_files_in_other_layouts(chat, chatgpt, tmp_path, options):
     chatgpt.options = options
@@ -145,7 +141,6 @@ async def test_a_guests_send_never_leaves(chat, chatgpt):
     assert (error.code, error.sent, chatgpt.guest_sends) == ("AUTH_REQUIRED", "no", 0)
 
 
-@slow
 async def test_a_turn_that_stays_in_progress_does_not_block_the_next(chat, chatgpt):
     chatgpt.options = {"stuck_in_progress": True}
 
@@ -155,7 +150,6 @@ async def test_a_turn_that_stays_in_progress_does_not_block_the_next(chat, chatg
     assert (second.text, codes(second)) == ("Echo: two", [])
 
 
-@slow
 async def test_an_upload_whose_busy_mark_comes_late(chat, chatgpt, tmp_path):
     chatgpt.options = {"busy_mark_delay_s": 2.5}
     chatgpt.uploads.delay("a.txt", 4)
@@ -166,7 +160,6 @@ async def test_an_upload_whose_busy_mark_comes_late(chat, chatgpt, tmp_path):
     assert [len(message.files) for message in chatgpt.messages] == [1]
 
 
-@slow
 async def test_an_effort_that_the_plan_lacks_sends_nothing(chat, chatgpt):
     chatgpt.options = {"efforts": 3}
 
@@ -175,7 +168,6 @@ async def test_an_effort_that_the_plan_lacks_sends_nothing(chat, chatgpt):
     assert (error.code, error.sent, chatgpt.prompts) == ("MODEL_UNAVAILABLE", "no", [])
 
 
-@slow
 async def test_search_is_never_lost_with_a_draft(chat, chatgpt):
     chatgpt.faults.saves_drafts, chatgpt.faults.draft_delay_s = True, 0
     chatgpt.draft = "My own words"

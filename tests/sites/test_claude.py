@@ -5,12 +5,12 @@ import pytest
 from tests.contract.support import NORTH, NOTES
 from tests.library.conftest import chat, watchdog
 from tests.library.support import Live, codes, failure
+from tests.selection import matrix
 from tests.standins import Drop, Fail, Gate, Handoff, Refusal, Source, Sources, Thinking
 from tests.standins.claude import Tool
 
 __all__ = ["chat", "watchdog"]
 
-slow = pytest.mark.slow
 WARM_UP, SEND, STOP = 15, 2, 3
 
 
@@ -20,7 +20,7 @@ def legacy(claude):
     return claude
 
 
-@pytest.mark.parametrize("ending", [Handoff(), pytest.param(Drop(), marks=slow)], ids=repr)
+@pytest.mark.parametrize("ending", [Handoff(), matrix(Drop())], ids=repr)
 async def test_a_reopened_timeline_repeats_nothing(chat, claude, ending):
     reopen, finish = Gate(), Gate()
     claude.reply("One", " two", " three", reopen, ending, " four", finish, ".")
@@ -48,7 +48,6 @@ async def test_a_warm_up_and_a_stop_pass_beside_the_one_send(chat, claude):
     assert (claude.actions, codes(turn.answer)) == ([WARM_UP, SEND, STOP], [])
 
 
-@slow
 async def test_replayed_history_with_the_same_prompt_is_not_the_answer(chat, claude):
     claude.reply("The old answer.")
     claude.reply("The new answer.")
@@ -59,9 +58,7 @@ async def test_replayed_history_with_the_same_prompt_is_not_the_answer(chat, cla
     assert (second.text, second.capture) == ("The new answer.", "wire")
 
 
-@pytest.mark.parametrize(
-    "way", ["legacy", pytest.param("wire", marks=slow), pytest.param("page", marks=slow)]
-)
+@pytest.mark.parametrize("way", ["legacy", matrix("wire"), matrix("page")])
 async def test_text_around_a_search_with_a_citation(chat, claude, site_file, way):
     claude.options["legacy"] = way == "legacy"
     capture = "page" if way == "page" else "wire"
@@ -87,7 +84,6 @@ async def test_a_legacy_limit_gives_its_reset_time(chat, legacy):
     assert error.retry_after_s == pytest.approx(7200, abs=120)
 
 
-@slow
 async def test_a_legacy_stream_is_stopped_and_the_chat_goes_on(chat, legacy):
     legacy.reply("So far", Gate())
     async with chat.stream("claude", "Hello", session="notes") as turn:
@@ -100,7 +96,7 @@ async def test_a_legacy_stream_is_stopped_and_the_chat_goes_on(chat, legacy):
     assert (after.text, after.capture) == ("Echo: Again", "wire")
 
 
-@pytest.mark.parametrize("by_sse", [False, pytest.param(True, marks=slow)])
+@pytest.mark.parametrize("by_sse", [False, matrix(True)])
 async def test_a_text_file_makes_no_upload_request(chat, claude, tmp_path, by_sse):
     claude.options["legacy"] = by_sse
     for file in (NORTH, NOTES):
@@ -112,7 +108,6 @@ async def test_a_text_file_makes_no_upload_request(chat, claude, tmp_path, by_ss
     assert [upload.file for upload in claude.uploads.received] == [NORTH]
 
 
-@slow
 @pytest.mark.parametrize("capture", ["wire", "page"])
 async def test_an_artifact_is_said_to_be_missing(chat, claude, site_file, capture):
     site_file("claude", min_interval_s=0, settle_s=0, capture=capture)
@@ -123,7 +118,6 @@ async def test_an_artifact_is_said_to_be_missing(chat, claude, site_file, captur
     assert (answer.text, codes(answer)) == ("Here it is.", ["REPORT_NOT_CAPTURED"])
 
 
-@slow
 async def test_a_permission_prompt_is_left_for_the_user(chat, claude):
     claude.reply("May I?", Fail("permission"), Gate())
 
@@ -132,7 +126,6 @@ async def test_a_permission_prompt_is_left_for_the_user(chat, claude):
     assert (error.code, error.partial_text) == ("INPUT_REQUIRED", "May I?")
 
 
-@slow
 @pytest.mark.parametrize(("ids", "language"), [(True, "ja"), (False, "en")])
 async def test_effort_by_test_id_or_by_label(chat, claude, ids, language):
     claude.options["effort_ids"], claude.faults.language = ids, language
@@ -143,7 +136,6 @@ async def test_effort_by_test_id_or_by_label(chat, claude, ids, language):
     assert (message.model.name, message.modes) == ("Nova", {"extra", "thinking"})
 
 
-@slow
 async def test_an_incognito_chat_has_no_address(chat, claude):
     first = await chat.ask("claude", "one", temporary=True)
     second = await chat.ask("claude", "two", session=first.session, temporary=True)

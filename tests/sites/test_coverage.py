@@ -3,7 +3,7 @@
 import pytest
 
 from cdpchat_drivers.catalog import builtin_site_tables
-from tests.contract.support import SITES
+from tests.selection import SITES
 from tests.standins.catalog import standin_class
 
 

@@ -4,7 +4,8 @@ import pytest
 
 import cdpchat
 from cdpchat_drivers.catalog import builtin_site_tables
-from tests.library.support import Live, codes, failure, only_tab, slowly
+from tests.library.support import Live, codes, failure, only_tab
+from tests.selection import matrix
 from tests.standins import Drop, Fail, Gate, Handoff, Painted, Refusal, Source, Sources, Thinking
 from tests.standins.deepseek.wire import WITHDRAWN
 
@@ -46,7 +47,7 @@ async def test_both_kinds_of_citation(chat, deepseek, mode):
 
 
 @pytest.mark.parametrize(
-    ("cut", "delay_s"), [(Drop(), 0.2), slowly(Drop(), 3), slowly(Handoff(), 3)]
+    ("cut", "delay_s"), [(Drop(), 0.2), matrix(Drop(), 3), matrix(Handoff(), 3)]
 )
 async def test_an_answer_goes_on_in_a_new_request(chat, deepseek, cut, delay_s):
     deepseek.options["resume_delay_s"] = delay_s
@@ -82,7 +83,6 @@ async def test_a_mute_is_a_limit_with_its_end(chat, deepseek):
     assert error.retry_after_s == pytest.approx(7200, abs=60)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("refusal", [Refusal(401), Refusal(403, wall="challenge")])
 async def test_walls_that_come_with_a_good_status(chat, deepseek, refusal):
     deepseek.queue(refusal)
@@ -90,7 +90,6 @@ async def test_walls_that_come_with_a_good_status(chat, deepseek, refusal):
     assert (error.code, deepseek.stray_presses) == ("AUTH_REQUIRED", [])
 
 
-@pytest.mark.slow
 async def test_the_cloudflare_overlay_is_a_wall_only_when_it_shows(chat, deepseek, chromium):
     deepseek.reply("Fine")
     deepseek.reply("So far", held := Gate())
@@ -103,7 +102,7 @@ async def test_the_cloudflare_overlay_is_a_wall_only_when_it_shows(chat, deepsee
     assert deepseek.stray_presses == []
 
 
-@pytest.mark.parametrize("old_buttons", [False, slowly(True)])
+@pytest.mark.parametrize("old_buttons", [False, matrix(True)])
 async def test_the_one_control_sends_and_then_stops(chat, deepseek, old_buttons):
     deepseek.options["old_buttons"] = old_buttons
     deepseek.reply(Thinking("Let me see"), Painted(), thought := Gate(), "never")
@@ -115,14 +114,12 @@ async def test_the_one_control_sends_and_then_stops(chat, deepseek, old_buttons)
     assert (deepseek.prompts, len(deepseek.stops), deepseek.stray_presses) == (["Ponder"], 1, [])
 
 
-@pytest.mark.slow
 async def test_by_the_page_the_retry_button_is_an_error(chat, deepseek, site_file):
     site_file("deepseek", min_interval_s=0, settle_s=0, capture="page")
     deepseek.reply("Half", Fail("error"))
     assert (await failure(chat.ask("deepseek", "Hello"))).code == "SITE_ERROR"
 
 
-@pytest.mark.slow
 async def test_an_account_without_the_model_radios(chat, deepseek):
     deepseek.options["radios"] = False
     assert await chat.models("deepseek") == []
@@ -132,7 +129,6 @@ async def test_an_account_without_the_model_radios(chat, deepseek):
     assert deepseek.prompts == ["Two"]
 
 
-@pytest.mark.slow
 async def test_a_conversation_keeps_its_model(chat, deepseek):
     first = await chat.ask("deepseek", "One", model="expert")
     second = await chat.ask("deepseek", "Two", session=first.session)
@@ -146,7 +142,7 @@ async def test_there_are_no_temporary_chats(chat, deepseek):
     assert (error.code, deepseek.page_loads) == ("INVALID_REQUEST", [])
 
 
-@pytest.mark.parametrize("parse_lag_s", [0, slowly(3)])
+@pytest.mark.parametrize("parse_lag_s", [0, matrix(3)])
 async def test_a_file_is_sent_once_a_poll_accepts_it(chat, deepseek, notes, parse_lag_s):
     deepseek.options["parse_lag_s"] = parse_lag_s
     deepseek.uploads.delay(notes.name, 0.8)
@@ -155,7 +151,6 @@ async def test_a_file_is_sent_once_a_poll_accepts_it(chat, deepseek, notes, pars
     assert codes(answer) == []
 
 
-@pytest.mark.slow
 async def test_a_file_that_fails_to_parse_sends_nothing_and_is_not_left(chat, deepseek, notes):
     deepseek.uploads.reject(notes.name)
     error = await failure(chat.ask("deepseek", "When?", attachments=[notes]))

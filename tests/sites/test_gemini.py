@@ -4,13 +4,13 @@ import pytest
 
 import cdpchat
 from tests.contract.support import png
-from tests.library.support import Live, codes, failure, only_tab, slowly
+from tests.library.support import Live, codes, failure, only_tab
+from tests.selection import matrix
 from tests.standins import Gate, Handoff, Image, Painted, Pause, Raw, Reply, Source, Sources
 from tests.standins.gemini import wire
 
 HOLDER = "http://googleusercontent.com"
 PAGES = [Source("Tea", "https://tea.example/"), Source("Milk", "https://milk.example/")]
-slow = pytest.mark.slow
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ async def chat(gemini, cdp_url, home):
         yield client
 
 
-@pytest.fixture(params=["wire", slowly("page")])
+@pytest.fixture(params=["wire", matrix("page")])
 def capture(request, gemini, site_file):
     site_file("gemini", min_interval_s=0, settle_s=0, capture=request.param)
     return request.param
@@ -58,14 +58,12 @@ async def test_markup_and_a_trailing_1096_leave_a_good_answer(chat, gemini, capt
     assert answer.capture == capture
 
 
-@slow
 async def test_an_apology_is_a_failure(chat, gemini):
     gemini.reply("I encountered an error doing what you asked.", " Could you try again?")
     error = await failure(chat.ask("gemini", "Hello"))
     assert (error.code, error.sent, error.partial_text) == ("SITE_ERROR", "yes", None)
 
 
-@slow
 @pytest.mark.parametrize("start", ["", "First this."])
 async def test_the_request_ends_before_the_answer(chat, gemini, capture, start):
     gemini.reply(start, Handoff(), Pause(2), " The rest came after the request had ended.")
@@ -74,7 +72,6 @@ async def test_the_request_ends_before_the_answer(chat, gemini, capture, start):
     assert (answer.state, answer.capture, gemini.prompts) == ("complete", "page", ["Think"])
 
 
-@slow
 @pytest.mark.parametrize("phase", [wire.GENERATING, wire.COMPLETE])
 async def test_a_stopped_stream_may_end_in_either_phase(chat, gemini, phase):
     gemini.stopped_phase = phase
@@ -106,14 +103,12 @@ async def test_a_model_by_its_hash_and_a_level_in_the_submenu(chat, gemini):
     assert (answer.model, codes(answer)) == ("3.1 Pro", [])
 
 
-@slow
 async def test_a_tool_that_the_account_lacks_sends_nothing(chat, gemini):
     gemini.options["lacks_tool"] = "Deep Think"
     error = await failure(chat.ask("gemini", "Hello", mode="thinking"))
     assert (error.code, error.sent, gemini.prompts) == ("MODEL_UNAVAILABLE", "no", [])
 
 
-@slow
 async def test_a_translated_mode_is_refused_until_the_site_file_names_it(gemini, cdp_url, home):
     gemini.faults.language = "pt"
     async with cdpchat.connect(cdp_url=cdp_url, home=home) as chat:
@@ -125,7 +120,6 @@ async def test_a_translated_mode_is_refused_until_the_site_file_names_it(gemini,
     assert [message.modes for message in gemini.messages] == [{"high"}]
 
 
-@slow
 async def test_a_guests_composer_is_not_used(chat, gemini):
     gemini.faults.signed_out = True
     error = await failure(chat.ask("gemini", "Hello"))
@@ -141,7 +135,7 @@ async def test_a_research_plan_is_returned_and_left_to_the_user(chat, gemini, ca
     assert (gemini.messages[0].modes, gemini.stray_presses) == ({"research", "medium"}, [])
 
 
-@pytest.mark.parametrize("panel_opens", [True, slowly(False)])
+@pytest.mark.parametrize("panel_opens", [True, matrix(False)])
 async def test_a_report_is_read_from_its_panel(chat, gemini, capture, panel_opens):
     report = "# Tea\n\nMost of the world's tea is grown on hillsides in Asia."
     if panel_opens:
@@ -190,7 +184,6 @@ async def test_a_stop_while_images_are_awaited_leaves_the_wires_text(
     assert (turn.answer.text, turn.answer.capture) == (text, "wire")
 
 
-@slow
 async def test_the_recorded_stream_in_small_pieces(chat, gemini, captures):
     recorded = (captures / "gemini" / "stream-short-answer-2026-08.txt").read_bytes()
     gemini.queue(Reply.recording(recorded, chunk_bytes=300))
@@ -199,7 +192,6 @@ async def test_the_recorded_stream_in_small_pieces(chat, gemini, captures):
     assert (answer.model, answer.capture, codes(answer)) == ("3.5 Flash-Lite", "wire", [])
 
 
-@slow
 async def test_a_file_input_that_takes_a_second_click(chat, gemini, tmp_path):
     gemini.options["late_input"] = True
     (tmp_path / "a.png").write_bytes(png(9))

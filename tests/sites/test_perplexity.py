@@ -1,7 +1,5 @@
 """What is particular to Perplexity, in a real browser."""
 
-import pytest
-
 from tests.library.conftest import chat, watchdog
 from tests.library.support import codes
 
@@ -18,7 +16,6 @@ async def test_research_with_no_report_says_so_and_the_next_chat_is_a_search(cha
     assert [message.modes for message in perplexity.messages] == [{"research"}, {"search"}]
 
 
-@pytest.mark.slow
 async def test_the_model_is_chosen_again_on_a_threads_page(chat, perplexity):
     first = await chat.ask("perplexity", "one", model="Nova 2")
     await chat.ask("perplexity", "Take the tab elsewhere")
@@ -28,7 +25,6 @@ async def test_the_model_is_chosen_again_on_a_threads_page(chat, perplexity):
     assert perplexity.messages[-1].model.name == "Nova 2"
 
 
-@pytest.mark.slow
 async def test_best_may_be_served_by_any_model(chat, perplexity):
     perplexity.reply("Hello.", served_by="Nova 2")
 

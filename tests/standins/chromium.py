@@ -23,6 +23,9 @@ _PATHS = [
     r"C:\Program Files (x86)\Google\Chrome\Application\chrome.exe",
 ]
 
+# Chromium starts these renderers ahead of need. No page can tell, and each costs a process.
+LEAN = ["--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
+
 
 class DevToolsError(Exception):
     pass
@@ -36,6 +39,7 @@ class Chromium:
         self.port = int(port)
         self.cdp_url = f"http://127.0.0.1:{port}"
         self.ws_url = f"ws://127.0.0.1:{port}{path}"
+        self._blank = None
 
     async def call(self, method, **params):
         async with self._connect() as call:
@@ -93,20 +97,22 @@ class Chromium:
 
     async def reset(self, origins):
         """Leave one blank tab, no cookies, and nothing stored for `origins`."""
-        old = await self.tabs()
-        blank = await self.open_tab("about:blank")
-        for tab in old:
-            with suppress(DevToolsError):  # It may be closing already.
-                await self.call("Target.closeTarget", targetId=tab)
-        await self.until_closed(*old)
-        await self.call("Storage.clearCookies")
-        for origin in origins:
-            await self.call_in(
-                blank,
-                "Storage.clearDataForOrigin",
-                origin=origin,
-                storageTypes="local_storage,indexeddb,cache_storage,service_workers",
-            )
+        others = await self.tabs()
+        if others.get(self._blank) == "about:blank":  # A new tab would cost a process.
+            del others[self._blank]
+        else:
+            self._blank = await self.open_tab("about:blank")
+        async with self._connect() as call:
+            for tab in others:
+                with suppress(DevToolsError):  # It may be closing already.
+                    await call("Target.closeTarget", {"targetId": tab})
+            await self.until_closed(*others)
+            await call("Storage.clearCookies", {})
+            session = await _attach(call, self._blank)
+            kinds = "local_storage,indexeddb,cache_storage,service_workers"
+            for origin in origins:
+                stored = {"origin": origin, "storageTypes": kinds}
+                await call("Storage.clearDataForOrigin", stored, session)
 
     @asynccontextmanager
     async def _connect(self):
@@ -141,7 +147,7 @@ def find_chromium():
 
 
 @contextmanager
-def launch_chromium(server, desktop=None):
+def launch_chromium(server, desktop=None, flags=()):
     """Headless, unless given a desktop. Background tabs are throttled, as a user's would be."""
     with tempfile.TemporaryDirectory(prefix="standin-", ignore_cleanup_errors=True) as profile:
         command = [
@@ -161,6 +167,7 @@ def launch_chromium(server, desktop=None):
             "--use-mock-keychain",
             "--window-size=1200,800",
             "--ozone-platform=x11" if desktop else "--headless",
+            *flags,
         ]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--no-sandbox")

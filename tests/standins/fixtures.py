@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from .catalog import NAMES, standin_class
-from .chromium import launch_chromium
+from .chromium import LEAN, launch_chromium
 from .desktop import missing_programs, open_desktop
 from .plain import Plain
 from .server import serve
@@ -21,7 +21,7 @@ def standin_server():
 
 @pytest.fixture(scope="session")
 def _headless(standin_server):
-    with launch_chromium(standin_server) as browser:
+    with launch_chromium(standin_server, flags=LEAN) as browser:
         yield browser
 
 
@@ -46,7 +46,7 @@ def desktop():
 
 @pytest.fixture(scope="session")
 def _headed(standin_server, desktop):
-    with launch_chromium(standin_server, desktop) as browser:
+    with launch_chromium(standin_server, desktop, LEAN) as browser:
         yield browser
 
 
