@@ -13,6 +13,7 @@ PROGRAMS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_te
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=range(len(PROGRAMS)))
+@pytest.mark.lengthy
 def test_a_program_runs(program):
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")

@@ -19,7 +19,10 @@ from cdpchat.browser.launch import ensure_chrome, running_chrome, throwaway_chro
 from cdpchat.cdp import Disconnected, browser, open_cdp, page, target
 from cdpchat.errors import CdpUnavailable
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the browser is wrapped in sh")
+pytestmark = [
+    pytest.mark.lengthy,
+    pytest.mark.skipif(sys.platform == "win32", reason="the browser is wrapped in sh"),
+]
 
 OFFLINE = "--host-resolver-rules='MAP * ~NOTFOUND' --no-proxy-server --use-mock-keychain"
 

@@ -49,8 +49,8 @@ def ok(body):
     return b"HTTP/1.1 200 OK\r\n\r\n" + json.dumps(body).encode()
 
 
-async def connect(url):
-    async with open_cdp(url):
+async def connect(url, **options):
+    async with open_cdp(url, **options):
         pass
 
 
@@ -133,7 +133,7 @@ async def test_server_that_is_no_browser(serve, dialled, monkeypatch, scheme, re
 async def test_server_that_says_nothing(serve, monkeypatch, scheme):
     monkeypatch.setattr("cdpchat.cdp.transport.CONNECT_TIMEOUT", 0.05)
     with pytest.raises(Disconnected):
-        await connect(f"{scheme}://{await serve(None)}")
+        await connect(f"{scheme}://{await serve(None)}", handshake_timeout_s=0.05)
 
 
 @pytest.mark.parametrize("scheme", ["http", "ws"])

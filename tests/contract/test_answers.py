@@ -34,7 +34,7 @@ CITING = "Tea is old.[1] It is popular.[2] It is brewed.[3] It is very old.[1]"
 
 
 @pytest.mark.quick
-@every_way("chatgpt-wire", "claude-wire", "deepseek-wire", "gemini-wire", "perplexity-wire")
+@every_way("chatgpt-page", "claude-wire", "deepseek-page", "gemini-wire", "perplexity-wire")
 async def test_a_short_answer(ask, way, site):
     site.reply("OK")
 

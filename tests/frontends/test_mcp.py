@@ -37,6 +37,7 @@ async def test_the_recording_comes_with_progress(perplexity, attached, captures,
     assert "Canberra" in "".join(message for _, message in sorted(progress))
 
 
+@pytest.mark.lengthy
 async def test_starting_and_bad_calls_touch_no_browser(home):
     key = "ghp_" + "a1B2" * 9
     async with open_client() as client:

@@ -39,6 +39,7 @@ async def test_stop_waits_for_a_late_control_and_presses_no_look_alike(chat, way
 
 
 @ways("wire", "page", matrix=["plain"])
+@pytest.mark.quick
 async def test_stop_twice_and_from_other_tasks(chat, way):
     endless(way.site)
     turn = await chat.start(way.provider, "Hello")

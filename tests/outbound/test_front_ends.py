@@ -51,6 +51,7 @@ async def test_the_terminal(untouched_port, cli, prompt, files):
         assert KEY not in done.out + done.err
 
 
+@pytest.mark.lengthy
 async def test_mcp(untouched_port, tmp_path):
     (tmp_path / "outside.txt").write_text("x")
     async with open_client() as client:

@@ -171,6 +171,7 @@ def redact(text):
     ("place", "templates"),
     [(place, PASSWORDS) for place in PASSWORD_PLACES] + [(place, KEYS) for place in KEY_PLACES],
 )
+@pytest.mark.lengthy
 def test_whole_values_are_found_and_their_redaction_scans_clean(place, templates):
     random = Random(place)
     drawn = [make(template, random) for template in templates * 8]

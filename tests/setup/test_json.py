@@ -91,6 +91,7 @@ def test_unregistering_uncovers_no_duplicate(config):
     assert json.loads(file.read()) == {"mcpServers": {"a": 1}}
 
 
+@pytest.mark.lengthy
 def test_a_claude_file_of_several_megabytes(config, ours):
     project = r'{"cost": 0.10, "id": 12345678901234567890123, "said": "\ud83d \u00e9\/ // é,]"}'
     projects = ",\n".join(f'    "/p/{number}": {project}' for number in range(50_000))
