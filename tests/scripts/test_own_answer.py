@@ -195,3 +195,20 @@ async def test_shows_done(page, html, done):
 async def test_only_the_last_part_shows_done(page):
     page.open(answer("Searching") + COPY + OURS, done=(".done",))
     assert await page.value("showsDone(allAnswers())") is False
+
+
+async def test_on_a_slow_page_the_prompt_is_seen_before_an_answer_that_comes_at_once(page):
+    page.open('<textarea id="box"></textarea>', question=())
+    page.do("""
+      globalThis.slowly = () => { for (const end = Date.now() + 20; Date.now() < end; ); };
+      globalThis.watcher = kept.make("slowly").watch({ marks: [], mirror: true });
+    """)
+    await page.evaluate("""(async () => {
+      watcher.evaluate("beginTurn('Hello'); look()");
+      document.body.insertAdjacentHTML("beforeend", "<div>Hello</div>");
+      await null;
+      document.body.insertAdjacentHTML("beforeend", "<div class=a>Hi</div>");
+    })()""")
+    sure = await page.evaluate("watcher.evaluate('ownAnswer().sure')")
+    await page.evaluate("void watcher.rest()")
+    assert sure

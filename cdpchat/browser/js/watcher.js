@@ -82,6 +82,8 @@ function look() {
     report(JSON.stringify({ serial: ++reports, state, ...change }));
   }
   notBefore = performance.now() + Math.max(relaxed ? RELAXED_MS : 0, 2 * (performance.now() - began));
+  // With no hook for questions, we must see the prompt by itself before its answer joins it.
+  if (mirroring && turn?.anchor && !site.page.question.length && !seen.echoAlone && !parts.length) notBefore = 0;
   if (state.writing) lookSoon(); // A pause is no mutation.
   return reports;
 }
