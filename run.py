@@ -37,7 +37,13 @@ LOCK_TIMEOUT = 1800
 
 BROWSER_COMMANDS = {"ask", "compare", "doctor", "login", "setup"}
 BENCH_NEEDS = {"chrome", "node", "npm"}
-CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
+CHECKS = (
+    ("ruff", "check"),
+    ("ruff", "format", "--check"),
+    ("mypy",),
+    ("lint-imports",),
+    ("python", "tools/check_javascript.py"),
+)
 
 # For each package manager, in the order tried: how to install, and its names for what we need.
 INSTALLERS = {

@@ -8,6 +8,7 @@ pytest_plugins = [
     "tests.standins.fixtures",
     "tests.frontends.fixtures",
     "tests.selection",
+    "tests.watchdog",
 ]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

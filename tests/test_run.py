@@ -26,6 +26,7 @@ case "$*" in
     if [ -p gate ]; then echo installing; read -r open <gate; fi
     [ ! -e broken ];;
 *find_chrome*) [ -e chrome ] && printf %s "$PWD/chrome" >"$3";;
+tools/*) echo "$*";;
 esac
 """
 
@@ -155,6 +156,7 @@ def test_every_check_runs_and_any_failure_fails(checkout):
         "ruff format --check",
         "mypy",
         "lint-imports",
+        "tools/check_javascript.py",
         f"pytest -n {run.count_workers(quick=False)} --dist worksteal --all -k cdp",
     ]
     script(checkout.bin / "mypy", "exit 1")
@@ -166,7 +168,13 @@ def test_every_check_runs_and_any_failure_fails(checkout):
 def test_quick_runs_the_linters_too_and_installs_no_more(checkout):
     assert checkout.run("test", "--quick") == 0
     *linters, tests = checkout.out.splitlines()
-    assert linters == ["ruff check", "ruff format --check", "mypy", "lint-imports"]
+    assert linters == [
+        "ruff check",
+        "ruff format --check",
+        "mypy",
+        "lint-imports",
+        "tools/check_javascript.py",
+    ]
     assert tests == f"pytest -n {run.count_workers(quick=True)} --dist worksteal --quick"
     assert [line.split()[-1] for line in checkout.installs()] == [".[dev]"]
 

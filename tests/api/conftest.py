@@ -8,11 +8,8 @@ import trio
 from cdpchat.api.service import serve_api
 from cdpchat.web.listen import bind
 from cdpchat.web.tokens import Token
-from tests.library.conftest import watchdog
 
 from .support import PROTOCOLS, TOKEN, Http
-
-__all__ = ["watchdog"]
 
 
 @pytest.fixture

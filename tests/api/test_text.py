@@ -15,11 +15,6 @@ TOOLS = [Tool("weather", "", WEATHER), Tool("far", "", {"$ref": "urn:nowhere"})]
 CALL = '{"name": "weather", "arguments": {"city": "Oslo"}}'
 
 
-@pytest.fixture
-def watchdog():
-    """These tests need no Trio."""
-
-
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from([*PIECES, 1, 2, None]), max_size=25), st.booleans(), st.booleans())
 def test_what_was_given_is_a_start_of_the_whole(steps, by_block, tools):

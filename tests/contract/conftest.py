@@ -1,10 +1,10 @@
 import pytest
 
-from tests.library.conftest import chat, watchdog
+from tests.library.conftest import chat
 
 from .support import WAYS, Way
 
-__all__ = ["chat", "watchdog"]
+__all__ = ["chat"]
 
 
 @pytest.fixture(params=WAYS.values(), ids=list(WAYS))

@@ -469,7 +469,7 @@ documents = st.recursive(
 
 @quick
 @given(st.binary(), st.lists(st.dictionaries(st.integers(1, 10), trees), max_size=4), documents)
-@pytest.mark.slow
+@pytest.mark.lengthy
 def test_junk_gives_events_or_a_wire_error(noise, events, document):
     text = json.dumps(document).encode()
     for data in (noise, framed(noise), frames(*CITED[:4], *events), text, b"data: %s\n\n" % text):

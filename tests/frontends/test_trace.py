@@ -8,14 +8,14 @@ import pytest
 import trio
 
 import cdpchat.testing
-from tests.library.conftest import chat, watchdog
+from tests.library.conftest import chat
 from tests.library.support import Live, failure
 from tests.standins import Fail, Garble, Gate, Source, Sources, Thinking
 from tests.standins.catalog import NAMES
 
 from .support import read_until
 
-__all__ = ["chat", "watchdog"]
+__all__ = ["chat"]
 
 MARK = "zq9mark"  # In everything that must stay out of the trace.
 

@@ -11,10 +11,7 @@ import pytest
 import trio
 
 from tests.frontends.support import read_until
-from tests.library.conftest import watchdog
 from tests.standins.waiting import patiently
-
-__all__ = ["watchdog"]
 
 SAMPLE = {"command": sys.executable, "args": [str(Path(__file__).with_name("sample_server.py"))]}
 

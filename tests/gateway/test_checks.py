@@ -17,11 +17,6 @@ SERVERS = {"mcpServers": {"a": {"command": "x", "args": ["é"]}}}
 
 
 @pytest.fixture
-def watchdog():
-    """These tests need no Trio."""
-
-
-@pytest.fixture
 def check(tmp_path):
     root = tmp_path / "app"
     for folder in ("app/a/b", "app/.ssh", "app-other"):

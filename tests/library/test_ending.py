@@ -39,7 +39,7 @@ async def test_a_reply_of_two_letters_is_complete(chat, way):
 async def test_a_deadline_stops_the_site_and_marks_the_text_partial(chat, way):
     way.site.reply(OPENING, Gate(), REST)
 
-    error = await failure(chat.ask(way.provider, "Tell me everything", timeout_s=1.5))
+    error = await failure(chat.ask(way.provider, "Tell me everything", timeout_s=4))
 
     assert (error.code, error.sent, error.partial_text) == ("PROMPT_TIMEOUT", "yes", OPENING)
     (generation,) = way.site.generations

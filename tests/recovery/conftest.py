@@ -1,11 +1,11 @@
 import pytest
 
 import cdpchat
-from tests.library.conftest import chat, watchdog
+from tests.library.conftest import chat
 from tests.standins.catalog import NAMES
 from tests.standins.link import Link
 
-__all__ = ["chat", "watchdog"]
+__all__ = ["chat"]
 
 
 @pytest.fixture(params=NAMES)

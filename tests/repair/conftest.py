@@ -1,9 +1,9 @@
 import pytest
 
-from tests.library.conftest import chat, watchdog
+from tests.library.conftest import chat
 from tests.selection import SITES
 
-__all__ = ["chat", "watchdog"]
+__all__ = ["chat"]
 
 
 @pytest.fixture(params=SITES)

@@ -3,13 +3,13 @@
 import pytest
 
 from tests.contract.support import NORTH, NOTES
-from tests.library.conftest import chat, watchdog
+from tests.library.conftest import chat
 from tests.library.support import Live, codes, failure
 from tests.selection import matrix
 from tests.standins import Drop, Fail, Gate, Handoff, Refusal, Source, Sources, Thinking
 from tests.standins.claude import Tool
 
-__all__ = ["chat", "watchdog"]
+__all__ = ["chat"]
 
 WARM_UP, SEND, STOP = 15, 2, 3
 

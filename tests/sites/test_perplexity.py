@@ -1,9 +1,9 @@
 """What is particular to Perplexity, in a real browser."""
 
-from tests.library.conftest import chat, watchdog
+from tests.library.conftest import chat
 from tests.library.support import codes
 
-__all__ = ["chat", "watchdog"]
+__all__ = ["chat"]
 
 
 async def test_research_with_no_report_says_so_and_the_next_chat_is_a_search(chat, perplexity):
