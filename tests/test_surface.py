@@ -15,6 +15,7 @@ import cdpchat.cdp
 import cdpchat.testing
 from cdpchat.chat.options import TurnOptions
 from cdpchat.settings.config import Config
+from cdpchat.store.database import StoreError
 from cdpchat.store.store import Store
 from cdpchat_drivers.events import WarningCode
 from cdpchat_drivers.site import Site
@@ -41,7 +42,7 @@ def calls():
     yield from (f"{name}=" for name in TurnOptions.__annotations__)
     for record in (cdpchat.Answer, cdpchat.Source, cdpchat.Image, cdpchat.Model, cdpchat.Finding):
         yield from (f"{record.__name__}.{field.name}" for field in attrs.fields(record))
-    errors = (getattr(cdpchat, name) for name in cdpchat.__all__)
+    errors = [StoreError, *(getattr(cdpchat, name) for name in cdpchat.__all__)]
     yield from (each.code for each in errors if isinstance(getattr(each, "code", None), str))
 
 

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from cdpchat._trace import Trace
 from cdpchat.browser.decoding import GuardedDecoder
-from cdpchat.browser.responses import Role, carries, path_matches, place_matches
+from cdpchat.browser.responses import Role, path_matches, place_matches
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Asked, Request, WireError
 
@@ -41,7 +41,6 @@ class SendGate:
         self._site, self._trace = site, trace
         self._decoder = GuardedDecoder(site.wire.format, trace) if site.wire else None
         self._ours: str | None = None
-        self._prompts_show = False  # We could see the prompt in our own send.
 
     @property
     def prompt_altered(self) -> bool:
@@ -83,11 +82,8 @@ class SendGate:
         if path_matches(request.url, wire.standing):
             return "standing"
         if path_matches(request.url, wire.send) and (asked := self._read(request)) is not None:
-            # A later request to the same address may only continue the answer. But the lack of a
-            # prompt tells that only where we know that we would see one.
-            legible = self._prompts_show and not (self._decoder and self._decoder.crashed)
-            continues = self.released and legible and not self._has_prompt(request, asked)
-            return "resume" if continues else "send"
+            # Not seeing a prompt proves nothing: the body may be compressed, or not reported yet.
+            return "resume" if self.released and asked.continues else "send"
         return "resume" if path_matches(request.url, wire.resume) else None
 
     def claim(self, request_id: str, request: Request) -> bool:
@@ -105,7 +101,6 @@ class SendGate:
                 self._object("strange-files")
             else:
                 self._ours = request_id
-                self._prompts_show = self._has_prompt(request, self.asked)
         return request_id == self._ours
 
     def lets_out(self, request_id: str, role: Role | None) -> bool:
@@ -132,9 +127,6 @@ class SendGate:
             return self._decoder.run(lambda decoder: decoder.asked(request))
         except WireError:
             return Asked()
-
-    def _has_prompt(self, request: Request, asked: Asked) -> bool:
-        return bool(asked.prompt or (self.intent and carries(request, self.intent.prompt)))
 
     def _has_strange_files(self, intent: Intent) -> bool:
         """Whether the send has files such as the user left in a box whose chips we cannot see."""

@@ -18,6 +18,8 @@ from cdpchat.store.database import StoreError
 from cdpchat.store.records import Conversation, Place, TurnRecord
 from cdpchat_drivers.events import Served, Status
 
+SAVE_STOP_S = 0.25
+
 
 @frozen
 class TurnRequest:
@@ -48,6 +50,9 @@ class Journal(Protocol):
 
     async def save(self, turn: "TurnContext") -> None:
         """Raises `StoreError`. After that, or if cancelled, the write is still made later."""
+
+    async def mark_stop(self, turn: "TurnContext") -> None:
+        """Note a stop in a way that works while `save` does not."""
 
 
 class TurnContext:
@@ -137,8 +142,8 @@ class TurnContext:
         if self.journal:
             await self.journal.load(self)
 
-    async def save(self, *, or_fail: bool = False) -> None:
-        """Write the turn down. If the store fails, the caller is warned and the turn goes on."""
+    async def save(self, *, or_fail: bool = False) -> bool:
+        """Write the turn down, and say whether that worked. If not, the caller is warned."""
         try:
             if self.journal:
                 await self.journal.save(self)
@@ -146,5 +151,24 @@ class TurnContext:
             if or_fail:
                 raise
             self.transcript.warn("NOT_STORED", error.message)
-        else:
-            self.transcript.withdraw("NOT_STORED")
+            return False
+        self.transcript.withdraw("NOT_STORED")
+        return True
+
+    async def save_stop(self) -> None:
+        """Write down that the turn is being stopped, without keeping the site waiting.
+
+        Were we killed with no note of it, what the stop leaves could pass for the whole answer.
+        """
+        with trio.move_on_after(SAVE_STOP_S):
+            if await self.save():
+                return
+        if self.journal:
+            await self.journal.mark_stop(self)
+
+    async def save_at_end(self) -> None:
+        """Write the turn down, however it ended."""
+        with self.scopes.saving() as scope:
+            await self.save()
+        if scope.cancelled_caught:
+            self.transcript.warn("NOT_STORED", "The store was too busy to take this turn in time.")

@@ -25,6 +25,10 @@ POLL_S = 0.1  # With no daemon, the store is the only way to reach another proce
 Write = Callable[[], None]
 
 
+def _nothing() -> None:
+    pass
+
+
 class Recorder:
     """The store, for async code.
 
@@ -56,11 +60,12 @@ class Recorder:
         """Have a turn written at the next flush, in place of any earlier write that is pending."""
         self._pending[turn_id] = write
 
-    async def flush(self, then: Callable[[], Result]) -> Result:
-        """Make the pending writes, and `then` do something more in the same thread."""
+    async def flush(self, then: Callable[[], Result], *, first: Write = _nothing) -> Result:
+        """Make the pending writes. What is to be done `first` and `then` shares their thread."""
         made: dict[str, Write] = {}
 
         def work() -> Result:
+            first()
             # A thread that was given up on may run late. It then finds the latest, not its own.
             with self._flushing:
                 for turn_id, write in self._pending.copy().items():
@@ -79,15 +84,12 @@ class Recorder:
         """Try the pending writes again, if there are any."""
         if self._pending:
             with suppress(StoreError):
-                await self.flush(lambda: None)
+                await self.flush(_nothing)
 
-    async def flush_and_log(self, entry: Entry) -> None:
-        """Make the pending writes if the store allows, and add to the log in any case."""
-        log = partial(self._backend.log.write, entry)
-        try:
-            await self.flush(log)
-        except StoreError:
-            await self._backend.offload(log)
+    async def log_and_flush(self, entry: Entry) -> None:
+        """Add to the log, and make the pending writes if the store allows."""
+        with suppress(StoreError):
+            await self.flush(_nothing, first=partial(self._backend.log.write, entry))
 
     async def enrol(
         self, turns: Sequence[tuple[TurnContext, Fingerprint | None]]
@@ -117,6 +119,7 @@ class StoreJournal:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._earlier: Conversation | None = None  # The session's, before this turn.
+        self._last_turn_id: str | None = None
         self._touched = False  # Until the turn may have been sent, its session is left as it is.
 
     async def load(self, turn: TurnContext) -> None:
@@ -127,12 +130,16 @@ class StoreJournal:
             partial(store.sessions, name=request.session, provider=request.provider)
         )
         self._earlier = sessions[0].conversation if sessions else None
+        self._last_turn_id = sessions[0].last_turn_id if sessions else None
         turn.conversation = None if request.new_chat else self._earlier
 
     async def save(self, turn: TurnContext) -> None:
         self._touched |= turn.state.may_be_sent or self._conversation(turn) != self._earlier
         self._put(turn, _record(turn, "running"), with_session=self._touched)
-        await self._recorder.flush(lambda: None)
+        await self._recorder.flush(_nothing)
+
+    async def mark_stop(self, turn: TurnContext) -> None:
+        await self._recorder.read(partial(self._recorder.store.mark_stop, turn.request.id))
 
     async def close(self, turn: TurnContext, result: Answer | ChatError) -> None:
         """Write down how the turn ended. A failure is not raised, since the answer matters more."""
@@ -142,12 +149,13 @@ class StoreJournal:
         behind = self._recorder.is_behind(record.id)
         self._put(turn, record, with_session=self._touched and behind)
         with turn.scopes.saving():
-            await self._recorder.flush_and_log(_log_entry(turn, record, result))
+            await self._recorder.log_and_flush(_log_entry(turn, record, result))
 
     def _put(self, turn: TurnContext, record: TurnRecord, *, with_session: bool) -> None:
         store = self._recorder.store
         if with_session:
-            write = partial(store.save_with_session, record, self._conversation(turn))
+            conversation, after = self._conversation(turn), self._last_turn_id
+            write = partial(store.save_with_session, record, conversation, after=after)
         else:
             write = partial(store.save, record)
         self._recorder.put(record.id, write)

@@ -280,8 +280,7 @@ class Scheduler:
                 provider.check(turn)  # Again, now that its conversation is known.
                 await run(turn)
             finally:
-                with turn.scopes.saving():
-                    await turn.save()
+                await turn.save_at_end()
 
     async def _watch_store(self) -> None:
         """Stop the turns that other processes ask us to, and retry the writes that failed."""

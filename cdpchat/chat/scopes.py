@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 import trio
 
-STOPPED_SAVE_S = 1.0
+STOPPED_SAVE_S = 2.0
 HURRIED_SAVE_S = 0.2
 
 
@@ -17,7 +17,8 @@ class Scopes:
         self.stop = trio.CancelScope()
         self.deadline = trio.CancelScope()
         self._shields: dict[trio.CancelScope, float] = {}  # And the earliest that each may end.
-        self._hurry_until = math.inf
+        self._saving: trio.CancelScope | None = None
+        self._hurry_until = self._saves_until = math.inf
 
     @contextmanager
     def shielded(self, seconds: float, *, at_least: float = 0) -> Iterator[trio.CancelScope]:
@@ -31,13 +32,30 @@ class Scopes:
             finally:
                 del self._shields[scope]
 
-    def saving(self) -> AbstractContextManager[trio.CancelScope]:
+    @contextmanager
+    def saving(self) -> Iterator[trio.CancelScope]:
         """Shield a last write to the store. The store bounds it, but a stop waits only briefly."""
-        stopped = self.stop.cancel_called or self.deadline.cancel_called
-        return self.shielded(STOPPED_SAVE_S if stopped else math.inf, at_least=HURRIED_SAVE_S)
+        with self.shielded(math.inf, at_least=HURRIED_SAVE_S) as scope:
+            self._saving = scope
+            if self.stop.cancel_called or self.deadline.cancel_called:
+                self._cut_saving_short()
+            try:
+                yield scope
+            finally:
+                self._saving = None
+
+    def cancel(self) -> None:
+        """Stop the turn."""
+        self.stop.cancel()
+        self._cut_saving_short()
 
     def hurry(self, deadline: float) -> None:
         """End all shielded work by `deadline`, because the process is about to exit."""
         self._hurry_until = min(self._hurry_until, deadline)
         for scope, earliest in self._shields.items():
             scope.deadline = min(scope.deadline, max(self._hurry_until, earliest))
+
+    def _cut_saving_short(self) -> None:
+        if scope := self._saving:  # All the last writes share the one wait.
+            self._saves_until = min(self._saves_until, trio.current_time() + STOPPED_SAVE_S)
+            scope.deadline = min(scope.deadline, max(self._saves_until, self._shields[scope]))

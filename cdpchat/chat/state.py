@@ -10,28 +10,38 @@ When does a turn count as sent?
      └──────── not_sent ───────┘
 
   It becomes UNKNOWN just before the press, and that is stored before the press is made. So after a
-  crash, NO still means that the site has nothing. Only proof leads out of UNKNOWN, and
-  `judge_sending` says what counts as proof. We press only from NO, and YES is never taken back:
-  those two rules are "at most once".
+  crash, NO still means that the site has nothing. We press only from NO, and YES is never taken
+  back: those two rules are "at most once".
+
+  It goes back to NO only if the page's script declined to press, or the gate made the page's
+  request fail inside the browser.
+
+  It becomes YES when the site responds to the send, when an answer shows that is surely this
+  turn's, or when the turn finishes. Weaker signs, such as a busy page, count once we leave the tab,
+  unless the request broke. `judge_sending`, below, weighs all that.
 
 When does it count as finished?
 
-  When one of these has happened, and `finished` is called with the `End` that it shows:
+  When `finished` is called, with one of these ends. Except by the stream's own signal, that needs a
+  page that is no longer busy, and an answer that stands still.
 
-  - The site's stream gave its end signal, and the page shows no text that the stream lacks: WHOLE,
-    or CUT if the signal says that the site cut the answer short.
-  - The page is no longer busy, its answer stands still, and either the response has closed or the
-    site's mark of a finished answer shows: WHOLE.
-  - The same, with neither of those last two signs: INFERRED, and the caller is warned.
-  - The response broke and was not resumed, or the page never showed the answer as finished: CUT.
+  WHOLE     The stream gave its end signal, and the page shows no text that the stream lacks. Or,
+            by the page: the response has closed, and the site's mark of a finished answer, if it
+            has one, shows; or, with no response to go by, that mark shows.
+  INFERRED  The answer has stood for longer, with some or all of those signs missing. The caller is
+            warned.
+  CUT       The stream says that the answer was cut short, or it broke and was not resumed, or it
+            closed with neither its end signal nor the site's mark. In an answer that is read back,
+            a missing mark is enough.
 
-  `exchange/ending.py` has how long each sign must stand. Silence alone is never one of them. An
-  answer that is read again may turn out to be CUT, but one that is CUT never becomes WHOLE.
+  `exchange/ending.py` has how long each set of signs must stand. While the response is open,
+  silence ends nothing. An answer that is read again may turn out CUT, but never the other way.
 
 What does the caller get?
 
   `outcome` says. A turn is `complete` only if its work `returned`, which it may not do before it
-  has `finished`, and no stop was requested. Once a turn has ended, no event is allowed.
+  has `finished`, and no stop was requested. A stop that comes before the work has returned gives
+  `stopped`, even if the text is whole by then. Once a turn has ended, no event is allowed.
 """
 
 from enum import Enum, auto

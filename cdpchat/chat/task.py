@@ -83,7 +83,7 @@ class TurnTask:
 
     def cancel(self) -> None:
         """Tell the turn to stop, without waiting for it."""
-        self.context.scopes.stop.cancel()
+        self.context.scopes.cancel()
 
     async def stop(self) -> None:
         self.cancel()

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,7 @@ class Store:
         self.shared = path is not None
         self._database = Database(path)
         self._owners = Owners(owners_dir)
+        self._marks_dir = owners_dir
 
     def close(self) -> None:
         self._database.close()
@@ -79,21 +81,37 @@ class Store:
     def save(self, turn: TurnRecord) -> None:
         with self._database.transaction(writing=True) as db:
             db.execute(_SAVE_TURN, _columns(turn))
+        self._unmark_stop(turn)
 
-    def save_with_session(self, turn: TurnRecord, conversation: Conversation | None) -> None:
-        """With no `conversation`, the session has none after all."""
+    def save_with_session(
+        self, turn: TurnRecord, conversation: Conversation | None, *, after: str | None
+    ) -> None:
+        """Save a turn, and the conversation that its session now has, if it has one.
+
+        `after` is the session's last turn before this one. If it has had another since, as it may
+        when this write comes late, the session is left alone.
+        """
         key = [turn.session, turn.provider]
         with self._database.transaction(writing=True) as db:
             db.execute(_SAVE_TURN, _columns(turn))
-            if conversation is None:
+            session = _session_of(db, turn)
+            if session is None or session.last_turn_id in (turn.id, after):
                 db.execute("DELETE FROM sessions WHERE name = ? AND provider = ?", key)
-            else:
-                row = [*key, json.dumps(asdict(conversation)), turn.id, time.time()]
-                db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", row)
+                if conversation:
+                    row = [*key, json.dumps(asdict(conversation)), turn.id, time.time()]
+                    db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?)", row)
+        self._unmark_stop(turn)
+
+    def mark_stop(self, turn_id: str) -> None:
+        """Note that a turn is being stopped, by an empty file, while the database is of no use."""
+        if mark := self._stop_mark(turn_id):
+            with suppress(OSError):
+                mark.touch(0o600)
 
     def amend(self, turn: TurnRecord) -> None:
         """Save how a turn ended that its own process could not finish."""
         self._amend(turn, "state = :state, error = :error, duration_ms = :duration_ms")
+        self._unmark_stop(turn)
 
     def amend_tab(self, turn: TurnRecord) -> None:
         """Save what became of the tab that such a turn left behind."""
@@ -219,7 +237,20 @@ class Store:
         # Read again: an owner may have finished its turn before it went.
         with self._database.transaction() as db:
             rows = db.execute(query, values).fetchall()
-        return [_turn(row, interrupted=row["owner"] in dead) for row in rows]
+        turns = [_turn(row, interrupted=row["owner"] in dead) for row in rows]
+        return [evolve(turn, stopping=True) if self._is_marked(turn) else turn for turn in turns]
+
+    def _stop_mark(self, turn_id: str) -> Path | None:
+        return self._marks_dir and self._marks_dir / f"{turn_id}.stop"
+
+    def _is_marked(self, turn: TurnRecord) -> bool:
+        mark = self._stop_mark(turn.id)
+        return turn.state == "interrupted" and mark is not None and mark.exists()
+
+    def _unmark_stop(self, turn: TurnRecord) -> None:
+        if turn.stopping and (mark := self._stop_mark(turn.id)):
+            with suppress(OSError):
+                mark.unlink()
 
 
 def _columns(turn: TurnRecord) -> dict[str, Any]:

@@ -58,7 +58,12 @@ def test_a_retry_that_is_packed_differently_or_reworded_is_held_back():
     assert offer(pressed("claude"), *requests) == [True, False, False]
 
 
-def test_a_request_with_no_prompt_may_continue_the_answer():
+@pytest.mark.parametrize("body", [None, b"", b"{}", gzip.compress(b"anything")])
+def test_a_later_request_that_cannot_be_read_is_held_back(body):
+    assert offer(pressed("chatgpt"), chatgpt(), Request(CHATGPT, body)) == [True, False]
+
+
+def test_a_request_that_is_known_only_to_continue_the_answer_passes():
     gate, more = pressed("chatgpt"), chatgpt(None, action="continue")
     assert offer(gate, chatgpt(), more) == [True, True]
     assert gate.role(more) == "resume"

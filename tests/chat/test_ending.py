@@ -34,9 +34,11 @@ def test_an_end_without_a_warning_needs_an_answer_and_positive_evidence():
         assert signs.delivery is Delivery.CLOSED or (signs.done and signs.delivery is Delivery.NONE)
 
 
-def test_a_limit_on_the_page_ends_every_turn_soon_and_fails_all_but_the_surely_whole():
+def test_a_limit_on_the_page_soon_fails_all_but_a_whole_answer_and_one_that_is_still_coming():
     for signs in EVERY:
         patience, outcome = ending(evolve(signs, limited=True))
-        assert patience <= 5
-        is_whole = ending(signs)[1] is Outcome.COMPLETE
-        assert outcome is (Outcome.COMPLETE if is_whole else Outcome.LIMITED)
+        is_coming = signs.busy and signs.delivery is Delivery.OPEN
+        if is_coming or ending(signs)[1] is Outcome.COMPLETE:
+            assert (patience, outcome) == ending(signs)
+        else:
+            assert (patience <= 5, outcome) == (True, Outcome.LIMITED)

@@ -26,11 +26,16 @@ NOON = datetime(2026, 1, 5, 12, 0, tzinfo=UTC)
         ("Você atingiu o limite. Tente novamente em 2 horas e 5 minutos.", 7500),
         ("已达上限，请 30 分钟后再试", 1800),
         ("Limit reached. It resets at 3 PM. (2026-01-07T12:00:00Z)", 48 * 3600),
-        # Several times, of which only one can be the end.
-        ("Limit reached: 40 messages per 3 hours. Try again in 12 minutes.", None),
-        ("Your 5-hour limit resets at 3:00 PM.", None),
-        ("Limit reached at 11:40. It resets at 14:00.", None),
-        # A quota's period is no wait.
+        # Several times, of which only one is the end.
+        ("Limit reached: 40 messages per 3 hours. Try again in 12 minutes.", 720),
+        ("5-hour limit reached ∙ resets 7pm", 7 * 3600),
+        ("Limit reached at 11:40. It resets at 14:00.", 2 * 3600),
+        ("Limit reached. Try again after 4:15 PM, or upgrade.", 4 * 3600 + 900),
+        ("Limit reached. Images return in 2 hours; try again in 5 minutes, or wait 1 day.", None),
+        # Times that are no end at all.
+        ("Limit reached at 11:45 AM. Try later.", None),
+        ("Limit reached. 00:45 remaining", None),
+        ("You have reached the limit of 10 images in 24 hours", None),
         ("You've reached your limit of 40 messages per 3 hours.", None),
         ("Too many requests in 1 hour. Try again later.", None),
         ("You have hit your 5 hour limit.", None),
@@ -40,6 +45,13 @@ NOON = datetime(2026, 1, 5, 12, 0, tzinfo=UTC)
         ("Weekly limit reached. It resets Jan 9, 3:00 PM.", None),
         ("Limit reached. It resets tomorrow at 3 PM.", None),
         ("Limit reached. It resets at 3 PM UTC.", None),
+        ("Limit reached. It resets at 3 PM Pacific Time.", None),
+        ("Limit reached. It resets at 15:30 JST.", None),
+        ("Limit reached. It resets at 3 PM, Friday.", None),
+        ("Limit reached. It resets at 3:30.", None),
+        ("Limit erreicht. Wieder am Montag um 15:30.", None),
+        ("Você atingiu o limite. Volte às 14h.", None),
+        ("利用上限に達しました。午後3:30にリセット", None),
         ("Usage limit reached at 99:99", None),
     ],
 )

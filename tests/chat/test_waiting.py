@@ -92,9 +92,9 @@ async def test_a_page_is_converted_off_the_event_loop_and_no_change_is_lost(monk
         await conversion.began()
         show(page, 1, "<p>2</p>")
         conversion.go_on.set()
-    assert (str(witness.text), witness.is_behind) == ("slow\n\ntwo", True)
+    assert str(witness.text) == "slow\n\ntwo"
     await witness.read([])
-    assert (str(witness.text), witness.is_behind) == ("slow\n\n2", False)
+    assert str(witness.text) == "slow\n\n2"
 
 
 async def test_a_reading_that_is_cancelled_loses_no_change(page):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.standins import Gate, Painted
+from tests.standins import Drop, Gate, Painted
 
 from .support import Live, codes, failure, only_tab
 
@@ -37,9 +37,26 @@ async def test_the_last_answer_before_a_limit_is_complete(
     assert LIMIT in answer.warnings[0].message
 
 
+async def test_a_limit_that_shows_before_the_first_word_fails_no_answer(
+    chat, chromium, perplexity, site_file
+):
+    site_file("perplexity", min_interval_s=0, settle_s=0, **AS_WALL)
+    perplexity.reply(gate := Gate(), "The last answer.")
+    turn = await chat.start("perplexity", "Hello")
+    await gate.reached()
+    await chromium.evaluate(await only_tab(chromium, perplexity), SHOW)
+    gate.open()
+
+    answer = await chat.result(turn.id)
+
+    assert (answer.state, answer.text) == ("complete", "The last answer.")
+
+
 async def test_an_answer_that_a_limit_cuts_off_is_not(chat, chromium, perplexity, site_file):
     site_file("perplexity", min_interval_s=0, settle_s=0, capture="page", **AS_WALL)
-    turn, _ = await with_limit_in_mid_answer(chat, chromium, perplexity)
+    perplexity.faults.reconnects = False
+    turn, gate = await with_limit_in_mid_answer(chat, chromium, perplexity, Drop(), Gate())
+    gate.open()
 
     error = await failure(chat.result(turn.id))
 

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.selection import matrix
-from tests.standins import Pause
+from tests.standins import Gate, Pause
 
-from .support import PAUSE_S, failure, typed_text, ways
+from .support import PAUSE_S, failure, only_tab, typed_text, ways
 
 AWKWARD = (
     "Review this:\n\n\n```python\ndef f(x):\n\tif x:  \n        return '<b>&amp;</b>'\n```\n\n"
@@ -78,3 +78,34 @@ async def test_a_dead_press_is_reported_and_not_repeated(chat, way, chromium):
     # The stand-in would have taken a second press.
     assert way.site.prompts == []
     assert await typed_text(chromium, way.site) == ""
+
+
+GZIPPED = "await new Response(blob.stream().pipeThrough(new CompressionStream('gzip'))).blob()"
+SENDS_AGAIN = """(() => {
+  const original = fetch;
+  window.fetch = async (url, options) => {
+    const response = await original(url, options);
+    if (!String(url).endsWith("perplexity_ask")) return response;
+    const blob = new Blob([options.body]);
+    window.fates = [];
+    for (const body of [options.body, blob, blob, blob, %s]) {
+      fates.push(await original(url, { ...options, body }).then(() => "left", () => "held"));
+    }
+    return response;
+  };
+})()"""
+
+
+async def test_a_page_that_sends_again_is_held_back_in_whatever_form(chat, chromium, perplexity):
+    first = await chat.ask("perplexity", "First")
+    tab = await only_tab(chromium, perplexity)
+    await chromium.evaluate(tab, SENDS_AGAIN % GZIPPED)
+    perplexity.reply("Once", gate := Gate(), " only.")
+
+    turn = await chat.start("perplexity", "Second", session=first.session)
+    await chromium.until(tab, "window.fates?.length === 5")
+    gate.open()
+
+    assert (await chat.result(turn.id)).text == "Once only."
+    assert await chromium.evaluate(tab, "fates") == ["held"] * 5
+    assert perplexity.prompts == ["First", "Second"]

@@ -3,6 +3,8 @@
 import trio
 
 import cdpchat
+from cdpchat.browser.page import Page
+from cdpchat.chat.exchange import page_witness
 from tests.library.support import Live, codes, only_tab
 from tests.standins.link import Link
 
@@ -26,6 +28,39 @@ async def test_after_a_change_of_browser_the_old_link_lasts_only_while_a_turn_ne
 
         assert (answer.text, codes(answer)) == (WHOLE, [])
         await link.unused()
+
+
+async def test_a_tab_that_is_taken_to_another_host_during_a_conversion_is_recovered(
+    chat, chromium, perplexity, plain, site_file, monkeypatch
+):
+    site_file("perplexity", min_interval_s=0, settle_s=0, capture="page")
+    converting, moved, convert = trio.Event(), trio.Event(), page_witness.to_markdown
+
+    def slowly(html, citations):
+        if "First half" in html:
+            trio.from_thread.run_sync(converting.set)
+            trio.from_thread.run(moved.wait)
+        return convert(html, citations)
+
+    monkeypatch.setattr(page_witness, "to_markdown", slowly)
+    take_report = Page.take_report
+
+    def noticing(page, report):
+        take_report(page, report)
+        if page.state.wall:
+            moved.set()
+
+    monkeypatch.setattr(Page, "take_report", noticing)
+    gate = held_reply(perplexity)
+    turn = await chat.start("perplexity", "Question")
+    await converting.wait()
+    await chromium.call_in(await only_tab(chromium, perplexity), "Page.navigate", url=plain.url)
+    await moved.wait()
+    gate.open()
+
+    answer = await chat.result(turn.id)
+
+    assert (answer.state, answer.text, codes(answer)) == ("complete", WHOLE, ["RECOVERED"])
 
 
 async def test_a_stop_reaches_the_site_though_the_tab_was_taken_elsewhere(

@@ -1,5 +1,6 @@
 """A store that is locked or full holds up no stop, and leaves no turn running."""
 
+import json
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -7,11 +8,16 @@ import pytest
 import trio
 
 import cdpchat
+from cdpchat.chat.scopes import STOPPED_SAVE_S, Scopes
 from cdpchat.chat.service import open_service
 from cdpchat.store import database
+from cdpchat.store.records import Conversation, TurnRecord
 from cdpchat.store.store import Store
+from tests.frontends.support import posix_only, read_until
 from tests.library.support import Live, codes, failure
 from tests.standins import Gate
+
+from .support import held_reply
 
 pytestmark = pytest.mark.usefixtures("attached")
 
@@ -45,12 +51,53 @@ async def test_a_stop_is_pressed_and_returns_while_the_store_is_locked(
     with locked(home):
         with trio.fail_after(30):
             await turn.stop()
-        assert (turn.answer.state, codes(turn.answer)) == ("stopped", [])
+        assert (turn.answer.state, codes(turn.answer)) == ("stopped", ["NOT_STORED"])
         assert perplexity.generations[0].stopped
 
     assert (await stored_state(home, turn.id, "stopped")).stopping
     later = await chat.ask("perplexity", "More", session=turn.session)
     assert later.conversation_url == turn.answer.conversation_url
+
+
+@posix_only
+async def test_a_stop_that_could_not_be_stored_is_not_read_back_as_complete(
+    perplexity, home, spawn, cli, chat
+):
+    gate = held_reply(perplexity)
+    process = await spawn("ask", "perplexity", "Question", "--stream", "--no-stdin")
+    await read_until(process.stdout, b"First half")
+    await gate.reached()
+    (turn,) = json.loads((await cli("status", "--json")).out)["turns"]
+
+    with locked(home):
+        process.terminate()
+        await process.wait()
+
+    answer = await chat.result(turn["turn_id"])
+    assert (answer.state, answer.text) == ("stopped", "First half,")
+    assert list(home.rglob("*.stop")) == []
+
+
+async def test_a_stop_cuts_short_a_last_save_that_is_waiting(autojump_clock):
+    scopes = Scopes()
+
+    async def save():
+        with scopes.saving():
+            await trio.sleep_forever()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(save)
+        await trio.sleep(60)
+        scopes.cancel()
+    assert trio.current_time() == 60 + STOPPED_SAVE_S
+
+
+def test_a_late_write_leaves_alone_a_session_that_has_gone_on():
+    late, newer = (TurnRecord(id=id, provider="p", session="s", started_at=0) for id in "ab")
+    with closing(Store()) as store:
+        store.save_with_session(newer, Conversation("newer"), after=None)
+        store.save_with_session(late, Conversation("late"), after=None)
+        assert [session.conversation.url for session in store.sessions()] == ["newer"]
 
 
 async def finish_while_locked(site, home, start):

@@ -51,6 +51,7 @@ class Capture:
         self._transcript = turn.transcript
         self._wire = wire
         self._page = PageWitness(tab.page)
+        self._limit: str | None = None  # The words of a usage limit that the page has shown.
         self._was_busy = self._was_sure = self._end_checked = self._likely_sent = False
 
     @property
@@ -115,22 +116,28 @@ class Capture:
         )
 
     async def _look(self) -> tuple[Signs, object] | None:
-        tab, turn, wire = self._tab, self._turn, self._wire
-        sent = turn.state.sent
+        while not await self._wire_has_settled_it():
+            if self._wire_has_stalled() and not self._tab.page.mirroring:
+                await self._tab.page.mirror()
+            await self._follow_page()
+            # The tab may have strayed meanwhile, and another page's walls are not ours.
+            if not self._location.strayed:
+                await raise_if_refused(self._tab, self._site, self._wire)
+                return self._signs(), (self._tab.page.revision, self._transcript.text.length)
+        return None
+
+    async def _wire_has_settled_it(self) -> bool:
+        """Store what is new of the turn, and say whether the wire's finished answer stands."""
+        turn, sent = self._turn, self._turn.state.sent
         self.weigh_sending()
         if self._location.note() or sent != turn.state.sent:
             await turn.save()
         if self._location.strayed and await self._follow_wire_alone():
-            return None
-        if wire and (end := self._signalled_end) and not self._end_checked:
+            return True
+        if self._wire and (end := self._signalled_end) and not self._end_checked:
             self._end_checked = True
-            if await self._accept_wire(wire, end):
-                return None
-        if self._wire_has_stalled() and not tab.page.mirroring:
-            await tab.page.mirror()
-        await self._follow_page()
-        await raise_if_refused(tab, self._site, wire, answered=self._has_more_than_a_limit())
-        return self._signs(), (tab.page.revision, self._transcript.text.length)
+            return await self._accept_wire(self._wire, end)
+        return False
 
     async def _is_over(self, stage: Stage) -> bool:
         """Whether the site has finished.
@@ -254,36 +261,35 @@ class Capture:
     def _signs(self) -> Signs:
         state = self._tab.page.state
         from_wire = bool(self._wire and self._wire.said.text)
+        shown = limit_shown(state)
+        if shown is not None or state.busy:  # A toast may go before we have done waiting.
+            self._limit = shown
+        # A site may draw its notice as if it were the answer.
+        is_notice = self._limit is not None and only_repeats(
+            str(self._transcript.text), self._limit
+        )
         return Signs(
             delivery=self._delivery(),
             sent=self._seems_sent,
-            answer=from_wire or self._page_has_answer(),
+            answer=bool(state.images) or ((from_wire or self._page_has_answer()) and not is_notice),
             sure=from_wire or state.sure or bool(state.images),
             covered=state.composer == "covered" or bool(state.notice),
             busy=state.busy,
             was_busy=self._was_busy,
             done=state.done if self._site.page.done else None,
-            limited=limit_shown(state) is not None,
+            limited=self._limit is not None,
         )
 
     def _page_has_answer(self) -> bool:
         state = self._tab.page.state
         return bool(state.images or (state.answered and self._page.text))
 
-    def _has_more_than_a_limit(self) -> bool:
-        """Whether the page shows a limit, and some of an answer too. The notice itself is none."""
-        state = self._tab.page.state
-        if (notice := limit_shown(state)) is None:
-            return False
-        unread = self._page.is_behind and state.sure
-        return bool(unread or state.images) or not only_repeats(str(self._transcript.text), notice)
-
     async def _conclude(self, outcome: Outcome) -> End:
         tab, name, wire = self._tab, self._site.name, self._wire
         if outcome is Outcome.REFUSED:
             raise http_error(tab, self._site)
         if outcome is Outcome.LIMITED:
-            raise explain(name, refusal_for_wall("limit", limit_shown(tab.page.state) or ""))
+            raise explain(name, refusal_for_wall("limit", self._limit or ""))
         if outcome is Outcome.NO_ANSWER:
             raise no_answer(tab, self._site, sent=self._seems_sent)
         if outcome is Outcome.CUT and not self._transcript.text:

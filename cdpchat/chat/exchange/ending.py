@@ -51,11 +51,8 @@ NOT_YET = (math.inf, Outcome.NO_ANSWER)
 
 def ending(signs: Signs) -> tuple[float, Outcome]:
     """The outcome if nothing changes for so many seconds."""
-    if signs.limited:
-        # The last answer before a limit comes with its notice. Only a sure end tells that one from
-        # an answer that the limit cut off.
-        patience, outcome = ending(evolve(signs, limited=False))
-        return (patience, outcome) if outcome is Outcome.COMPLETE else (5, Outcome.LIMITED)
+    if signs.limited and not (signs.busy and signs.delivery is Delivery.OPEN):
+        return _with_limit(signs)
     if signs.busy:
         return NOT_YET
     if signs.known_over:
@@ -68,6 +65,15 @@ def ending(signs: Signs) -> tuple[float, Outcome]:
     if signs.answer and signs.delivery is Delivery.NONE and signs.sent:
         return 10 if signs.was_busy else 20, Outcome.INFERRED
     return _without_answer(signs)
+
+
+def _with_limit(signs: Signs) -> tuple[float, Outcome]:
+    """The last answer before a limit comes with its notice, and counts if it surely ended."""
+    patience, outcome = ending(evolve(signs, limited=False))
+    if outcome is Outcome.COMPLETE:
+        return patience, outcome
+    may_go_on = signs.answer or signs.busy or signs.delivery is Delivery.OPEN
+    return 5 if may_go_on else 1, Outcome.LIMITED
 
 
 def _without_answer(signs: Signs) -> tuple[float, Outcome]:

@@ -18,17 +18,13 @@ from cdpchat_drivers.site import Site
 ERROR_BODY_S = 1.0
 
 
-async def raise_if_refused(
-    tab: Tab, site: Site, wire: WireWitness | None, *, answered: bool
-) -> None:
-    """Once the turn is `answered`, a limit on the page is left for its ending to judge."""
+async def raise_if_refused(tab: Tab, site: Site, wire: WireWitness | None) -> None:
+    """A limit that only the page shows is left to `ending`, since an answer may come with it."""
     _raise_if_withheld(tab, site)
     sends = [response for response in tab.tap.responses if response.role == "send"]
     refused = next((response for response in sends if response.refused), None)
     wall = tab.page.state.wall
-    if refused or (
-        wire and wall and (wall.kind == "error" or (wall.kind == "limit" and not answered))
-    ):
+    if refused or (wire and wall and wall.kind == "error"):
         # The body may say more, such as when a limit ends.
         await tab.link.until(lambda: all(r.closed_at for r in sends), ERROR_BODY_S)
     said = wire.end if wire and isinstance(wire.end, Refused) else None
@@ -39,7 +35,7 @@ async def raise_if_refused(
     if said:
         wait = said.retry_after_s or (refused.retry_after_s if refused else None)
         raise explain(site.name, evolve(said, retry_after_s=wait))
-    raise_at_wall(tab, site, but_limits=answered)
+    raise_at_wall(tab, site, but_limits=True)
 
 
 def http_error(tab: Tab, site: Site) -> ChatError:

@@ -29,23 +29,27 @@ _UNITS = {
     r"d(?:ays?|[ií]as?)?|jours?|tag(?:en?)?|天": 86400,
 }
 _AMOUNT = rf"(\d{{1,5}}(?:[.,]\d\d?)?)[\s-]?({'|'.join(_UNITS)})(?![a-z])"
-_TIME = re.compile(
-    r"(?<![\d.,:])(?:"
-    r"(?P<clock>(?P<hour>\d\d?)(?:(?P<mark>[:h.])(?P<minute>\d\d))?\s?(?P<half>[ap])\.?m\b"
-    r"|(?P<hour24>\d\d?)(?P<mark24>[:h])(?P<minute24>\d\d)(?![\dm:]))"
-    rf"|(?:{_AMOUNT}(?:,? ?(?:and |e |y |et |und )?(?=\d))?)+)"
+_SPAN = rf"(?P<span>(?:{_AMOUNT}(?:,? ?(?:and |e |y |et |und )?(?=\d))?)+)"
+_CLOCK = r"(?P<hour>\d\d?)(?:(?P<mark>[:h.])(?P<minute>\d\d))?(?: ?(?P<half>[ap])\.?m\b| uhr)?"
+# A notice may also name a quota's period, or when the limit was reached. So a time counts only
+# next to words for the limit's end, and with nothing between them but a few small ones.
+_ENDS = (
+    r"again|retry|resets?|until|returns|back|available|wait|renews|refreshes"
+    r"|novamente|volte|redefinido|até|aguarde|de nuevo|vuelve|restablece|hasta"
+    r"|réessayez|réinitialisée?|jusqu'à|wieder|erneut|リセット(?:時刻)?|التعيين"
 )
-# What makes a length of time a wait, and not the period of a quota, as in "40 messages in 3 hours".
-_WAIT_BEFORE = re.compile(r"\b(?:in|after|wait(?: for)?|em|en|dans|dentro de|daqui a) (?:\D+ )?$")
-_PERIOD_BEFORE = re.compile(r"\b(?:(?:messages|requests|searches) in|last|past|every|per) $")
-_WAIT_AFTER = re.compile(r" ?[後后]")
-# With another day or a time zone beside it, a time of day is not the next one on our clock.
-_ANOTHER_CLOCK = re.compile(
-    r"\b(?:tomorrow|amanhã|mañana|demain|morgen|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    r"|mon|tue|wed|thu|fri|sat|sun|utc|gmt|[ecmp][sd]?t|ces?t)\b|明[日天]|\d月|\d/\d|\d-\d"
-    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|\b\d\d? de [a-z]"
-    r"|\d\.? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-)
+_WITHIN = r"in|after|for|about|em|en|dans"
+_AT = r"at|às|as|a las|à|um|ab|في"
+_BEFORE = rf"(?:{_ENDS}):? ?(?P<between>(?:(?:{_WITHIN}|{_AT}) ){{0,2}})"
+_AFTER = r" ?(?:[後后]|に(?:再開|リセット)|まで)"
+_STOP = r"(?: ?(?:$|[.;!∙·|。](?!\d))|,? or )"  # Or a day or a time zone may follow.
+_ENDINGS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_BEFORE}(?:{_SPAN}(?!\d)|{_CLOCK}{_STOP})",
+        rf"(?<![\d.,:日前後])(?<!日 )(?P<between>)(?:{_SPAN}|{_CLOCK}){_AFTER}",
+    )
+]
 
 
 def speaks_of_limit(notice: str) -> bool:
@@ -76,34 +80,31 @@ def seconds_to_reset(notice: str, now: datetime) -> float | None:
         if instants := set(_INSTANT.findall(notice)):  # From a <time>, which outranks the words.
             (instant,) = instants
             return max(0, round(datetime.fromisoformat(instant).timestamp() - now.timestamp()))
-        (time,) = _TIME.finditer(notice.lower())
-        return _wait(time) if _is_wait(time) else _until(time, now)
+        (time,) = (time for pattern in _ENDINGS for time in pattern.finditer(notice.lower()))
+        if time["span"]:  # "At 14h" only looks like one.
+            return None if re.match(rf"(?:{_AT}) ", time["between"]) else _seconds_in(time["span"])
+        return _seconds_to(time, now)
     except ValueError:  # No time, several, or an impossible one.
         return None
 
 
-def _is_wait(time: re.Match[str]) -> bool:
-    before = " ".join(time.string[: time.start()].split()[-2:]) + " "
-    said = _WAIT_BEFORE.search(before) or _WAIT_AFTER.match(time.string, time.end())
-    return bool(said) and not _PERIOD_BEFORE.search(before)
-
-
-def _wait(time: re.Match[str]) -> float | None:
-    if time["clock"]:  # "In 2h30" is plain, but "in 2:30" may mean hours or minutes.
-        in_hours = time["mark24"] == "h"
-        return int(time["hour24"]) * 3600 + int(time["minute24"]) * 60 if in_hours else None
+def _seconds_in(span: str) -> float:
     return sum(
         float(number.replace(",", ".")) * seconds
-        for number, unit in re.findall(_AMOUNT, time[0])
+        for number, unit in re.findall(_AMOUNT, span)
         for pattern, seconds in _UNITS.items()
         if re.fullmatch(pattern, unit)
     )
 
 
-def _until(time: re.Match[str], now: datetime) -> float | None:
-    if not time["clock"] or _ANOTHER_CLOCK.search(time.string):
-        return None
-    hour, minute = int(time["hour"] or time["hour24"]), int(time["minute"] or time["minute24"] or 0)
-    hour = hour % 12 + 12 * (time["half"] == "p") if time["half"] else hour
+def _seconds_to(clock: re.Match[str], now: datetime) -> float | None:
+    hour, minute = int(clock["hour"]), int(clock["minute"] or 0)
+    if re.match(rf"(?:{_WITHIN}) ", clock["between"]) and not clock["half"]:
+        # "In 2h30" is plain, but "in 2:30" may mean hours or minutes.
+        return hour * 3600 + minute * 60 if clock["mark"] == "h" else None
+    if clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] == "p")
+    elif not (clock["minute"] and (hour > 12 or clock["hour"][0] == "0" or clock["mark"] == "h")):
+        return None  # It may be in the morning or in the afternoon.
     then = now.replace(hour=hour, minute=minute, second=0)
     return round(((then - now) % timedelta(days=1)).total_seconds())

@@ -27,11 +27,6 @@ class PageWitness:
         self._blocks: list[tuple[str, Rendered]] = []
         self._sound = 0  # How many of `_blocks` the page still shows.
 
-    @property
-    def is_behind(self) -> bool:
-        """Whether the page has changed since `read` last began."""
-        return self._revision != self._page.revision
-
     async def read(self, known: Sequence[Source]) -> None:
         """Convert the blocks that changed. Sources `known` from the wire keep their numbers."""
         page = self._page
@@ -40,7 +35,7 @@ class PageWitness:
         if known != self._known:
             self._known, self._citations, self._blocks = known, Citations(known), []
             self._revision = -1
-        if not self.is_behind:
+        if self._revision == page.revision:
             return
         revision = page.revision
         self._sound = start = min(page.take_unchanged(), self._sound, len(self._blocks))

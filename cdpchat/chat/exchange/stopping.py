@@ -15,7 +15,6 @@ from cdpchat_drivers.site import Site
 CONTROL_APPEARS_S = 5.0
 SITE_REACTS_S = 3.0
 PRESS_LIMIT_S = CONTROL_APPEARS_S + SITE_REACTS_S + 1
-SAVE_FIRST_S = 0.25
 
 Stage = Literal["looking", "no-control", "pressed"]
 """How far a stop has got. The further, the less it takes to believe that the site is idle."""
@@ -30,10 +29,7 @@ async def stop_site(
     confirmed = False
     turn.state.stop_requested()
     with turn.scopes.shielded(limit_s), suppress(ChatError, CdpError):
-        # Were we killed, what the stop leaves could pass for the whole answer. So it is stored
-        # first, unless the store is slow: the site does not wait.
-        with trio.move_on_after(SAVE_FIRST_S):
-            await turn.save()
+        await turn.save_stop()
         confirmed = await press()
     if confirmed:
         turn.state.stop_confirmed()

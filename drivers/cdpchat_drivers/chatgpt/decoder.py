@@ -26,7 +26,7 @@ class ChatGptDecoder(Decoder):
     def asked(self, request: Request) -> Asked:
         body = parse_or_none(request.body)
         if (prompt := _prompt_in(body)) is None:
-            return Asked()
+            return Asked(continues=at(body, "action") == "continue")
         parts = [string(part) for part in array(prompt, "content", "parts") if string(part)]
         attachments = at(prompt, "metadata", "attachments")
         return Asked(
