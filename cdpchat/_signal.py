@@ -26,7 +26,8 @@ class Signal:
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
         """Wait at most `seconds` for `condition`, and say whether it holds."""
-        await trio.lowlevel.checkpoint()
+        if condition():  # Otherwise the wait is the checkpoint.
+            await trio.lowlevel.checkpoint()
         with trio.move_on_after(seconds):
             while not condition():
                 await self.wait()

@@ -94,12 +94,13 @@ class Store:
         key = [turn.session, turn.provider]
         with self._database.transaction(writing=True) as db:
             db.execute(_SAVE_TURN, _columns(turn))
-            session = _session_of(db, turn)
-            if session is None or session.last_turn_id in (turn.id, after):
-                db.execute("DELETE FROM sessions WHERE name = ? AND provider = ?", key)
-                if conversation:
-                    row = [*key, json.dumps(asdict(conversation)), turn.id, time.time()]
-                    db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?)", row)
+            db.execute(
+                "DELETE FROM sessions WHERE name = ? AND provider = ? AND last_turn_id IN (?, ?)",
+                [*key, turn.id, after],
+            )
+            if conversation:
+                row = [*key, json.dumps(asdict(conversation)), turn.id, time.time()]
+                db.execute("INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, ?, ?)", row)
         self._unmark_stop(turn)
 
     def mark_stop(self, turn_id: str) -> None:
