@@ -58,7 +58,9 @@ def test_a_retry_that_is_packed_differently_or_reworded_is_held_back():
     assert offer(pressed("claude"), *requests) == [True, False, False]
 
 
-@pytest.mark.parametrize("body", [None, b"", b"{}", gzip.compress(b"anything")])
+@pytest.mark.parametrize(
+    "body", [None, b"", b"{}", gzip.compress(b"?")], ids=["unreported", "empty", "bare", "gzipped"]
+)
 def test_a_later_request_that_cannot_be_read_is_held_back(body):
     assert offer(pressed("chatgpt"), chatgpt(), Request(CHATGPT, body)) == [True, False]
 
