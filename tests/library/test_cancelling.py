@@ -50,7 +50,7 @@ async def live_tasks():
 
     await trio.testing.wait_all_tasks_blocked()
     # These belong to the client, and end by themselves a moment after a turn does.
-    passing = ("_heed_stops", "shake_hands")
+    passing = ("_watch_store", "shake_hands")
     return Counter(n for n in names(trio.lowlevel.current_root_task()) if not n.endswith(passing))
 
 
