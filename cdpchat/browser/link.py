@@ -29,9 +29,10 @@ class Link:
         self.changed = Signal()
         self._failure: CdpError | ChatError | None = None
 
-    async def execute(self, command: Command[Result]) -> Result:
+    async def execute(self, command: Command[Result], *, on: Session | None = None) -> Result:
+        """Run a command in the tab, or `on` one of its workers."""
         with patience(COMMAND_LIMIT_S):
-            return await self.session.execute(command)
+            return await (on or self.session).execute(command)
 
     async def execute_all(self, *commands: Command[Any]) -> list[Any]:
         """In order, but in one round trip."""

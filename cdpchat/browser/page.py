@@ -44,6 +44,7 @@ class PageState:
     composer: Literal["missing", "ambiguous", "covered", "disabled", "ready"] = "missing"
     guessed: bool = False  # The message box was found by structure.
     guessable: bool = False
+    service_worker: bool = False  # Its requests go through one.
     send: Literal["missing", "disabled", "ready"] = "missing"
     history: bool = False
     questions: bool = False

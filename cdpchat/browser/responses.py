@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import re
 from collections.abc import Iterable
 from email.utils import parsedate_to_datetime
@@ -13,10 +14,12 @@ from urllib.parse import quote, urlsplit
 from attrs import define, field
 
 from cdpchat.cdp import network
+from cdpchat_drivers.loose_json import parse_or_none
 from cdpchat_drivers.wire import Request
 
 MAX_KEPT_BYTES = 2**20
 STREAM_CHUNKS = 3
+SAME_BREAK_S = 1.0
 
 # A `carrier` and a `follower` match none of the site's hooks: the first holds the prompt, and the
 # second is a stream that the page opened after the press.
@@ -41,6 +44,10 @@ class Response:
     body: bytearray = field(factory=bytearray, repr=False)  # The start of one that is no stream.
     closed_at: float | None = None
     broken: bool = False
+    length: int | None = None  # As its head declares it, unless it is compressed.
+    maker: str | None = None  # The loader of the document that made the request, or the worker.
+    forwarded: bool = False  # A service worker made the real request.
+    _broke_behind_at: float = field(default=-math.inf, init=False)
 
     @property
     def refused(self) -> bool:
@@ -50,12 +57,32 @@ class Response:
     def streamed(self) -> bool:
         return self.streaming or self.chunks >= STREAM_CHUNKS
 
+    @property
+    def looks_whole(self) -> bool:
+        """Whether all of it seems to have come. Chrome reports no end until the page reads it."""
+        if self.length is not None:
+            return self.size >= self.length
+        # A line's end suggests that more lines of JSON are to follow.
+        return not self.body.endswith(b"\n") and parse_or_none(bytes(self.body)) is not None
+
+    def close(self, now: float, *, broken: bool) -> None:
+        self.closed_at = now
+        self.broken = broken or now - self._broke_behind_at < SAME_BREAK_S
+
+    def note_break_behind_worker(self, now: float) -> None:
+        """A service worker's request to our address broke. If we end with it, it was ours."""
+        if self.forwarded:
+            self._broke_behind_at = now
+            self.broken |= self.closed_at is not None and now - self.closed_at < SAME_BREAK_S
+
     def keep(self, data: bytes) -> None:
         self.body += data[: MAX_KEPT_BYTES - len(self.body)]
 
     def take_head(self, head: network.Response) -> None:
         headers = {name.lower(): str(value) for name, value in head.headers.items()}
-        self.status = head.status
+        self.status, self.forwarded = head.status, bool(head.from_service_worker)
+        length = "" if "content-encoding" in headers else headers.get("content-length", "")
+        self.length = int(length) if re.fullmatch(r"[0-9]{1,12}", length) else None
         self.streaming = _STREAMING.search(head.mime_type) is not None
         self.challenged = "cf-mitigated" in headers or "x-amzn-waf-action" in headers
         self.retry_after_s = _seconds_from_now(headers.get("retry-after", ""))

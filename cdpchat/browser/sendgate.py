@@ -41,6 +41,7 @@ class SendGate:
         self._site, self._trace = site, trace
         self._decoder = GuardedDecoder(site.wire.format, trace) if site.wire else None
         self._ours: str | None = None
+        self._sent: Request | None = None
 
     @property
     def prompt_altered(self) -> bool:
@@ -100,7 +101,7 @@ class SendGate:
             elif self._has_strange_files(self.intent):
                 self._object("strange-files")
             else:
-                self._ours = request_id
+                self._ours, self._sent = request_id, request
         return request_id == self._ours
 
     def lets_out(self, request_id: str, role: Role | None) -> bool:
@@ -119,6 +120,21 @@ class SendGate:
         why = self.objection or ("ours has gone already" if self.released else "no press of ours")
         self._trace("gate: held a send back (%s)", why)
         return False
+
+    def note_escape(self, request_id: str) -> None:
+        """A send has had a response though it was never held, so it left without our leave."""
+        if self.state != "user":
+            self._trace("gate: a send left without being held")
+        if request_id == self._ours:
+            self.released, self.state = True, "shut"
+
+    def repeats(self, request: Request) -> bool:
+        """Whether a send that no request of our page's accounts for is ours once more."""
+        prompt = (self._read(request) or Asked()).prompt
+        same = request == self._sent or (prompt is not None and prompt == self.asked.prompt)
+        if again := self.released and same:
+            self._trace("gate: held a send back (a service worker repeats ours)")
+        return again
 
     def _read(self, request: Request) -> Asked | None:
         """None if it is surely no send. One that cannot be read may well be."""

@@ -12,17 +12,19 @@ from cdpchat.browser.drawing import Drawing
 from cdpchat.browser.link import COMMAND_LIMIT_S, Link, patience
 from cdpchat.browser.page import Page
 from cdpchat.browser.tap import Tap
+from cdpchat.browser.workers import Workers
 from cdpchat.cdp import CommandError, Connection, page
 from cdpchat_drivers.site import Site
 
 
 class Tab:
-    """A tab that we are attached to: its page, its network traffic and its drawing."""
+    """A tab that we are attached to: its page, its traffic, its workers and its drawing."""
 
     def __init__(self, link: Link, site: Site) -> None:
         self.link = link
         self.page = Page(link, site)
         self.tap = Tap(link, site)
+        self.workers = Workers(link, self.page, self.tap)
         self.drawing = Drawing(link, self.page)
 
     async def answer_dialogs(self, task_status: trio.TaskStatus[None]) -> None:
@@ -54,8 +56,10 @@ async def open_tab(
         ):
             link = Link(session, trace)
             tab = Tab(link, site)
-            for service in (tab.answer_dialogs, tab.page.follow, tab.tap.run, tab.drawing.run):
+            parts = (tab.page.follow, tab.tap.run, tab.workers.run, tab.drawing.run)
+            for service in (tab.answer_dialogs, *parts):
                 await nursery.start(link.serve, service, name=service.__qualname__)
-            await link.execute_all(page.Enable(), *tab.tap.switches(), *Drawing.switches)
+            traffic = filter(None, (Tap.network_switch, tab.tap.hold_switch, Workers.switch))
+            await link.execute_all(page.Enable(), *traffic, *Drawing.switches)
             getting_hold.deadline = math.inf
             yield tab

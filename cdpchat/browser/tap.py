@@ -5,12 +5,14 @@ could be missed. That is also the gate's chance to keep a send from leaving.
 """
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Protocol
 
 import trio
 
+from cdpchat._recent import Recent
+from cdpchat.browser.bodies import Bodies
 from cdpchat.browser.link import Link
 from cdpchat.browser.responses import (
     Account,
@@ -23,14 +25,17 @@ from cdpchat.browser.responses import (
     read_account,
 )
 from cdpchat.browser.sendgate import SendGate
-from cdpchat.cdp import Command, CommandError, fast, fetch, network
+from cdpchat.cdp import CommandError, Session, fast, fetch, network, page
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Request
 
 MAX_TRACKED_REQUESTS = 2000
+MAX_UNHELD_SENDS = 20
 MAX_REPORTED_BODY_BYTES = 16 * 2**20
+FORWARDED_WITHIN_S = 1.0
 _SCRIPTED = ("Fetch", "XHR", "EventSource")
 _DECODED = ("send", "resume", "standing")
+_GATED = ("send", "guest")
 _OF_THE_ANSWER = ("send", "resume", "carrier", "follower")
 _BINARY_FRAME = 2
 
@@ -48,16 +53,23 @@ class BodySink(Protocol):
 class Tap:
     """Follows a tab's requests, keeps a `Response` for each that matters, and feeds the `sink`."""
 
+    network_switch = network.Enable(max_post_data_size=MAX_REPORTED_BODY_BYTES)
+
     def __init__(self, link: Link, site: Site) -> None:
         self.gate = SendGate(site, link.trace)
         self.sink: BodySink | None = None
         self.tape: Tape | None = None
         self.account: Account = "unknown"
+        held = [fetch.RequestPattern(url_pattern=f"*{path}*") for path in self.gate.held_paths()]
+        self.hold_switch = fetch.Enable(patterns=held) if held else None
         self._link = link
         self._site = site
+        self._bodies = Bodies(link)
         self._tracked: dict[str, Response] = {}
         self._undecided: dict[str, Response] = {}
+        self._unheld = Recent[Request](MAX_UNHELD_SENDS)  # A service worker may have these.
         self._account_request: str | None = None
+        self._handling = trio.StrictFIFOLock()  # One request's events may come on two sessions.
 
     @property
     def responses(self) -> list[Response]:
@@ -68,55 +80,102 @@ class Tap:
     def uploads(self) -> list[Response]:
         return [r for r in self._tracked.values() if r.role in ("transfer", "report")]
 
-    def adopt_unfinished(self) -> bool:
+    async def adopt_unfinished(self) -> bool:
         """Count any response that is still arriving as a follower, and say if there was one."""
         arriving = [key for key, response in self._undecided.items() if response.chunks]
         for key in arriving:
-            self._tracked[key] = self._undecided.pop(key)
+            async with self._handling:
+                if response := self._undecided.pop(key, None):
+                    self._tracked[key] = response
+                    response.keep(await self._bodies.subscribe(key) or b"")
         return bool(arriving)
 
-    def switches(self) -> Iterator[Command[None]]:
-        yield network.Enable(max_post_data_size=MAX_REPORTED_BODY_BYTES)
-        if paths := self.gate.held_paths():
-            yield fetch.Enable(patterns=[fetch.RequestPattern(url_pattern=f"*{p}*") for p in paths])
-
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
+        async def start() -> None:
+            task_status.started()
+
+        await self.follow(self._link.session, start)
+
+    async def follow(self, session: Session, on_listening: Callable[[], Awaitable[None]]) -> None:
+        """Take the traffic of the page, or of one of its Web Workers, until that ends."""
         sockets = self._site.tapped and self._site.tapped.sockets
-        async with self._link.session.listen(
+        async with session.listen(
             network.DataReceived,
             network.RequestWillBeSent,
             fetch.RequestPaused,
             network.ResponseReceived,
             network.LoadingFinished,
             network.LoadingFailed,
+            page.FrameNavigated,
             *([network.WebSocketFrameReceived] if sockets else []),
         ) as events:
             fast.shortcut(events, network.DataReceived, self._on_data)
-            task_status.started()
-            async for event in events:
-                match event:
-                    case network.DataReceived():
-                        self._on_data(event)
-                        continue
-                    case network.WebSocketFrameReceived():
-                        self._on_frame(event.response)
-                        continue
-                    case network.RequestWillBeSent():
-                        await self._on_request(event)
-                    case fetch.RequestPaused():
-                        await self._on_hold(event)
-                    case network.ResponseReceived():
-                        await self._on_head(event)
-                    case network.LoadingFinished():
-                        await self._on_end(event.request_id, broken=False)
-                    case network.LoadingFailed():
-                        # Pages abort a fetch that they have read to its end.
-                        await self._on_end(event.request_id, broken=not event.canceled)
-                self._link.changed.notify()
+            try:
+                with self._bodies.also_from(session):
+                    await on_listening()
+                    async for event in events:
+                        match event:
+                            case network.DataReceived():
+                                self._on_data(event)
+                            case network.WebSocketFrameReceived():
+                                self._on_frame(event.response)
+                            case _:
+                                async with self._handling:
+                                    await self._on_event(session, event)
+                                self._link.changed.notify()
+            finally:
+                self._abandon(lambda maker: maker == session.target_id)
+
+    async def judge_forwarded(self, worker: Session, event: fetch.RequestPaused) -> None:
+        """Rule on a request that a service worker makes. It serves the user's other tabs too."""
+        request = as_request(event.request)
+        gated = event.request.method != "OPTIONS" and self.gate.role(request) in _GATED
+        if gated and self._original_of(request) is None:
+            # A busy page reports its request late, but before it replies to anything later.
+            with suppress(CommandError):
+                await self._link.execute(page.GetFrameTree())
+            await self._link.until(lambda: self._original_of(request), FORWARDED_WITHIN_S)
+        async with self._handling:
+            if gated and (original := self._original_of(request)):
+                await self._on_hold(worker, event, original)
+            else:
+                await self._rule(worker, event, passes=not (gated and self.gate.repeats(request)))
+
+    def note_break(self, url: str) -> None:
+        """A service worker's request broke. To the page, that looks as if it had ended."""
+        for response in (*self._tracked.values(), *self._undecided.values()):
+            if response.request.url == url:
+                response.note_break_behind_worker(trio.current_time())
+
+    def _original_of(self, copy: Request) -> str | None:
+        """The id of the page's send, if this is a service worker's copy of one."""
+        alike = [key for key, sent in self._unheld.items() if sent.url == copy.url]
+        return next((key for key in alike if self._unheld[key].body in (None, copy.body)), None)
+
+    async def _on_event(self, session: Session, event: object) -> None:
+        match event:
+            case network.RequestWillBeSent():
+                await self._on_request(event)
+                if response := self._find(event.request_id):
+                    is_pages = session is self._link.session
+                    response.maker = event.loader_id if is_pages else session.target_id
+            case fetch.RequestPaused():
+                await self._on_hold(session, event, event.network_id or event.request_id)
+            case network.ResponseReceived():
+                await self._on_head(event)
+            case network.LoadingFinished():
+                await self._on_end(event.request_id, broken=False)
+            case network.LoadingFailed():
+                # Pages abort a fetch that they have read to its end.
+                await self._on_end(event.request_id, broken=not event.canceled)
+            case page.FrameNavigated(frame=frame) if frame.parent_id is None:
+                self._abandon(lambda maker: maker != frame.loader_id)
+
+    def _find(self, request_id: str) -> Response | None:
+        return self._tracked.get(request_id) or self._undecided.get(request_id)
 
     def _on_data(self, event: network.DataReceived) -> None:
-        request_id = event.request_id
-        if response := self._tracked.get(request_id) or self._undecided.get(request_id):
+        if response := self._find(event.request_id):
             response.size += event.data_length
             response.chunks += 1
             if event.data:
@@ -148,37 +207,39 @@ class Tap:
         if path_matches(request.url, [self._site.walls.account_path or " "]):
             self.account, self._account_request = "asked", request_id
         elif role := self.gate.role(request):
-            # A service worker's requests are never held, so this may be the only chance. But a
-            # send whose body is not reported here is better judged when it is held.
+            if role in _GATED:
+                self._unheld.keep(request_id, Request(request.url, request.body or None))
+            # It may never be held, so this may be the only chance. But a send whose body is not
+            # reported here is better judged when it is held.
             if role != "send" or request.body or not event.request.has_post_data:
-                await self._follow(request_id, role, request)
+                await self._track(request_id, role, request)
         elif intent and len(self._tracked) + len(self._undecided) < MAX_TRACKED_REQUESTS:
             if carries(request, intent.prompt):
                 self._tracked[request_id] = Response("carrier", Request(request.url))
             else:
                 self._undecided[request_id] = Response("follower", Request(request.url))
 
-    async def _on_hold(self, event: fetch.RequestPaused) -> None:
-        request_id, request = event.network_id or event.request_id, as_request(event.request)
-        known = self._tracked.get(request_id)
+    async def _on_hold(self, session: Session, event: fetch.RequestPaused, request_id: str) -> None:
+        self._unheld.pop(request_id, None)
+        request, known = as_request(event.request), self._tracked.get(request_id)
         role = known.role if known else self.gate.role(request)
         if event.request.method == "OPTIONS":
             role = None
         if role and not known:
-            await self._follow(request_id, role, request)
-        passes = self.gate.lets_out(request_id, role)
+            await self._track(request_id, role, request)
+        if not (passes := self.gate.lets_out(request_id, role)):
+            self._tracked.pop(request_id, None)
+        await self._rule(session, event, passes=passes)
+
+    async def _rule(self, session: Session, event: fetch.RequestPaused, *, passes: bool) -> None:
+        go_on = fetch.ContinueRequest(request_id=event.request_id)
+        fail = fetch.FailRequest(request_id=event.request_id, error_reason="Aborted")
         with suppress(CommandError):  # The page gave up on the request meanwhile.
-            if passes:
-                await self._link.execute(fetch.ContinueRequest(request_id=event.request_id))
-            else:
-                self._tracked.pop(request_id, None)
-                await self._link.execute(
-                    fetch.FailRequest(request_id=event.request_id, error_reason="Aborted")
-                )
+            await self._link.execute(go_on if passes else fail, on=session)
         # Only now is it certain: had we lost the browser first, it would have let the request go.
         self.gate.withheld |= not passes
 
-    async def _follow(self, request_id: str, role: Role, request: Request) -> None:
+    async def _track(self, request_id: str, role: Role, request: Request) -> None:
         if role == "send" and not self.gate.claim(request_id, request):
             return
         if role == "guest" or (role == "resume" and self.gate.intent is None):
@@ -186,9 +247,9 @@ class Tap:
         if len(self._tracked) >= MAX_TRACKED_REQUESTS or (role == "standing" and not self.sink):
             return
         response = Response(role, request if role in _DECODED else Request(request.url))
-        early = b"" if role == "transfer" else await self._subscribe(request_id)
+        early = b"" if role == "transfer" else await self._bodies.subscribe(request_id)
         if early is None and role in _DECODED:
-            # A worker made the request, or it is over already. Its end may never be reported.
+            # It is over already, or its maker is out of our reach. Its end may never be reported.
             self._link.trace("wire: a %s response cannot be read", role)
             if self.sink:
                 self.sink.missed(response)
@@ -201,8 +262,9 @@ class Tap:
 
     async def _on_head(self, event: network.ResponseReceived) -> None:
         request_id = event.request_id
-        response = self._tracked.get(request_id) or self._undecided.get(request_id)
-        if response is None:
+        if self._unheld.pop(request_id, None):
+            self.gate.note_escape(request_id)
+        if (response := self._find(request_id)) is None:
             return
         response.take_head(event.response)
         if request_id in self._tracked or response.streaming:
@@ -211,42 +273,37 @@ class Tap:
         if response.streaming:
             self._tracked[request_id] = self._undecided.pop(request_id, response)
             if self.tape and response.role == "carrier":
-                self._take(response, await self._subscribe(request_id) or b"")
+                self._take(response, await self._bodies.subscribe(request_id) or b"")
         elif response.role == "carrier":
             # Only its body tells whether this is the answer, or a mere receipt.
-            response.keep(await self._subscribe(request_id) or b"")
+            response.keep(await self._bodies.subscribe(request_id) or b"")
 
     async def _on_end(self, request_id: str, *, broken: bool) -> None:
+        self._unheld.pop(request_id, None)
+        response = self._tracked.get(request_id)
+        if response and response.role in ("carrier", "report") and not response.body:
+            response.keep(await self._bodies.whole(request_id))
+        elif request_id == self._account_request:
+            body = await self._bodies.whole(request_id)
+            self.account = read_account(body, self._site.walls.account_key)
+        self._close(request_id, broken=broken)
+
+    def _abandon(self, is_gone: Callable[[str], bool]) -> None:
+        """Chrome reports no end for the requests of a document or a worker that has gone."""
+        for request_id, response in (self._tracked | self._undecided).items():
+            if response.closed_at is None and response.maker and is_gone(response.maker):
+                self._close(request_id, broken=response.streamed or response.status is None)
+        self._link.changed.notify()
+
+    def _close(self, request_id: str, *, broken: bool) -> None:
         if (other := self._undecided.pop(request_id, None)) and other.streamed:
             self._tracked[request_id] = other
-        if response := self._tracked.get(request_id):
-            if response.role in ("carrier", "report") and not response.body:
-                response.keep(await self._body(request_id))
-            response.closed_at, response.broken = trio.current_time(), broken
-            how = "broke" if broken else "closed"
-            self._link.trace(
-                "wire: %s response %s after %d bytes", response.role, how, response.size
-            )
-            if response.role == "standing":  # It is opened again every so often, for ever.
-                del self._tracked[request_id]
-            if response.role in _DECODED and self.sink:
-                self.sink.closed(response)
-        elif request_id == self._account_request:
-            self.account = read_account(await self._body(request_id), self._site.walls.account_key)
-
-    async def _subscribe(self, request_id: str) -> bytes | None:
-        """Have the body's bytes reported from now on, and return those that came before."""
-        try:
-            reply = await self._link.execute(network.StreamResourceContent(request_id=request_id))
-        except CommandError:
-            return None
-        return base64.b64decode(reply.buffered_data)
-
-    async def _body(self, request_id: str) -> bytes:
-        try:
-            reply = await self._link.execute(network.GetResponseBody(request_id=request_id))
-        except CommandError:
-            return b""
-        if reply.base64_encoded:
-            return base64.b64decode(reply.body)
-        return reply.body.encode(errors="replace")
+        if (response := self._tracked.get(request_id)) is None:
+            return
+        response.close(trio.current_time(), broken=broken)
+        how = "broke" if response.broken else "closed"
+        self._link.trace("wire: %s response %s after %d bytes", response.role, how, response.size)
+        if response.role == "standing":  # It is opened again every so often, for ever.
+            del self._tracked[request_id]
+        if response.role in _DECODED and self.sink:
+            self.sink.closed(response)

@@ -21,6 +21,7 @@ Anchor = dict[str, Any]
 PressOutcome = Literal[
     "pressed", "keys", "no-control", "files", "reset", "moved", "changed", "unreachable"
 ]
+AttachOutcome = Literal["taken", "no-input", "wrong-kind"]
 
 # The scripts and these records are kept alike by hand, so a key that is unknown here is a mistake.
 converter = cattrs.Converter(forbid_extra_keys=True, detailed_validation=False)
@@ -127,6 +128,9 @@ class Watcher:
         """Check that all is as meant, and press, in one task of the page."""
         return await self._get(Press, "send", prompt, url, by_enter, files)
 
+    async def service_worker_scope(self) -> str:
+        return str(await self._call("serviceWorkerScope"))
+
     async def enter_was_swallowed(self) -> bool:
         return bool(await self._call("enterWasSwallowed"))
 
@@ -155,9 +159,9 @@ class Watcher:
     async def add_bytes(self, data: bytes) -> None:
         await self._call("addBytes", base64.b64encode(data).decode())
 
-    async def attach(self, name: str, media_type: str) -> bool:
-        """Hand the bytes added so far to the site's file input, and say whether it has one."""
-        return bool(await self._call("attach", name, media_type))
+    async def attach(self, name: str, media_type: str) -> AttachOutcome:
+        """Hand the bytes added so far to a file input that takes such a file."""
+        return await self._get(AttachOutcome, "attach", name, media_type)
 
     async def remove_files(self) -> bool:
         """Say whether they are seen to be gone."""

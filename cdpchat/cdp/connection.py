@@ -87,6 +87,7 @@ class _Endpoint:
         self._listeners: list[Listener[Event]] = []
         self._ended = trio.Event()
         self._reason = ""
+        self._may_sleep = False  # A service worker's going to sleep is reported as a crash.
 
     @property
     def closed(self) -> bool:
@@ -150,6 +151,10 @@ class _Endpoint:
         async with self.listen(kind, max_unread=1) as events:
             yield awaited
             awaited.value = await events.receive()
+
+    def _crash(self) -> None:
+        if not self._may_sleep:
+            self._end(_CRASHED)
 
     def _end(self, reason: str) -> None:
         if self.closed:
@@ -270,7 +275,8 @@ class Connection(_Endpoint):
                 call.on_result(message["result"])
             call.settle(message["result"])
         elif error["message"] == "Target crashed" and call.sender is not self:
-            call.sender._end(_CRASHED)
+            call.sender._crash()
+            call.settle(Disconnected(_CRASHED))
         else:
             call.settle(CommandError(call.method, error["code"], error["message"]))
 
@@ -285,7 +291,7 @@ class Connection(_Endpoint):
             if session := self._sessions.pop(params.get("sessionId"), None):
                 session._end("the tab was closed or detached")
         elif method == inspector.TargetCrashed.cdp_method:
-            source._end(_CRASHED)
+            source._crash()
 
     def _end(self, reason: str) -> None:
         super()._end(reason)

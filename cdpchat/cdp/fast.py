@@ -1,12 +1,13 @@
-"""Ways to save a round trip or a task switch. They are easy to misuse, and so are not public."""
+"""Shortcuts past the CDP client's usual ways. They are easy to misuse, and so are not public."""
 
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
 from typing import Any
 
 from cdpchat.cdp.connection import Session
 from cdpchat.cdp.listener import E, Listener
 from cdpchat.cdp.messages import Command, encode
+from cdpchat.cdp.protocol.target import AttachedToTarget
 
 
 async def execute_all(session: Session, *commands: Command[Any]) -> list[Any]:
@@ -34,3 +35,18 @@ def shortcut(listener: Listener[Any], kind: type[E], handle: Callable[[E], None]
     That saves waking it. The order is kept, and what `handle` raises comes out of `receive`.
     """
     listener._handlers[kind.cdp_method] = handle
+
+
+@contextmanager
+def child_session(parent: Session, attached: AttachedToTarget) -> Iterator[Session]:
+    """The session that Chrome opened with a worker of `parent`. It is detached with its parent."""
+    connection = parent._connection
+    session = Session(connection, attached.target_info.target_id)
+    session._session_id = attached.session_id
+    session._may_sleep = attached.target_info.type == "service_worker"
+    connection._sessions[attached.session_id] = session
+    try:
+        yield session
+    finally:
+        session._end("the session was closed")
+        connection._sessions.pop(attached.session_id, None)

@@ -33,3 +33,38 @@ def response(role="carrier", body="", *, closed_at=10, **facts):
 )
 def test_judge(responses, began_at, delivery):
     assert judge(responses, SimpleNamespace(text=ANSWER, versions=1, began_at=began_at)) is delivery
+
+
+STREAM = response(streaming=True, size=99)
+RECEIPT = '{"ok": true, "and": "a long enough body"}'
+
+
+@pytest.mark.parametrize(
+    ("other", "delivery"),
+    [
+        (response(body=RECEIPT, closed_at=None), Delivery.CLOSED),
+        (response(body="ok", closed_at=None), Delivery.CLOSED),
+        (response(body="x" * 50, length=50, closed_at=None), Delivery.CLOSED),
+        (response(status=None, closed_at=None), Delivery.CLOSED),
+        (response(status=403, closed_at=None), Delivery.CLOSED),
+        (response(body=ANSWER, closed_at=None), Delivery.OPEN),
+        (response(body="x" * 50, closed_at=None), Delivery.OPEN),
+        (response(body=RECEIPT + "\n", closed_at=None), Delivery.OPEN),
+        (response(streaming=True, closed_at=None), Delivery.OPEN),
+        (response("resume", status=None, closed_at=None), Delivery.OPEN),
+    ],
+    ids=[
+        "json",
+        "tiny",
+        "sized",
+        "stalled",
+        "refused",
+        "bears",
+        "in a code",
+        "lines",
+        "stream",
+        "resume",
+    ],
+)
+def test_an_open_request_holds_the_turn_only_if_it_may_bear_the_answer(other, delivery):
+    assert judge([STREAM, other], SimpleNamespace(text=ANSWER, versions=1, began_at=10)) is delivery

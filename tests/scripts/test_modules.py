@@ -1,7 +1,9 @@
 """How script.py links modules into the watcher's script."""
 
 import json
+import shutil
 from graphlib import CycleError
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +19,8 @@ def assemble(tmp_path):
     """The script with these modules. Its call `a` is the export of that name in a.js."""
 
     def assemble(**modules):
-        for name, source in {"matches": "export const matchedSelectors = 0;", **modules}.items():
+        shutil.copytree(Path(script.__file__).parent / "js/modules", tmp_path, dirs_exist_ok=True)
+        for name, source in modules.items():
             (tmp_path / f"{name}.js").write_text(source, "utf-8")
         return script.assemble(TOOLS, tmp_path)
 

@@ -95,6 +95,13 @@ class Chromium:
                         return
                 await trio.sleep(0.02)
 
+    async def stop_service_workers(self, tab):
+        """Put them to sleep, as Chrome does after half a minute without work."""
+        async with self._connect() as call:
+            session = await _attach(call, tab)
+            await call("ServiceWorker.enable", {}, session)
+            await call("ServiceWorker.stopAllWorkers", {}, session)
+
     async def reset(self, origins):
         """Leave one blank tab, no cookies, and nothing stored for `origins`."""
         others = await self.tabs()

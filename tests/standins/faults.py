@@ -42,6 +42,13 @@ class Faults:
     # Whether the page picks a broken stream up again.
     reconnects: bool = True
 
+    # With each send the page reports to analytics, prompt and all, and never reads the replies.
+    analytics: bool = False
+    # A service worker forwards every request of the page's.
+    service_worker: bool = False
+    # The page's `fetch` is done by a Web Worker.
+    web_worker: bool = False
+
     # Every class, id, label, data attribute and test id is respelt.
     scrambled_markup: bool = False
     # Every reply to a POST, and every socket message, is in a code that only the page can read.

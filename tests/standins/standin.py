@@ -8,13 +8,19 @@ import trio
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    RedirectResponse,
+    Response,
+    StreamingResponse,
+)
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from . import walls
 from .account import MODELS, Features, Message
-from .bundle import bundle
+from .bundle import KIT, bundle
 from .faults import Faults
 from .generation import Generation
 from .scrambling import Scrambling
@@ -71,6 +77,8 @@ class StandIn:
             routes=[
                 Mount("/assets", StaticFiles(directory=bundle(self.name))),
                 Route("/generated/{id}", self.image),
+                Route("/{kind}-worker.js", self._worker),
+                Route("/analytics/{kind}", self._analytics, methods=["POST"]),
                 Route("/standin/{kind}", self._report, methods=["POST"]),
                 *self.routes(),
                 Route("/login", self.sign_in),
@@ -236,6 +244,19 @@ class StandIn:
         (refusal,) = refused.args
         self.faults.wall = refusal.wall
         return self.refusal_response(refusal)
+
+    async def _worker(self, request):
+        source = KIT / "web" / f"{request.path_params['kind']}-worker.js"
+        return Response(source.read_bytes(), media_type="text/javascript")
+
+    async def _analytics(self, request):
+        headers = {"cache-control": "no-store"}
+        if request.path_params["kind"] == "stalled":
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+        if request.path_params["kind"] == "chunked":
+            return StreamingResponse(iter(['{"ok": true}']), 200, headers, "application/json")
+        return JSONResponse({"ok": True}, 200, headers)
 
     async def _report(self, request):
         report = await request.json()

@@ -1,5 +1,7 @@
 // Attachments. They are built here from the scanned bytes, so Chrome is given no path to read.
 
+import { accepts } from "./modules/accept.js";
+
 const INPUT_APPEARS_MS = 3000;
 
 /** The largest part of the page that holds the message box and no message. */
@@ -43,18 +45,20 @@ const files = {
     fileParts.push(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
   },
 
-  /** Hand the bytes added so far to the site's own file input, and say whether there is one. */
+  /** Hand the bytes added so far to the site's own file input, and say what came of that. */
   async attach(name, type) {
     const file = new File(fileParts, name, { type });
     fileParts = [];
-    const input = () => find(site.upload.input, (element) => !element.disabled).at(-1);
+    const input = () => find(site.upload.input, (element) => !element.disabled && accepts(element.accept ?? "", file)).at(-1);
+    const refusal = () => (find(site.upload.input, (element) => !element.disabled).length ? "wrong-kind" : "no-input");
     const opener = input() ? null : find(site.upload.open)[0];
     if (opener) click(opener);
+    else if (!input() && refusal() === "wrong-kind") return "wrong-kind";
     const chooser = () => find(site.upload.choose, reachable)[0];
     await until(() => input() ?? chooser(), INPUT_APPEARS_MS);
     if (chooser() && !(await until(input, MENU_CLOSES_MS)) && chooser()) click(chooser());
     const target = await until(input, CLICK_OPENS_MS);
-    if (!target) return false;
+    if (!target) return refusal();
     const stem = name.replace(/(.)\.[^.]*$/, "$1"); // Chips may leave the extension out.
     handed.push({ stem, before: mentions(stem) });
     const transfer = new DataTransfer();
@@ -63,7 +67,7 @@ const files = {
     for (const type of ["input", "change"]) target.dispatchEvent(new Event(type, { bubbles: true }));
     const menu = opener && find(['[role="menu"]'], reachable).at(-1);
     if (menu) pressKey(menu, "Escape", 27);
-    return true;
+    return "taken";
   },
 
   /** Say whether the files are seen to be gone. */

@@ -1,6 +1,7 @@
 // Pushes the page's state through `report` whenever it changes, and returns the calls we can make.
 
 import { matchedSelectors } from "./modules/matches.js";
+import { hasServiceWorker, serviceWorkerScope } from "./modules/service_worker.js";
 
 // While the wire supplies the answer, looking seldom keeps the page's thread free to receive it.
 const RELAXED_MS = 100;
@@ -53,6 +54,7 @@ function look() {
     document: performance.timeOrigin,
     composer: composerState,
     guessed,
+    service_worker: hasServiceWorker(),
     guessable: composerState === "missing" && !turn && messageBoxes().length > 0,
     send: sendState(),
     history,
@@ -129,6 +131,7 @@ return {
   look,
   drawn,
   scrollBack,
+  serviceWorkerScope,
   matchedSelectors: () => matchedSelectors(site.page, find),
 
   guess() {

@@ -15,3 +15,8 @@ class Enable(Command[None]):
 @attrs.frozen(kw_only=True)
 class TargetCrashed(Event):
     cdp_method = "Inspector.targetCrashed"
+
+
+@attrs.frozen(kw_only=True)
+class TargetReloadedAfterCrash(Event):
+    cdp_method = "Inspector.targetReloadedAfterCrash"

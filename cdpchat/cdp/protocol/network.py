@@ -30,6 +30,7 @@ class Response:
     headers: dict[str, Any] = attrs.field(repr=False)
     mime_type: str
     charset: str | None = None
+    from_service_worker: bool | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -98,6 +99,7 @@ class RequestWillBeSent(Event):
     cdp_method = "Network.requestWillBeSent"
 
     request_id: str
+    loader_id: str | None = None
     request: Request
     type: str | None = None
     frame_id: str | None = None

@@ -114,3 +114,8 @@ class ExecutionContextCreated(Event):
 @attrs.frozen(kw_only=True)
 class ExecutionContextsCleared(Event):
     cdp_method = "Runtime.executionContextsCleared"
+
+
+@attrs.frozen(kw_only=True)
+class RunIfWaitingForDebugger(Command[None]):
+    cdp_method = "Runtime.runIfWaitingForDebugger"

@@ -17,6 +17,12 @@ class TargetInfo:
 
 
 @attrs.frozen(kw_only=True)
+class FilterEntry:
+    exclude: bool | None = None
+    type: str | None = None
+
+
+@attrs.frozen(kw_only=True)
 class CreateTargetResult:
     target_id: str
 
@@ -88,6 +94,25 @@ class ActivateTarget(Command[None]):
     cdp_method = "Target.activateTarget"
 
     target_id: str
+
+
+@attrs.frozen(kw_only=True)
+class SetAutoAttach(Command[None]):
+    cdp_method = "Target.setAutoAttach"
+
+    auto_attach: bool
+    wait_for_debugger_on_start: bool
+    flatten: bool | None = None
+    filter: list[FilterEntry] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class AttachedToTarget(Event):
+    cdp_method = "Target.attachedToTarget"
+
+    session_id: str
+    target_info: TargetInfo
+    waiting_for_debugger: bool
 
 
 @attrs.frozen(kw_only=True)

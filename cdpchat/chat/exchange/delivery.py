@@ -24,6 +24,7 @@ class Delivery(Enum):
 
 
 def judge(responses: Sequence[Response], page: PageWitness) -> Delivery:
+    responses = [r for r in responses if not _is_beside_the_point(r, responses, page)]
     if open_roles := {r.role for r in responses if r.closed_at is None}:
         return Delivery.FOLLOWING if open_roles == {"follower"} else Delivery.OPEN
     # Receipts and analytics may hold the prompt too, and their end means nothing.
@@ -40,6 +41,23 @@ def judge(responses: Sequence[Response], page: PageWitness) -> Delivery:
     came_later = page.began_at is not None and page.began_at > closed_at + LATE_ANSWER_S
     too_small = sum(r.size for r in bearers) * 2 < len(page.text)
     return Delivery.NONE if came_later or too_small else Delivery.CLOSED
+
+
+def _is_beside_the_point(
+    response: Response, responses: Sequence[Response], page: PageWitness
+) -> bool:
+    """Whether a request stays open only because nobody reads its reply, as with analytics."""
+    if response.closed_at is not None or response.role in ("send", "resume") or response.streamed:
+        return False
+    if not page.text:
+        return not response.refused and response.length is not None and response.looks_whole
+    if _may_bear(response, page):
+        return False
+    # One that has little or nothing yet may still bring the answer, unless another has.
+    brought = any(r.closed_at and not r.refused and _may_bear(r, page) for r in responses)
+    if response.refused:
+        return brought
+    return response.looks_whole or (brought and response.size * 2 < len(page.text))
 
 
 def _may_bear(response: Response, page: PageWitness) -> bool:

@@ -38,6 +38,6 @@ async def follow(tab: Tab, site: Site, look: Look) -> Outcome | None:
             last, since = seen, trio.current_time()
         if trio.current_time() < since + patience or changes != link.changed.count:
             await link.next_change(since + patience, since=changes)
-        elif not tab.tap.adopt_unfinished():
+        elif not await tab.tap.adopt_unfinished():
             link.trace("end: %s, by the signs", outcome.name)
             return outcome

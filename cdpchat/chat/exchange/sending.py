@@ -98,6 +98,7 @@ class Sender:
         turn.delivered = Delivered(files)
         earlier_files = turn.conversation.uploads if turn.conversation else 0
         for _ in range(MAX_TRIES):
+            await tab.workers.ready()
             url = self._location.check()
             await self._announce()
             unseen = self._chooser.temporary_unseen

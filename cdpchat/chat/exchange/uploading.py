@@ -40,12 +40,14 @@ class Uploads:
             piece = attachment.data[start : start + _PIECE_BYTES]
             await self._tab.page.watcher.add_bytes(piece)
         await trio.lowlevel.checkpoint()
-        taken = False
+        outcome = "no-input"
         with self._turn.scopes.shielded(HANDOVER_LIMIT_S):
-            taken = await self._tab.page.watcher.attach(attachment.name, attachment.media_type)
-            self.count += taken
-        if not taken:
+            outcome = await self._tab.page.watcher.attach(attachment.name, attachment.media_type)
+            self.count += outcome == "taken"
+        if outcome == "no-input":
             raise self._failure(attachment, "no file input was found (upload.input)")
+        if outcome == "wrong-kind":
+            raise self._failure(attachment, f"the site takes no {attachment.media_type} file")
         with trio.move_on_after(UPLOAD_LIMIT_S):
             if problem := await self._outcome(hooks, earlier, set(known)):
                 raise self._failure(attachment, problem)

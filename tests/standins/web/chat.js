@@ -7,6 +7,7 @@
 //   send(turn), resume(turn)   resolve once the reply is over, for better or worse
 //   stop(turn)
 //   attachments       optional: an `Attachments`, whose accepted items become turn.files
+import { reportToAnalytics } from "./analytics.js";
 import { t } from "./labels.js";
 import { showLimitDialog } from "./limit.js";
 import { rescramble } from "./scrambling.js";
@@ -71,6 +72,7 @@ export class Chat {
       files: this.site.attachments?.take() ?? [],
     });
     const reply = this.site.send(turn);
+    if (faults.analytics) reportToAnalytics(prompt);
     // The page is not busy yet, so a second press in this time sends a second message.
     if (faults.accept_delay_s) await sleep(faults.accept_delay_s);
     this.site.editor.write("");

@@ -1,8 +1,11 @@
 // What the server told this page, and the way back for what a test wants to know.
 import { scrambleMarkup, unscrambleWire } from "./scrambling.js";
+import { fetchInWorker, registerServiceWorker } from "./workers.js";
 
 export const settings = JSON.parse(document.getElementById("settings").textContent);
 export const faults = settings.faults;
+if (faults.service_worker) registerServiceWorker();
+if (faults.web_worker) fetchInWorker();
 if (faults.scrambled_markup) scrambleMarkup();
 if (faults.scrambled_wire) unscrambleWire();
 

@@ -1,0 +1,53 @@
+"""Getting at a response's bytes, which only the session of the request's maker has."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+import trio
+
+from cdpchat.browser.link import Link
+from cdpchat.cdp import CdpError, Command, CommandError, Session, network
+
+WORKER_LIMIT_S = 2.0
+
+Result = TypeVar("Result")
+
+
+class Bodies:
+    """The response bodies of one tab: those of its page, and of its Web Workers."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._sessions: list[Session] = []
+
+    @contextmanager
+    def also_from(self, session: Session) -> Iterator[None]:
+        self._sessions.append(session)
+        try:
+            yield
+        finally:
+            self._sessions.remove(session)
+
+    async def subscribe(self, request_id: str) -> bytes | None:
+        """Have the body's bytes reported from now on, and return those that came before."""
+        reply = await self._ask(network.StreamResourceContent(request_id=request_id))
+        return None if reply is None else base64.b64decode(reply.buffered_data)
+
+    async def whole(self, request_id: str) -> bytes:
+        """The body of a response that has ended, if Chrome still has it."""
+        if (reply := await self._ask(network.GetResponseBody(request_id=request_id))) is None:
+            return b""
+        if reply.base64_encoded:
+            return base64.b64decode(reply.body)
+        return reply.body.encode(errors="replace")
+
+    async def _ask(self, command: Command[Result]) -> Result | None:
+        """A held request does not say who made it, so each session is asked in turn."""
+        with suppress(CommandError):
+            return await self._link.execute(command)
+        for worker in [each for each in self._sessions if each is not self._link.session]:
+            with trio.move_on_after(WORKER_LIMIT_S), suppress(CdpError):
+                return await worker.execute(command)
+        return None

@@ -1,0 +1,24 @@
+"""The ServiceWorker domain. Written by tools/generate_cdp.py: do not edit."""
+
+from __future__ import annotations
+
+import attrs
+
+from cdpchat.cdp.messages import Command
+
+
+@attrs.frozen(kw_only=True)
+class Enable(Command[None]):
+    cdp_method = "ServiceWorker.enable"
+
+
+@attrs.frozen(kw_only=True)
+class Disable(Command[None]):
+    cdp_method = "ServiceWorker.disable"
+
+
+@attrs.frozen(kw_only=True)
+class StartWorker(Command[None]):
+    cdp_method = "ServiceWorker.startWorker"
+
+    scope_u_r_l: str = attrs.field(repr=False)
