@@ -44,10 +44,19 @@ class Bodies:
         return reply.body.encode(errors="replace")
 
     async def _ask(self, command: Command[Result]) -> Result | None:
-        """A held request does not say who made it, so each session is asked in turn."""
+        """A held request does not say who made it, so after the page each worker is asked."""
         with suppress(CommandError):
             return await self._link.execute(command)
-        for worker in [each for each in self._sessions if each is not self._link.session]:
-            with trio.move_on_after(WORKER_LIMIT_S), suppress(CdpError):
-                return await worker.execute(command)
-        return None
+        replies: list[Result] = []
+
+        async def ask(worker: Session) -> None:
+            with suppress(CdpError):
+                replies.append(await worker.execute(command))
+                nursery.cancel_scope.cancel()
+
+        with trio.move_on_after(WORKER_LIMIT_S):  # A busy one does not reply.
+            async with trio.open_nursery() as nursery:
+                for worker in self._sessions:
+                    if worker is not self._link.session:
+                        nursery.start_soon(ask, worker)
+        return next(iter(replies), None)

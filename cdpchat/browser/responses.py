@@ -24,6 +24,7 @@ SAME_BREAK_S = 1.0
 # A `carrier` and a `follower` match none of the site's hooks: the first holds the prompt, and the
 # second is a stream that the page opened after the press.
 Role = Literal["send", "resume", "standing", "guest", "transfer", "report", "carrier", "follower"]
+Loss = Literal["document", "worker"]
 Account = Literal["unknown", "asked", "signed-in", "signed-out"]
 
 _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
@@ -44,6 +45,7 @@ class Response:
     body: bytearray = field(factory=bytearray, repr=False)  # The start of one that is no stream.
     closed_at: float | None = None
     broken: bool = False
+    lost: Loss | None = None  # What it went with, if its end was never seen.
     length: int | None = None  # As its head declares it, unless it is compressed.
     maker: str | None = None  # The loader of the document that made the request, or the worker.
     forwarded: bool = False  # A service worker made the real request.
@@ -113,6 +115,11 @@ def read_account(body: bytes, key: str) -> Account:
 def path_matches(url: str, globs: Iterable[str]) -> bool:
     path = urlsplit(url).path
     return any(fnmatchcase(path, glob) for glob in globs)
+
+
+def same_path(one: str, other: str) -> bool:
+    """Whether two addresses differ at most in their query."""
+    return urlsplit(one)[:3] == urlsplit(other)[:3]
 
 
 def place_matches(url: str, globs: Iterable[str]) -> bool:

@@ -41,7 +41,6 @@ class SendGate:
         self._site, self._trace = site, trace
         self._decoder = GuardedDecoder(site.wire.format, trace) if site.wire else None
         self._ours: str | None = None
-        self._sent: Request | None = None
 
     @property
     def prompt_altered(self) -> bool:
@@ -101,7 +100,7 @@ class SendGate:
             elif self._has_strange_files(self.intent):
                 self._object("strange-files")
             else:
-                self._ours, self._sent = request_id, request
+                self._ours = request_id
         return request_id == self._ours
 
     def lets_out(self, request_id: str, role: Role | None) -> bool:
@@ -128,13 +127,10 @@ class SendGate:
         if request_id == self._ours:
             self.released, self.state = True, "shut"
 
-    def repeats(self, request: Request) -> bool:
-        """Whether a send that no request of our page's accounts for is ours once more."""
-        prompt = (self._read(request) or Asked()).prompt
-        same = request == self._sent or (prompt is not None and prompt == self.asked.prompt)
-        if again := self.released and same:
-            self._trace("gate: held a send back (a service worker repeats ours)")
-        return again
+    def ask_the_same(self, one: Request, other: Request) -> bool:
+        """Whether two sends have the same prompt, as far as the decoder can tell."""
+        prompts = [(self._read(request) or Asked()).prompt for request in (one, other)]
+        return prompts[0] is not None and prompts[0] == prompts[1]
 
     def _read(self, request: Request) -> Asked | None:
         """None if it is surely no send. One that cannot be read may well be."""

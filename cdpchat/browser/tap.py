@@ -16,6 +16,7 @@ from cdpchat.browser.bodies import Bodies
 from cdpchat.browser.link import Link
 from cdpchat.browser.responses import (
     Account,
+    Loss,
     Response,
     Role,
     Tape,
@@ -23,6 +24,7 @@ from cdpchat.browser.responses import (
     carries,
     path_matches,
     read_account,
+    same_path,
 )
 from cdpchat.browser.sendgate import SendGate
 from cdpchat.cdp import CommandError, Session, fast, fetch, network, page
@@ -32,7 +34,8 @@ from cdpchat_drivers.wire import Request
 MAX_TRACKED_REQUESTS = 2000
 MAX_UNHELD_SENDS = 20
 MAX_REPORTED_BODY_BYTES = 16 * 2**20
-FORWARDED_WITHIN_S = 1.0
+SEND_SHOWS_S = 1.0
+OWN_SEND_SHOWS_S = 10.0
 _SCRIPTED = ("Fetch", "XHR", "EventSource")
 _DECODED = ("send", "resume", "standing")
 _GATED = ("send", "guest")
@@ -68,6 +71,7 @@ class Tap:
         self._tracked: dict[str, Response] = {}
         self._undecided: dict[str, Response] = {}
         self._unheld = Recent[Request](MAX_UNHELD_SENDS)  # A service worker may have these.
+        self._let_out: Request | None = None  # Our send, as it went to the network.
         self._account_request: str | None = None
         self._handling = trio.StrictFIFOLock()  # One request's events may come on two sessions.
 
@@ -124,33 +128,39 @@ class Tap:
                                     await self._on_event(session, event)
                                 self._link.changed.notify()
             finally:
-                self._abandon(lambda maker: maker == session.target_id)
+                self._abandon("worker", lambda maker: maker == session.target_id)
 
     async def judge_forwarded(self, worker: Session, event: fetch.RequestPaused) -> None:
         """Rule on a request that a service worker makes. It serves the user's other tabs too."""
-        request = as_request(event.request)
-        gated = event.request.method != "OPTIONS" and self.gate.role(request) in _GATED
-        if gated and self._original_of(request) is None:
-            # A busy page reports its request late, but before it replies to anything later.
-            with suppress(CommandError):
-                await self._link.execute(page.GetFrameTree())
-            await self._link.until(lambda: self._original_of(request), FORWARDED_WITHIN_S)
+        copy, gate = as_request(event.request), self.gate
+        gated = event.request.method != "OPTIONS" and gate.role(copy) in _GATED
+        if gated and gate.state != "user":
+            # A busy page reports its own request late. One with other words is not worth a delay.
+            ours = gate.intent and carries(copy, gate.intent.prompt) and not gate.released
+            patience = OWN_SEND_SHOWS_S if ours else SEND_SHOWS_S
+            await self._link.until(lambda: self._original_of(copy), patience)
         async with self._handling:
-            if gated and (original := self._original_of(request)):
+            if gated and (original := self._original_of(copy)):
                 await self._on_hold(worker, event, original)
+            elif gated and copy == self._let_out:
+                self._link.trace("gate: held a send back (the service worker repeats ours)")
+                await self._rule(worker, event, passes=False)
             else:
-                await self._rule(worker, event, passes=not (gated and self.gate.repeats(request)))
+                await self._rule(worker, event, passes=True)
 
     def note_break(self, url: str) -> None:
         """A service worker's request broke. To the page, that looks as if it had ended."""
         for response in (*self._tracked.values(), *self._undecided.values()):
-            if response.request.url == url:
+            if same_path(response.request.url, url):
                 response.note_break_behind_worker(trio.current_time())
 
     def _original_of(self, copy: Request) -> str | None:
-        """The id of the page's send, if this is a service worker's copy of one."""
-        alike = [key for key, sent in self._unheld.items() if sent.url == copy.url]
-        return next((key for key in alike if self._unheld[key].body in (None, copy.body)), None)
+        """The id of the page's send, if this is a service worker's version of one."""
+        for request_id, sent in self._unheld.items():
+            alike = sent.body in (None, copy.body) or self.gate.ask_the_same(sent, copy)
+            if alike and same_path(sent.url, copy.url):
+                return request_id
+        return None
 
     async def _on_event(self, session: Session, event: object) -> None:
         match event:
@@ -169,7 +179,7 @@ class Tap:
                 # Pages abort a fetch that they have read to its end.
                 await self._on_end(event.request_id, broken=not event.canceled)
             case page.FrameNavigated(frame=frame) if frame.parent_id is None:
-                self._abandon(lambda maker: maker != frame.loader_id)
+                self._abandon("document", lambda maker: maker != frame.loader_id)
 
     def _find(self, request_id: str) -> Response | None:
         return self._tracked.get(request_id) or self._undecided.get(request_id)
@@ -180,6 +190,8 @@ class Tap:
             response.chunks += 1
             if event.data:
                 self._take(response, base64.b64decode(event.data))
+            if not response.streamed:  # This may be the last that we hear of it.
+                self._link.changed.notify()
 
     def _take(self, response: Response, data: bytes) -> None:
         if not response.streaming or response.role == "report":
@@ -229,6 +241,8 @@ class Tap:
             await self._track(request_id, role, request)
         if not (passes := self.gate.lets_out(request_id, role)):
             self._tracked.pop(request_id, None)
+        elif role == "send" and self.gate.released:
+            self._let_out = request
         await self._rule(session, event, passes=passes)
 
     async def _rule(self, session: Session, event: fetch.RequestPaused, *, passes: bool) -> None:
@@ -288,11 +302,16 @@ class Tap:
             self.account = read_account(body, self._site.walls.account_key)
         self._close(request_id, broken=broken)
 
-    def _abandon(self, is_gone: Callable[[str], bool]) -> None:
+    def _abandon(self, loss: Loss, is_gone: Callable[[str], bool]) -> None:
         """Chrome reports no end for the requests of a document or a worker that has gone."""
         for request_id, response in (self._tracked | self._undecided).items():
-            if response.closed_at is None and response.maker and is_gone(response.maker):
-                self._close(request_id, broken=response.streamed or response.status is None)
+            if not (response.maker and is_gone(response.maker)):
+                continue
+            if response.closed_at is None:
+                response.lost = None if response.looks_whole else loss
+                self._close(request_id, broken=False)
+            elif response.lost:  # A document's workers go just before it does.
+                response.lost = loss
         self._link.changed.notify()
 
     def _close(self, request_id: str, *, broken: bool) -> None:
@@ -301,7 +320,7 @@ class Tap:
         if (response := self._tracked.get(request_id)) is None:
             return
         response.close(trio.current_time(), broken=broken)
-        how = "broke" if response.broken else "closed"
+        how = "broke" if response.broken else "was lost" if response.lost else "closed"
         self._link.trace("wire: %s response %s after %d bytes", response.role, how, response.size)
         if response.role == "standing":  # It is opened again every so often, for ever.
             del self._tracked[request_id]

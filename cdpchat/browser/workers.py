@@ -42,12 +42,13 @@ class Workers:
         auto_attach=True,
         wait_for_debugger_on_start=True,
         flatten=True,
-        filter=[target.FilterEntry(type="worker"), target.FilterEntry(type="service_worker")],
+        # A new worklet waits for us too, and so has to be let go.
+        filter=[target.FilterEntry(type=kind) for kind in ("worker", "service_worker", "worklet")],
     )
 
     def __init__(self, link: Link, watched: Page, tap: Tap) -> None:
         self._link, self._page, self._tap = link, watched, tap
-        self._holding = False  # A service worker is under the tap.
+        self._holding: set[Session] = set()  # The service workers whose sends we can hold.
 
     async def ready(self) -> None:
         """Before the press: see to it that the page's service worker cannot pass the gate.
@@ -74,7 +75,7 @@ class Workers:
             async for arrival in arrivals:
                 kind = arrival.target_info.type
                 self._link.trace("page: it has a %s", kind.replace("_", " "))
-                watched = len(nursery.child_tasks) < MAX_WORKERS
+                watched = kind != "worklet" and len(nursery.child_tasks) < MAX_WORKERS
                 follow = partial(self._follow, arrival, watched)
                 await nursery.start(self._link.serve, follow, name=kind)
 
@@ -86,10 +87,14 @@ class Workers:
         with suppress(CdpError), fast.child_session(self._link.session, arrival) as session:
             if not watched:
                 await fast.post(session, _RESUME)
-            elif arrival.target_info.type == "service_worker":
-                await self._follow_service_worker(session)
-            else:
+            elif arrival.target_info.type != "service_worker":
                 await self._tap.follow(session, partial(self._enable, session))
+            else:
+                with suppress(CdpError):
+                    await self._follow_service_worker(session)
+                self._holding.discard(session)
+                # With nobody to rule on them, its requests would stay held.
+                await fast.post(session, fetch.Disable())
 
     async def _enable(self, session: Session, *, holding: bool = False) -> None:
         # A busy or sleeping worker does not reply, but it takes its commands in order.
@@ -97,16 +102,18 @@ class Workers:
         if holding and self._tap.hold_switch:
             with trio.move_on_after(READY_LIMIT_S):
                 await session.execute(self._tap.hold_switch)
-                self._holding = True
+                self._holding.add(session)
                 self._link.changed.notify()
         await fast.post(session, _RESUME)
 
     async def _follow_service_worker(self, session: Session) -> None:
-        urls = Recent[str](MAX_FORWARDED)
+        unfinished = Recent[str](MAX_FORWARDED)  # Their addresses.
         async with session.listen(
             fetch.RequestPaused,
             network.RequestWillBeSent,
+            network.LoadingFinished,
             network.LoadingFailed,
+            inspector.TargetCrashed,
             inspector.TargetReloadedAfterCrash,
         ) as events:
             await self._enable(session, holding=True)
@@ -115,10 +122,15 @@ class Workers:
                     case fetch.RequestPaused():
                         await self._tap.judge_forwarded(session, event)
                     case network.RequestWillBeSent():
-                        urls.keep(event.request_id, event.request.url)
+                        unfinished.keep(event.request_id, event.request.url)
                     case network.LoadingFailed() if not _was_given_up(event):
-                        self._tap.note_break(urls.get(event.request_id, ""))
-                    case inspector.TargetReloadedAfterCrash():  # It was asleep.
+                        self._tap.note_break(unfinished.pop(event.request_id, ""))
+                    case network.LoadingFinished() | network.LoadingFailed():
+                        unfinished.pop(event.request_id, None)
+                    case inspector.TargetCrashed():  # It was put to sleep.
+                        while unfinished:
+                            self._tap.note_break(unfinished.popitem()[1])
+                    case inspector.TargetReloadedAfterCrash():
                         await fast.post(session, _RESUME)
                 self._link.changed.notify()
 

@@ -35,6 +35,7 @@ def test_judge(responses, began_at, delivery):
     assert judge(responses, SimpleNamespace(text=ANSWER, versions=1, began_at=began_at)) is delivery
 
 
+PAGE = SimpleNamespace(text=ANSWER, versions=1, began_at=10)
 STREAM = response(streaming=True, size=99)
 RECEIPT = '{"ok": true, "and": "a long enough body"}'
 
@@ -67,4 +68,24 @@ RECEIPT = '{"ok": true, "and": "a long enough body"}'
     ],
 )
 def test_an_open_request_holds_the_turn_only_if_it_may_bear_the_answer(other, delivery):
-    assert judge([STREAM, other], SimpleNamespace(text=ANSWER, versions=1, began_at=10)) is delivery
+    assert judge([STREAM, other], PAGE, settled=True) is delivery
+
+
+@pytest.mark.parametrize("status", [None, 200])
+def test_one_that_has_brought_nothing_yet_is_waited_for_unless_the_page_has_settled(status):
+    pending = response(status=status, closed_at=None)
+    assert judge([STREAM, pending], PAGE) is Delivery.FOLLOWING
+    assert judge([pending], PAGE, settled=True) is Delivery.OPEN
+
+
+@pytest.mark.parametrize(
+    ("responses", "delivery"),
+    [
+        ([response(body="The tide", lost="document")], Delivery.LOST),
+        ([response(streaming=True, lost="document"), STREAM], Delivery.CLOSED),
+        ([response(streaming=True, size=99, lost="worker")], Delivery.NONE),
+    ],
+    ids=["not resumed", "resumed", "its worker was ended"],
+)
+def test_a_response_whose_end_was_never_seen_is_no_proof_of_an_end(responses, delivery):
+    assert judge(responses, PAGE) is delivery

@@ -8,6 +8,10 @@ from .support import Live, codes, failure, only_tab, ways
 from .test_sending import GZIPPED, SENDS_AGAIN
 
 START, REST = "The stream begins with this sentence.", " It goes on."
+START_REWRITING = """new Promise((resolve) => {
+  navigator.serviceWorker.onmessage = () => resolve();
+  navigator.serviceWorker.controller.postMessage("rewrite");
+})"""
 either_worker = pytest.mark.parametrize("worker", ["service_worker", "web_worker"])
 
 
@@ -77,10 +81,13 @@ async def test_a_second_send_is_held_back_behind_a_service_worker(
     assert perplexity.prompts == ["First", "Second"]
 
 
+@pytest.mark.parametrize("rewrites", [False, True], ids=["forwards", "rewrites"])
 async def test_a_guests_send_is_held_back_behind_a_service_worker(
-    chat, chromium, perplexity, site_file
+    chat, chromium, perplexity, site_file, rewrites
 ):
-    _, session = await with_worker(chat, chromium, perplexity, "service_worker")
+    tab, session = await with_worker(chat, chromium, perplexity, "service_worker")
+    if rewrites:
+        await chromium.evaluate(tab, START_REWRITING)
     site_file("perplexity", min_interval_s=0, wire={"guest": ["/rest/sse/perplexity_ask"]})
 
     error = await failure(chat.ask("perplexity", "Second", session=session))
@@ -88,7 +95,7 @@ async def test_a_guests_send_is_held_back_behind_a_service_worker(
     assert (error.code, error.sent, perplexity.prompts) == ("AUTH_REQUIRED", "no", ["First"])
 
 
-async def test_the_users_own_tab_sends_through_the_same_service_worker_in_mid_turn(
+async def test_the_user_may_send_the_same_words_through_the_same_service_worker(
     chat, chromium, perplexity
 ):
     tab, session = await with_worker(chat, chromium, perplexity, "service_worker")
@@ -100,14 +107,23 @@ async def test_the_users_own_tab_sends_through_the_same_service_worker_in_mid_tu
     await chromium.stop_service_workers(tab)  # It wakes with our hold still on it.
 
     await chromium.evaluate(users, "document.querySelector('#ask-input').focus()")
-    await chromium.call_in(users, "Input.insertText", text="The user's own")
+    await chromium.call_in(users, "Input.insertText", text="Second")
     await chromium.until(users, "document.querySelector('#ask-input').textContent")
     await chromium.call_in(
         users, "Input.dispatchKeyEvent", type="keyDown", key="Enter", windowsVirtualKeyCode=13
     )
-    await chromium.until(users, "document.body.innerText.includes('Echo: The user')")
+    await chromium.until(users, "document.body.innerText.includes('Echo: Second')")
     gate.open()
 
     answer = await chat.result(turn.id)
     assert (answer.state, answer.text, codes(answer)) == ("complete", START + REST, [])
-    assert perplexity.prompts == ["First", "Second", "The user's own"]
+    assert perplexity.prompts == ["First", "Second", "Second"]
+
+
+async def test_a_worklet_that_starts_in_mid_turn_is_not_left_waiting(chat, chromium, plain):
+    plain.reply(START, Gate())
+    async with chat.stream("plain", "Hello") as turn:
+        await Live(turn).until(START)
+        module = "URL.createObjectURL(new Blob([''], { type: 'text/javascript' }))"
+        loaded = f"CSS.paintWorklet.addModule({module}).then(() => true)"
+        assert await chromium.evaluate(await only_tab(chromium, plain), loaded)

@@ -22,7 +22,7 @@ async def given_to(page, accepts, name, media_type):
         ((IMAGES, "", IMAGES), "notes.txt", "text/plain", 1),
         (("", IMAGES), "map.png", "image/png", 1),
         ((".csv, .PDF", IMAGES), "Report.Pdf", "application/pdf", 0),
-        (("text/plain", "image/png,.jpg"), "notes.md", "text/plain", 0),
+        (("text/markdown", "image/png,.jpg"), "notes.md", "text/plain", 0),
         (("*/*", IMAGES), "notes.txt", "text/plain", 0),
         (("*", IMAGES), "notes.txt", "text/plain", 0),
     ],

@@ -251,9 +251,6 @@ class StandIn:
 
     async def _analytics(self, request):
         headers = {"cache-control": "no-store"}
-        if request.path_params["kind"] == "stalled":
-            while (await request.receive())["type"] != "http.disconnect":
-                pass
         if request.path_params["kind"] == "chunked":
             return StreamingResponse(iter(['{"ok": true}']), 200, headers, "application/json")
         return JSONResponse({"ok": True}, 200, headers)

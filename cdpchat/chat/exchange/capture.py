@@ -250,11 +250,13 @@ class Capture:
         wire = self._wire
         if wire and wire.has_answered:
             return Delivery.CLOSED
-        delivery = judge(self._tab.tap.responses, self._page)
+        state = self._tab.page.state
+        settled = state.done or (self._was_busy and not state.busy)
+        delivery = judge(self._tab.tap.responses, self._page, settled=settled)
         if wire and wire.continues and not wire.end and not wire.unreadable:
             return delivery if delivery is Delivery.OPEN else Delivery.FOLLOWING
         may_go_on = self._site.wire and self._site.wire.sockets and self._site.page.done
-        if may_go_on and delivery is Delivery.CLOSED and not self._tab.page.state.done:
+        if may_go_on and delivery is Delivery.CLOSED and not state.done:
             return Delivery.NONE  # The rest may come over a socket.
         return delivery
 

@@ -99,13 +99,13 @@ def _without_answer(signs: Signs) -> tuple[float, Outcome]:
 def _with_answer(signs: Signs) -> tuple[float, Outcome]:
     match signs.delivery, signs.done:
         # Sites flash their mark during a pause, so against an open response it must stay.
-        case Delivery.OPEN | Delivery.FOLLOWING, True:
+        case Delivery.OPEN | Delivery.FOLLOWING | Delivery.LOST, True:
             return 5, Outcome.INFERRED
         case Delivery.OPEN, _:
             return NOT_YET
         case Delivery.FOLLOWING, _:
             return 45, Outcome.INFERRED
-        case Delivery.BROKEN, _:  # Long enough for the page to resume it.
+        case Delivery.BROKEN | Delivery.LOST, _:  # Long enough for the page to resume it.
             return 5, Outcome.CUT
         case Delivery.REFUSED, _:
             return 1, Outcome.REFUSED

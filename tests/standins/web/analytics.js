@@ -6,7 +6,6 @@ export function reportToAnalytics(prompt) {
   const reports = [
     ["sized", { event: "send", prompt: prompt.slice(0, 500) }],
     ["chunked", { event: "send", prompt: prompt.slice(0, 500) }],
-    ["stalled", { event: "send", prompt: prompt.slice(0, 500) }],
     ["sized", { event: "click" }],
     ["chunked", { event: "click" }],
   ];

@@ -2,4 +2,14 @@
 
 self.addEventListener("install", () => self.skipWaiting());
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
-self.addEventListener("fetch", (event) => event.respondWith(fetch(event.request)));
+self.addEventListener("fetch", (event) => event.respondWith(forward(event.request)));
+
+let rewrites = false;
+self.addEventListener("message", ({ source }) => source.postMessage((rewrites = true)));
+
+/** Once it has been told to, it adds to the address and the body of each JSON request. */
+async function forward(request) {
+  if (!rewrites || request.headers.get("content-type") !== "application/json") return fetch(request);
+  const body = JSON.stringify({ ...(await request.json()), via: "worker" });
+  return fetch(`${request.url}?via=worker`, { method: request.method, headers: request.headers, body });
+}
