@@ -86,6 +86,8 @@ def _without_answer(signs: Signs) -> tuple[float, Outcome]:
             return 5, Outcome.CUT
         case _ if signs.covered:
             return 3, Outcome.NO_ANSWER
+        case Delivery.LOST:
+            return 15 if signs.was_busy or signs.answer else 60, Outcome.CUT
         case _ if not signs.sent:
             return 15, Outcome.NO_ANSWER
         case Delivery.FOLLOWING:
