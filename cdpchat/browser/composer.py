@@ -8,7 +8,7 @@ import trio
 from cdpchat._text import agreeing
 from cdpchat.browser.link import Link
 from cdpchat.browser.page import Page
-from cdpchat.browser.watcher import PressOutcome
+from cdpchat.browser.watcher import PressOutcome, Wanted
 from cdpchat.cdp import input_
 from cdpchat.errors import ChatError, InputRequired, InvalidRequest, SiteChanged
 from cdpchat_drivers.site import Site
@@ -76,10 +76,14 @@ class Composer:
         """Set any draft aside, empty the box, and say whether it stayed empty."""
         return not (await self.set_draft_aside() and (await self._write("") or "").strip())
 
-    async def press(self, prompt: str, url: str, *, by_enter: bool, files: int) -> PressOutcome:
+    async def press(
+        self, prompt: str, url: str, *, by_enter: bool, files: int, wanted: Wanted = None
+    ) -> PressOutcome:
         """Send at `url`, and return `pressed`. Any other outcome proves that nothing was."""
         with self._shield(EDIT_LIMIT_S):
-            press = await self._page.watcher.send(prompt, url, by_enter=by_enter, files=files)
+            press = await self._page.watcher.send(
+                prompt, url, by_enter=by_enter, files=files, wanted=wanted
+            )
             self._page.turn_memo = press.memo
             if press.outcome != "keys":
                 return press.outcome

@@ -26,6 +26,31 @@ class Wall:
     notice: str
 
 
+Thread = Literal["unseen", "ours", "leaving", "other"]
+"""Whose thread the page shows since the press.
+
+It is `ours` while it shows our question, or an answer that is surely to that. It is `leaving` for
+the moment in which it still does, at an address that the user has gone to. It is `other` once
+there is a sign of another chat, and `unseen` with no sign either way.
+"""
+
+
+@frozen
+class StandIn:
+    """What the page shows in place of an answer. With `over`, only the mark of a finished turn."""
+
+    kind: Literal["approval", "failure", "thinking", "over", "other"]
+    words: str
+
+
+@frozen
+class EmptyPage:
+    """A page with no chat in it. It `says` that the site failed, or `stands` like an error page."""
+
+    sign: Literal["says", "stands", "none"]
+    words: str
+
+
 @frozen
 class UploadState:
     """The files in the message box, each of which shows as a chip."""
@@ -47,7 +72,6 @@ class PageState:
     service_worker: bool = False  # Its requests go through one.
     send: Literal["missing", "disabled", "ready"] = "missing"
     history: bool = False
-    questions: bool = False
     wall: Wall | None = None
     busy: bool = False
     answered: bool = False
@@ -55,8 +79,13 @@ class PageState:
     sure: bool = False  # The answer is this turn's, and not an earlier one shown again.
     done: bool = False  # The site's mark of a finished answer shows.
     anchor: Anchor | None = None
-    own_thread: bool = False  # The address has changed, and the thread ends with our turn.
-    stop_pressed: bool = False
+    thread: Thread = "unseen"
+    stop_pressed: bool = False  # By us.
+    user_stopped: bool = False
+    followed: bool = False  # The user has sent a message after ours.
+    rivals: bool = False  # The page offers another answer beside the one that is reported.
+    stand_in: StandIn | None = None
+    empty_page: EmptyPage | None = None
     cover: str = ""  # The text of a dialog over the message box.
     notice: str = ""
     upload: UploadState = UploadState()
@@ -112,6 +141,8 @@ class Page:
     def take_report(self, report: dict[str, Any]) -> None:
         self._serial = report["serial"]
         self.state = converter.structure(report["state"], PageState)
+        if self.state.anchor and self.turn_memo:  # The next document has to know the turn by it.
+            self.turn_memo["anchor"] = self.state.anchor
         if "blocks" in report:
             self.blocks[report["keep"] :] = report["blocks"]
             self._unchanged = min(self._unchanged, report["keep"])

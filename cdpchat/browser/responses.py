@@ -28,6 +28,12 @@ Loss = Literal["document", "worker"]
 Account = Literal["unknown", "asked", "signed-in", "signed-out"]
 
 _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
+# How the usual model APIs say that a length limit was reached. In an answer, quotes are escaped.
+_AT_LIMIT = re.compile(
+    rb'(?<!\\)"(?:finish|stop|done)_?reason" ?: ?"(?:length|max_\w*tokens)"', re.IGNORECASE
+)
+_AT_LIMIT_BYTES = 64
+_MADE_ANEW = re.compile(rb"[\w-]*[0-9][\w-]*")
 
 
 @define(eq=False)
@@ -49,6 +55,9 @@ class Response:
     length: int | None = None  # As its head declares it, unless it is compressed.
     maker: str | None = None  # The loader of the document that made the request, or the worker.
     forwarded: bool = False  # A service worker made the real request.
+    shape: int | None = None  # Of a carrier's request.
+    at_limit: bool = False  # The stream says that a length limit ended it.
+    _tail: bytes = field(default=b"", init=False, repr=False)
     _broke_behind_at: float = field(default=-math.inf, init=False)
 
     @property
@@ -79,6 +88,11 @@ class Response:
 
     def keep(self, data: bytes) -> None:
         self.body += data[: MAX_KEPT_BYTES - len(self.body)]
+
+    def skim(self, data: bytes) -> None:
+        """Look through the next piece of a stream, of which nothing is kept."""
+        self.at_limit |= _AT_LIMIT.search(self._tail + data) is not None
+        self._tail = (self._tail + data)[-_AT_LIMIT_BYTES:]
 
     def take_head(self, head: network.Response) -> None:
         headers = {name.lower(): str(value) for name, value in head.headers.items()}
@@ -142,6 +156,11 @@ def carries(request: Request, prompt: str) -> bool:
     """Whether the request holds the prompt's longest early word."""
     word = max(re.findall(r"\w+", prompt[:200]) or prompt.split()[:1], key=len)
     return holds_word(urlsplit(request.url).query.encode() + (request.body or b""), word)
+
+
+def shape_of(request: Request) -> int:
+    """Alike for two sends of one message, which differ only in ids, counters and times."""
+    return hash((urlsplit(request.url).path, _MADE_ANEW.sub(b"", request.body or b"")))
 
 
 def holds_word(data: bytes | bytearray, word: str) -> bool:

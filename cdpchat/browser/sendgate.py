@@ -37,6 +37,7 @@ class SendGate:
         self.asked = Asked()  # What our send asked for.
         self.released = False  # Our send was let out.
         self.withheld = False  # Some send was made to fail inside the browser.
+        self.escaped = False  # Another left, which we had no chance to hold.
         self.objection: Objection | None = None
         self._site, self._trace = site, trace
         self._decoder = GuardedDecoder(site.wire.format, trace) if site.wire else None
@@ -126,6 +127,8 @@ class SendGate:
             self._trace("gate: a send left without being held")
         if request_id == self._ours:
             self.released, self.state = True, "shut"
+        elif self._ours:
+            self.escaped = True
 
     def ask_the_same(self, one: Request, other: Request) -> bool:
         """Whether two sends have the same prompt, as far as the decoder can tell."""

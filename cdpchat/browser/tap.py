@@ -25,14 +25,17 @@ from cdpchat.browser.responses import (
     path_matches,
     read_account,
     same_path,
+    shape_of,
 )
 from cdpchat.browser.sendgate import SendGate
+from cdpchat.browser.sockets import Sockets, frame_bytes
 from cdpchat.cdp import CommandError, Session, fast, fetch, network, page
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Request
 
 MAX_TRACKED_REQUESTS = 2000
 MAX_UNHELD_SENDS = 20
+MAX_UNANSWERED = 100
 MAX_REPORTED_BODY_BYTES = 16 * 2**20
 SEND_SHOWS_S = 1.0
 OWN_SEND_SHOWS_S = 10.0
@@ -40,7 +43,6 @@ _SCRIPTED = ("Fetch", "XHR", "EventSource")
 _DECODED = ("send", "resume", "standing")
 _GATED = ("send", "guest")
 _OF_THE_ANSWER = ("send", "resume", "carrier", "follower")
-_BINARY_FRAME = 2
 
 
 class BodySink(Protocol):
@@ -60,6 +62,7 @@ class Tap:
 
     def __init__(self, link: Link, site: Site) -> None:
         self.gate = SendGate(site, link.trace)
+        self.sockets = Sockets()
         self.sink: BodySink | None = None
         self.tape: Tape | None = None
         self.account: Account = "unknown"
@@ -71,6 +74,7 @@ class Tap:
         self._tracked: dict[str, Response] = {}
         self._undecided: dict[str, Response] = {}
         self._unheld = Recent[Request](MAX_UNHELD_SENDS)  # A service worker may have these.
+        self._unanswered = Recent[str](MAX_UNANSWERED)  # Addresses, from before the press.
         self._let_out: Request | None = None  # Our send, as it went to the network.
         self._account_request: str | None = None
         self._handling = trio.StrictFIFOLock()  # One request's events may come on two sessions.
@@ -83,6 +87,16 @@ class Tap:
     @property
     def uploads(self) -> list[Response]:
         return [r for r in self._tracked.values() if r.role in ("transfer", "report")]
+
+    @property
+    def sent_twice(self) -> bool:
+        """Whether the page has repeated the send by a way on which it could not be held."""
+        shapes = [r.shape for r in self.responses if r.shape and r.streaming and not r.refused]
+        return self.gate.escaped or self.sockets.sent_twice or len(set(shapes)) < len(shapes)
+
+    def awaits(self, word: str) -> bool:
+        """Whether a request with this word in its address has yet to be answered."""
+        return any(word in url for url in self._unanswered.values())
 
     async def adopt_unfinished(self) -> bool:
         """Count any response that is still arriving as a follower, and say if there was one."""
@@ -111,6 +125,9 @@ class Tap:
             network.LoadingFinished,
             network.LoadingFailed,
             page.FrameNavigated,
+            network.WebSocketCreated,
+            network.WebSocketFrameSent,
+            network.WebSocketClosed,
             *([network.WebSocketFrameReceived] if sockets else []),
         ) as events:
             fast.shortcut(events, network.DataReceived, self._on_data)
@@ -179,7 +196,10 @@ class Tap:
                 # Pages abort a fetch that they have read to its end.
                 await self._on_end(event.request_id, broken=not event.canceled)
             case page.FrameNavigated(frame=frame) if frame.parent_id is None:
+                self._unanswered.clear()
                 self._abandon("document", lambda maker: maker != frame.loader_id)
+            case _ if self.gate.intent:
+                self.sockets.note(event, self.gate.intent.prompt)
 
     def _find(self, request_id: str) -> Response | None:
         return self._tracked.get(request_id) or self._undecided.get(request_id)
@@ -196,6 +216,8 @@ class Tap:
     def _take(self, response: Response, data: bytes) -> None:
         if not response.streaming or response.role == "report":
             response.keep(data)
+        elif self.sink is None:
+            response.skim(data)
         if response.role == "report":
             self._link.changed.notify()
         elif response.role in _DECODED and self.sink:
@@ -204,8 +226,7 @@ class Tap:
             self.tape.add(response, data)
 
     def _on_frame(self, frame: network.WebSocketFrame) -> None:
-        binary, text = frame.opcode == _BINARY_FRAME, frame.payload_data
-        data = base64.b64decode(text) if binary else text.encode(errors="replace")
+        data = frame_bytes(frame)
         if self.sink:
             self.sink.socket_frame(data)
         if self.tape:
@@ -216,6 +237,8 @@ class Tap:
         if event.type not in _SCRIPTED or request_id in self._tracked:
             return
         request = as_request(event.request)
+        if intent is None:
+            self._unanswered.keep(request_id, request.url)
         if path_matches(request.url, [self._site.walls.account_path or " "]):
             self.account, self._account_request = "asked", request_id
         elif role := self.gate.role(request):
@@ -227,7 +250,9 @@ class Tap:
                 await self._track(request_id, role, request)
         elif intent and len(self._tracked) + len(self._undecided) < MAX_TRACKED_REQUESTS:
             if carries(request, intent.prompt):
-                self._tracked[request_id] = Response("carrier", Request(request.url))
+                self._tracked[request_id] = Response(
+                    "carrier", Request(request.url), shape=shape_of(request)
+                )
             else:
                 self._undecided[request_id] = Response("follower", Request(request.url))
 
@@ -276,6 +301,7 @@ class Tap:
 
     async def _on_head(self, event: network.ResponseReceived) -> None:
         request_id = event.request_id
+        self._unanswered.pop(request_id, None)
         if self._unheld.pop(request_id, None):
             self.gate.note_escape(request_id)
         if (response := self._find(request_id)) is None:
@@ -286,7 +312,7 @@ class Tap:
             self._link.trace("wire: %s %s began, HTTP %s", response.role, kind, response.status)
         if response.streaming:
             self._tracked[request_id] = self._undecided.pop(request_id, response)
-            if self.tape and response.role == "carrier":
+            if response.role == "carrier" and (self.tape or self.sink is None):
                 self._take(response, await self._bodies.subscribe(request_id) or b"")
         elif response.role == "carrier":
             # Only its body tells whether this is the answer, or a mere receipt.
@@ -294,6 +320,7 @@ class Tap:
 
     async def _on_end(self, request_id: str, *, broken: bool) -> None:
         self._unheld.pop(request_id, None)
+        self._unanswered.pop(request_id, None)
         response = self._tracked.get(request_id)
         if response and response.role in ("carrier", "report") and not response.body:
             response.keep(await self._bodies.whole(request_id))

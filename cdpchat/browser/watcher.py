@@ -18,6 +18,9 @@ T = TypeVar("T")
 Anchor = dict[str, Any]
 """How the scripts know a turn again. It is stored, and only they look inside it."""
 
+Wanted = Anchor | Literal["empty"] | None
+"""What a thread has to be like: it shows an anchor's turn, has no question, or may be anything."""
+
 PressOutcome = Literal[
     "pressed", "keys", "no-control", "files", "reset", "moved", "changed", "unreachable"
 ]
@@ -57,6 +60,7 @@ class LastLook:
     passages: list[str]
     box_is_empty: bool
     anchor: Anchor | None
+    unfinished: str  # The page's words on an answer that was stopped, or can be continued.
 
 
 @frozen
@@ -124,15 +128,39 @@ class Watcher:
         """None once the box holds `text`, or else what it holds instead."""
         return await self._get(str | None, "readBack", text, within_s * 1000)
 
-    async def send(self, prompt: str, url: str, *, by_enter: bool, files: int) -> Press:
+    async def send(
+        self, prompt: str, url: str, *, by_enter: bool, files: int, wanted: Wanted
+    ) -> Press:
         """Check that all is as meant, and press, in one task of the page."""
-        return await self._get(Press, "send", prompt, url, by_enter, files)
+        return await self._get(Press, "send", prompt, url, by_enter, files, wanted)
 
     async def service_worker_scope(self) -> str:
         return str(await self._call("serviceWorkerScope"))
 
     async def enter_was_swallowed(self) -> bool:
         return bool(await self._call("enterWasSwallowed"))
+
+    # The thread.
+
+    async def holds(self, wanted: Wanted) -> bool:
+        """False only if the thread is seen not to be as wanted."""
+        return bool(await self._call("holds", wanted))
+
+    async def shows_turn(self, anchor: Anchor) -> bool:
+        """True only if the thread is seen to hold the turn."""
+        return bool(await self._call("showsTurn", anchor))
+
+    async def start_new_chat(self, within_s: float) -> bool:
+        """Press the site's control for that, and say whether the thread then has no question."""
+        return bool(await self._call("startNewChat", within_s * 1000))
+
+    async def is_listed(self) -> bool:
+        """Whether the page links to its own address, as a list of chats does."""
+        return bool(await self._call("isListed"))
+
+    async def new_links(self) -> list[str]:
+        """The site's addresses that the page has come to link to since the press."""
+        return await self._get(list[str], "newLinks")
 
     # Menus.
 

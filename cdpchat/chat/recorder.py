@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import trio
 from attrs import evolve
@@ -207,7 +208,16 @@ def _conversation_after(turn: TurnContext) -> Conversation:
         files=files,
         marks=(place.anchor or {}).get("marks", []),
         uploads=known.uploads + turn.delivered.files,
+        anchor=_anchor_after(turn) or known.anchor,
     )
+
+
+def _anchor_after(turn: TurnContext) -> dict[str, Any] | None:
+    """The turn's, once the page has shown it. An unfinished answer may yet be redrawn."""
+    anchor = turn.place.anchor or {}
+    if not turn.state.is_finished:
+        anchor = {key: value for key, value in anchor.items() if key != "opening"}
+    return anchor if anchor.keys() & {"fit", "opening"} else None
 
 
 def _log_entry(turn: TurnContext, record: TurnRecord, result: Answer | ChatError) -> Entry:

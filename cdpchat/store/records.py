@@ -37,6 +37,7 @@ class Conversation:
     files: dict[str, str] = Factory(dict)
     marks: list[int] = Factory(list)  # Of its last prompt, as in an anchor.
     uploads: int = 0  # How many files its messages have had.
+    anchor: dict[str, Any] | None = None  # Of its last turn, by which its thread is known.
 
 
 @frozen

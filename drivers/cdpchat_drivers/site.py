@@ -22,6 +22,9 @@ class PageHooks:
     done: Selectors = ()
     error: Selectors = ()
     question: Selectors = ()
+    new_chat: Selectors = ()  # Pressed only if the site's `url` opens an earlier conversation.
+    unfinished: Selectors = ()  # A mark of an answer that was stopped, or can be continued.
+    approval: Selectors = ()  # A card on which the site waits for its user's leave.
     # These two match an element around or in a message. Each selector ends with the [attribute]
     # that holds the value.
     message_id: Selectors = ()  # The site's id for the message.

@@ -6,7 +6,8 @@ import pytest
 
 from cdpchat.browser.page import PageState
 from cdpchat.chat.context import TurnContext, TurnRequest
-from cdpchat.chat.exchange.location import Location, same_place
+from cdpchat.chat.exchange.location import Location
+from cdpchat.chat.exchange.ours import same_place
 from cdpchat.settings.sites import builtin_site
 
 SITE = builtin_site("chatgpt")
@@ -38,8 +39,9 @@ def sent_in_a_new_chat():
 async def test_the_tab_strays_when_it_leaves_the_address_that_the_chat_was_given():
     page, turn, location = sent_in_a_new_chat()
     strayed = []
-    for url in (SITE.url, OURS, OTHER, SITE.url, OURS):
-        page.state = PageState(url)
+    threads = ("ours", "ours", "other", "unseen", "ours")
+    for url, thread in zip((SITE.url, OURS, OTHER, SITE.url, OURS), threads, strict=True):
+        page.state = PageState(url, thread=thread)
         location.note()
         strayed.append(location.strayed)
     assert (strayed, turn.place.url) == ([False, False, True, True, False], OURS)
@@ -47,8 +49,8 @@ async def test_the_tab_strays_when_it_leaves_the_address_that_the_chat_was_given
 
 async def test_asking_whether_it_strayed_changes_nothing():
     page, turn, location = sent_in_a_new_chat()
-    page.state = PageState(OTHER)
+    page.state = PageState(OTHER, thread="ours")
     assert not location.strayed
-    page.state = PageState(OURS)
+    page.state = PageState(OURS, thread="ours")
     location.note()
     assert turn.place.url == OURS

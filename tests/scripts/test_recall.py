@@ -135,8 +135,10 @@ async def test_an_anchor_holds_ids_and_short_hashes_but_no_text(page, questions)
     ours = question(PROMPT) + answer(TEXT, ID)
     anchor = await anchor_for(page, EARLIER, ours, question=questions, **IDS)
     length, opening = anchor.pop("opening")
-    hashes = [*anchor.pop("marks"), anchor.pop("before"), opening]
-    assert (anchor, length) == ({"ids": [ID], "repeats": False}, 40)
+    whole = [mark for _, mark in anchor.pop("whole")]
+    hashes = [*anchor.pop("marks"), *whole, anchor.pop("before"), opening]
+    fit = {"missing": 0, "extra": 0}
+    assert (anchor, length) == ({"ids": [ID], "repeats": False, "fit": fit}, 40)
     assert all(0 < value <= 2**24 for value in hashes)
 
 

@@ -30,7 +30,8 @@ function valuesOf(selectors, elements) {
 const idsOf = (elements) => valuesOf(site.page.message_id, elements);
 
 const isUnique = (id) => id.length >= UNIQUE_ID_CHARS;
-const sameId = (a, b) => a === b || (isUnique(a) && isUnique(b) && (a.includes(b) || b.includes(a)));
+const holdsId = (whole, id) => `-${whole}-`.replace(/[_.:]/g, "-").includes(`-${id}-`.replace(/[_.:]/g, "-"));
+const sameId = (a, b) => a === b || (isUnique(a) && isUnique(b) && (holdsId(a, b) || holdsId(b, a)));
 
 /** The thread as [{asked, answers, previous}]. With no hook for questions, any text may be one. */
 function exchanges() {
@@ -52,7 +53,11 @@ function exchanges() {
   return found;
 }
 
-const asks = (exchange, anchor) => exchange.asked.some((e) => anchor.marks.includes(markOf(e)));
+const wholeMark = (text) => [text.length, hash(text)];
+const asksWhole = ({ asked }, { whole = [] }) =>
+  !whole.length || whole.some(([length, mark]) => runsOf(piecesOf(asked), length).some((run) => hash(run) === mark));
+const asks = (exchange, anchor) =>
+  exchange.asked.some((e) => anchor.marks.includes(markOf(e))) && asksWhole(exchange, anchor);
 const readsAlike = (exchange, anchor) =>
   asks(exchange, anchor) && markOf(exchange.previous) === anchor.before;
 
@@ -67,7 +72,8 @@ const showsLandmark = () =>
 /** Made before the send. */
 function newAnchor(prompt) {
   const marks = [...new Set([prompt, firstLineOf(prompt)].map((text) => hash(openingOf(text))))];
-  const anchor = { ids: [], marks, before: markOf(allAnswers().at(-1)) };
+  const whole = [bare(prompt), stretchesOf(prompt).join("")].filter(Boolean).map(wholeMark);
+  const anchor = { ids: [], marks, whole, before: markOf(allAnswers().at(-1)) };
   const answered = anchor.before ? exchanges().filter(({ answers }) => answers.length) : [];
   anchor.repeats = answered.some((exchange) => readsAlike(exchange, anchor));
   return anchor;
@@ -75,7 +81,13 @@ function newAnchor(prompt) {
 
 /** Add what the page now shows of the turn. */
 function growAnchor(anchor, parts) {
-  const last = allQuestions().at(-1);
+  if (seen.swapped) return;
+  if (seen.wording && seen.wording !== seen.hashed) {
+    seen.hashed = seen.wording;
+    anchor.whole = [...anchor.whole.slice(0, 2), wholeMark(seen.wording)];
+  }
+  if (seen.fit) anchor.fit = seen.fit;
+  const last = ownQuestion();
   // Until it has an answer, the last question could be the previous turn's.
   const isNew = last && !allAnswers().some((answer) => precedes(last, answer)) && hasChanged(last);
   const question = parts.length || (isNew && showsPrompt(last)) ? last : null;
@@ -96,6 +108,14 @@ function growAnchor(anchor, parts) {
 function sealAnchor(anchor, parts) {
   const opening = shownBy(parts);
   return opening ? { ...anchor, opening: [opening.length, hash(opening)] } : anchor;
+}
+
+/** Whether the thread holds the turn that `anchor` was made for. With no sign to go by, null. */
+function showsTurn(anchor) {
+  if (!anchor.fit && !anchor.opening) return null;
+  const isIt = (exchange) => (!anchor.fit || asks(exchange, anchor)) && opensAlike(exchange, anchor);
+  const all = exchanges();
+  return Boolean(byId(all, anchor)) || all.findLast(isIt) !== undefined;
 }
 
 /** The exchange that `anchor` was made for, with the question that follows it; or null. */

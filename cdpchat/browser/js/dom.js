@@ -1,5 +1,7 @@
 // Looking things up. The files of this folder share one scope, in which `site` is the description.
 
+import { arrange, between, inOrder, precedes } from "./modules/order.js";
+
 const BUTTON = 'button, [role="button"]';
 const DIALOG = 'dialog, [role="dialog"], [role="alertdialog"], [aria-modal="true"]';
 
@@ -17,9 +19,6 @@ const visible = (element) =>
 const enabled = (element) =>
   !element.closest(':disabled, [aria-disabled="true"]') &&
   ![...element.classList].some((name) => name.endsWith("--disabled"));
-
-const precedes = (a, b) =>
-  Boolean(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
 
 const within = (element, selectors) => selectors.some((selector) => element.closest(selector));
 
@@ -63,15 +62,19 @@ function onlyButtonIn(element) {
   return buttons.length === 1 ? buttons[0] : null;
 }
 
+let clicking = false;
+
 /** Click as a mouse would, since some controls act on the press and not on the click. */
 function click(element) {
   const target = element.closest(BUTTON) ?? onlyButtonIn(element) ?? element;
   const options = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" };
+  clicking = true;
   target.dispatchEvent(new PointerEvent("pointerdown", options));
   target.dispatchEvent(new MouseEvent("mousedown", options));
   target.dispatchEvent(new PointerEvent("pointerup", options));
   target.dispatchEvent(new MouseEvent("mouseup", options));
   target.dispatchEvent(new MouseEvent("click", options));
+  clicking = false;
 }
 
 /** The key of the first selector that this browser cannot parse. */

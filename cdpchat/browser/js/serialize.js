@@ -103,12 +103,13 @@ function blocksOf(part) {
 }
 
 /** Plain text by block. Whatever is not the answer's own words leaves a line break. */
-function passagesOf(parts) {
+function passagesOf(parts, byTextNode = false) {
   const skipped = [NOT_WORDS, ...NOT_PROSE_ROLES.flatMap((role) => site.roles[role])].join(",");
   const passages = [""];
   function read(node) {
     if (node.nodeType === Node.TEXT_NODE) {
       passages[passages.length - 1] += node.data;
+      if (byTextNode) passages.push("");
     } else if (node.nodeType !== Node.ELEMENT_NODE) {
       return;
     } else if (node.localName === "br" || NEVER_PROSE.test(node.localName) || node.matches(skipped) || !rendered(node)) {

@@ -1,16 +1,25 @@
 // Which answer is this turn's. Lists are virtualised, their nodes are reused or mounted again, and
 // a prompt may repeat the last one, so neither a count nor a position nor a wording is enough.
 
+import { linkedPlaces, newChatControl, placeOf } from "./modules/addresses.js";
+import { watchParts } from "./modules/alternatives.js";
+import { inPlaceOfAnswer, isNoRemark, offersChoice, remarksIn, unfinishedBy } from "./modules/remarks.js";
+import { bare, carriesOn, fitOf, runsOf, stretchesOf } from "./modules/wording.js";
+
 const NOT_THREAD =
   "nav, aside, header, footer, a, button, textarea, script, style, [contenteditable], [role=navigation]";
 const OPENING_CHARS = 40;
 const LABEL_CHARS = 12; // As in "You: ..." or a time beside the message.
+const SETTLED_CHARS = 40; // A shorter answer may be a mere status, which the real one replaces.
+const SWAP_MS = 3000; // How long after a click, or a change of address, another chat may be drawn.
+const ASKER = /(^|[^a-z])(user|human|me|you|question|prompt|query|sent|outgoing)([^a-z]|$)/i;
 
 const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 const letters = (text) => words(text).join("") || text.trim();
 
-const allAnswers = () => outermost(find(site.page.answer));
-const allQuestions = () => outermost(find(site.page.question));
+const allAnswers = () => arrange(outermost(find(site.page.answer)));
+const allQuestions = () => inOrder(outermost(find(site.page.question)));
+const piecesOf = (elements) => passagesOf(outermost(elements), true);
 
 /** Each answer's text before the send. */
 let earlier = new WeakMap();
@@ -22,6 +31,11 @@ let seen = {};
  */
 let turn = null;
 let promptLetters = null;
+let promptStretches = null;
+/** All of the page's text before the send. */
+let earlierText = "";
+/** What the user has done since. */
+let user = null;
 
 function beginTurn(prompt) {
   const answers = allAnswers();
@@ -31,10 +45,13 @@ function beginTurn(prompt) {
     for (const element of find(selectors)) earlier.set(element, element.textContent);
   }
   seen = {};
-  promptLetters = null;
+  promptLetters = promptStretches = null;
+  earlierText = document.body.innerText.replace(/\s+/g, " ");
   turn = {
-    prompt: prompt.slice(0, 4000),
+    prompt,
     url: location.href,
+    linked: linkedPlaces(),
+    openings: answers.map((answer) => hash(openingOf(answer.textContent))),
     anchor: newAnchor(prompt),
     count: answers.length,
     images: find(site.page.image).map(imageKey),
@@ -49,28 +66,62 @@ function beginTurn(prompt) {
 
 function resumeTurn(memo) {
   turn = memo;
-  seen = { echo: true }; // In a new document, only the prompt can vouch for an answer.
+  seen = { echo: true, resumed: true }; // In a new document, only the prompt can vouch for an answer.
 }
 
-/** Whether a question bubble shows our prompt. Sites render it as Markdown, so this is loose. */
-function showsPrompt(question) {
+const fits = new WeakMap();
+
+/** How nearly a message, given as its elements, reads as the prompt. */
+function fitOfMessage(elements) {
+  const text = elements.map((element) => element.textContent).join("");
+  const known = fits.get(elements[0]);
+  if (known?.turn === turn && known.text === text) return known.fit;
+  const fit = fitOf(piecesOf(elements), (promptStretches ??= stretchesOf(turn.prompt)));
+  fits.set(elements[0], { turn, text, fit });
+  return fit;
+}
+
+/**
+ * Whether a message is our question. The first that our send drew sets the bar for any other, since
+ * a site may clip or label a prompt, while a template gives prompts that differ in one word.
+ */
+function readsAsPrompt(elements) {
+  const { missing, extra, shown } = fitOfMessage(elements);
+  if (!promptStretches.length) return piecesOf(elements).join("").includes(turn.prompt.trim()) || !bare(piecesOf(elements).join(""));
+  const bar = seen.fit ?? turn.anchor?.fit;
+  if (bar && missing <= bar.missing && extra <= bar.extra) return true;
+  if (bar) return elements[0] === seen.question && !extra && shown !== "" && !wasDisturbed();
+  if (!missing && extra <= LABEL_CHARS) return true;
+  // Where it is drawn in some other way, the signs that it came of our send have to vouch for it.
   promptLetters ??= letters(turn.prompt);
-  const shown = words(passagesOf([question]).join("\n").slice(0, 400)).slice(0, 20);
-  return shown.filter((word) => promptLetters.includes(word)).length * 2 >= shown.length;
+  const first = words(passagesOf(outermost(elements)).join("\n").slice(0, 400)).slice(0, 20);
+  const isNear = first.length > 0 && first.filter((word) => promptLetters.includes(word)).length * 2 >= first.length;
+  return isNear && hasChanged(elements[0]) && !seen.resumed && !wasDisturbed() && !isLate(elements[0]);
+}
+
+const showsPrompt = (question) => readsAsPrompt([question]);
+
+/** Whether a question came with a whole answer that stands still, as history does. */
+function isLate(question) {
+  const answer = allAnswers().find((each) => precedes(question, each));
+  const text = answer?.textContent.trim() ?? "";
+  return text !== "" && !(seen.growth && seen.node === answer);
+}
+
+/** Note the element that our send drew, and how it reads. */
+function noteQuestion(elements) {
+  if (!hasChanged(elements[0])) return;
+  const { missing, extra, shown } = fitOfMessage(elements);
+  seen.fit ??= turn.anchor?.fit ?? { missing, extra };
+  Object.assign(seen, { question: elements[0], wording: shown });
 }
 
 const firstLineOf = (prompt) => prompt.split("\n").find((line) => words(line).length) ?? prompt;
 
 /** The elements with text of their own that show between two nodes (null: the page's edge). */
 function* textsBetween(start, end) {
-  const walker = document.createTreeWalker(document, NodeFilter.SHOW_ELEMENT, (element) =>
-    element !== end && (element.matches(NOT_THREAD) || start?.contains(element))
-      ? NodeFilter.FILTER_REJECT
-      : NodeFilter.FILTER_ACCEPT,
-  );
-  walker.currentNode = start ?? document;
   const isText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
-  for (let element; (element = walker.nextNode()) && element !== end; ) {
+  for (const element of between(start, end, (each) => each.matches(NOT_THREAD))) {
     if ([...element.childNodes].some(isText) && rendered(element)) yield element;
   }
 }
@@ -81,13 +132,16 @@ function echoBetween(start, end) {
   const line = letters(firstLine).slice(0, 60);
   const spaced = (text) => ` ${(words(text).length ? words(text) : [text.trim()]).join(" ")} `;
   const whole = (promptLetters ??= letters(turn.prompt));
-  for (const element of textsBetween(start, end)) {
+  const texts = [...textsBetween(start, end)];
+  for (const [index, element] of texts.entries()) {
     const text = letters(element.textContent.slice(0, 400));
     const alone = text.startsWith(line) && (line.length === 60 || whole.startsWith(text));
     const labelled =
       text.length < whole.length + LABEL_CHARS &&
       spaced(element.textContent.slice(0, 400)).includes(spaced(firstLine));
-    if (alone || labelled) return element;
+    if (!(alone || labelled)) continue;
+    if (readsAsPrompt(texts.slice(index))) return (seen.texts = texts.slice(index))[0];
+    seen.lookalike = true;
   }
   return null;
 }
@@ -111,22 +165,60 @@ const NO_ANSWER = { parts: [], sure: false };
 
 /** The parts of this turn's answer, in order. Unless `sure`, they may be an earlier answer. */
 function ownAnswer() {
-  if (turn.recall) {
-    seen.recalled = recall(turn.recall);
-    return { parts: seen.recalled?.parts ?? [], sure: seen.recalled !== null };
-  }
-  const answers = allAnswers();
+  if (turn.recall) seen.recalled = recall(turn.recall);
+  const found = turn.recall ? seen.recalled && { parts: seen.recalled.parts, sure: true } : checked(liveAnswer());
+  if (!found) return NO_ANSWER;
+  seen.firstAnswer ??= watchParts();
+  const parts = seen.firstAnswer(found.parts, () => offersChoice(remarksAfter(seen.question ?? found.parts[0])));
+  seen.rivals = parts.length < found.parts.length;
+  return { parts, sure: found.sure };
+}
+
+function liveAnswer() {
+  const all = allAnswers();
+  const question = ownQuestion();
+  Object.assign(seen, { asked: false, lookalike: false, next: nextQuestion(question) });
+  const answers = upToOurs(all);
   const last = answers.at(-1);
-  const question = allQuestions().at(-1);
   const touched = last !== undefined && (!earlier.has(last) || hasChanged(last));
-  if (touched) observeWriting(last, answers.length);
-  else if (!question) seen.echoed = seen.echoAlone ||= echoBetween(last ?? null, null);
+  if (touched) observeWriting(last, all.length);
+  const isAlone = question ? !(last && precedes(question, last)) && showsPrompt(question) : false;
+  const echo = !question && (!touched || !seen.question) && echoBetween(last ?? null, null);
+  if (echo && !touched) seen.echoed = seen.echoAlone = echo;
+  if (isAlone || (echo && !touched)) {
+    noteQuestion(isAlone ? [question] : seen.texts);
+    seen.asked = true;
+  }
   if (!last || (!touched && turn.repeats && !seen.novelty)) return NO_ANSWER;
   const { parts, anchored } = question ? afterQuestion(question, answers) : afterEcho(answers);
   if (!parts.length || !(touched || anchored)) return NO_ANSWER;
   // History that loads late is new to the page as well, but it arrives whole, with its question.
   const watched = seen.growth || (anchored && (question || seen.echoAlone || turn.count > 0));
-  return { parts, sure: Boolean(seen.novelty && watched) };
+  const sure = Boolean(seen.novelty && watched);
+  const wasThere = all.length <= turn.count && turn.openings.includes(hash(openingOf(last.textContent)));
+  if (!sure && wasThere && (turn.repeats || !anchored)) return NO_ANSWER;
+  if (anchored && sure) noteQuestion(question ? [question] : seen.settledTexts);
+  seen.asked ||= anchored;
+  return { parts, sure };
+}
+
+/** The last question, unless the user has asked more since ours, or the newest stands on top. */
+function ownQuestion() {
+  const all = allQuestions();
+  const isOurs = (question) => hasChanged(question) && showsPrompt(question);
+  if (all.includes(seen.question) && user?.hasSent() && isOurs(seen.question)) return seen.question;
+  if (!all.length || isOurs(all.at(-1))) return all.at(-1);
+  const answerTo = (question) => allAnswers().find((answer) => precedes(question, answer));
+  const isOld = (answer) => answer && turn.openings.includes(hash(openingOf(answer.textContent)));
+  return all.findLast((each) => isOurs(each) && (each === seen.question || !isOld(answerTo(each)))) ?? all.at(-1);
+}
+
+const nextQuestion = (question) => question && allQuestions().find((each) => each !== question && precedes(question, each));
+
+function upToOurs(answers) {
+  if (seen.next) return answers.filter((answer) => precedes(answer, seen.next));
+  const newest = answers.findLastIndex((answer) => !earlier.has(answer));
+  return newest >= 0 && !answers.slice(newest + 1).some(hasChanged) ? answers.slice(0, newest + 1) : answers;
 }
 
 function afterQuestion(question, answers) {
@@ -134,13 +226,57 @@ function afterQuestion(question, answers) {
   return { parts, anchored: true };
 }
 
+/** Whether the user may just have opened another chat. */
+function wasDisturbed(since = seen.kept ?? { url: turn.url, at: 0 }) {
+  const clicked = user !== null && user.actedAt() > since.at - SWAP_MS;
+  return clicked || (location.href !== since.url && turn.linked.includes(placeOf(location)));
+}
+
+/** Another chat may have our very question. Its answer then comes whole, in place of ours. */
+function checked(found) {
+  const text = found.parts.map((part) => part.textContent).join("");
+  const kept = (seen.kept ??= { url: turn.url, at: 0, text: "", question: null });
+  const moved = location.href !== kept.url;
+  const redrawn = kept.question !== seen.question;
+  const settled = kept.text.length >= SETTLED_CHARS;
+  const broke = text !== "" && !(kept.text && carriesOn(text, kept.text));
+  const suspect = wasDisturbed() ? moved || redrawn || settled : moved && redrawn && settled;
+  seen.swapped = broke && suspect;
+  if (seen.swapped) return null;
+  if (text && text !== seen.written) user?.noteWriting();
+  seen.written = text;
+  const isOurs = seen.asked || found.sure;
+  // The address may change a moment before the thread does.
+  const url = moved && (wasDisturbed() || !isOurs) && !standsAtAddress() ? kept.url : location.href;
+  if (isOurs) seen.kept = { url, at: performance.now(), text: text || kept.text, question: seen.question };
+  seen.ours = isOurs;
+  seen.parts = found.parts;
+  return found;
+}
+
+function standsAtAddress() {
+  if (seen.address?.url !== location.href) seen.address = { url: location.href, at: performance.now() };
+  return performance.now() > seen.address.at + SWAP_MS;
+}
+
+/** Whose thread the page shows, as of the last `ownAnswer`. See `Thread` in page.py. */
+function threadShown() {
+  if (turn.recall) return seen.recalled ? "ours" : "unseen";
+  if (seen.swapped) return "other";
+  if (seen.ours) return seen.kept.url === location.href ? "ours" : "leaving";
+  const isForeign = (answer) => answer.textContent.trim() && !turn.openings.includes(hash(openingOf(answer.textContent)));
+  const foreign = !seen.parts.length && allAnswers().some(isForeign);
+  const wasOurs = seen.kept.at > 0;
+  const led = location.href !== seen.kept.url && turn.linked.includes(placeOf(location));
+  return led || (wasDisturbed() ? wasOurs || foreign : wasOurs && foreign) ? "other" : "unseen";
+}
+
 /** With no hook for questions, the prompt's own text marks where the turn begins. */
 function afterEcho(answers) {
   const last = answers.at(-1);
   const { settled } = seen;
-  if (settled?.parts.at(-1) === last && settled.parts.every((part) => part.isConnected)) {
-    return settled;
-  }
+  const stands = settled && [...settled.parts, seen.settledTexts[0]].every((each) => each.isConnected);
+  if (stands && settled.parts.at(-1) === last && readsAsPrompt(seen.settledTexts)) return settled;
   // The prompt below an answer makes that an earlier one, or else is a title in a list of chats.
   const echoFollows = !(seen.growth && !earlier.has(last)) && echoBetween(last, null);
   for (let first = answers.length - 1; first >= 0; first--) {
@@ -150,25 +286,88 @@ function afterEcho(answers) {
       if (echoFollows && turn.repeats) break;
       seen.echo = true;
       seen.echoed = echo;
-      const found = { parts: answers.slice(first), anchored: !echoFollows };
+      seen.settledTexts = seen.texts;
+      const found = { parts: upToNextQuestion(echo, answers.slice(first)), anchored: !echoFollows };
       if (seen.growth && !echoFollows) seen.settled = found;
       return found;
     }
     if (!before || !hasChanged(before)) break;
   }
-  return { parts: seen.echo || echoFollows ? [] : [last], anchored: false };
+  // A long answer may push its question out of a virtualised list.
+  const known = seen.kept?.text ?? "";
+  const goesOn = known.length >= SETTLED_CHARS && last.textContent.startsWith(known);
+  return { parts: seen.lookalike || (!goesOn && (seen.echo || echoFollows)) ? [] : [last], anchored: false };
 }
 
-/** Whether the thread ends with this turn's question and what answers it. */
-function endsWithOwnTurn() {
-  const [before, last] = [null, null, ...exchanges()].slice(-2);
-  const endings = site.page.question.length || last?.answers.length ? [last] : [before, last];
-  return endings.some((exchange) => exchange && readsAlike(exchange, turn.anchor));
+/** With no hook for questions, a later one is known by being drawn as ours is. */
+function upToNextQuestion(echo, answers) {
+  const kindOf = (element) => {
+    const classes = [];
+    for (let e = element; e && !answers.some((answer) => e.contains(answer)); e = e.parentElement) classes.push(e.className);
+    return classes.filter(Boolean).join(">");
+  };
+  const kind = kindOf(echo);
+  for (let index = 1; index < answers.length && (kind || user?.hasSent()); index++) {
+    seen.next = [...textsBetween(answers[index - 1], answers[index])].find((text) => kindOf(text) === kind);
+    if (seen.next) return answers.slice(0, index);
+  }
+  return answers;
 }
 
-/** A later turn, once one follows the turn that is being read back. */
-const nextTurn = () => seen.recalled?.next;
+/** Whether the thread holds a question. A site may open a new chat with a greeting of its own. */
+function showsQuestion() {
+  const answers = allAnswers();
+  if (allQuestions().length) return true;
+  const moved = placeOf(location).replace(/\?[^#]*/, "") !== new URL(site.url).pathname && !/\/$/.test(placeOf(location));
+  const rowOf = (element) => (answers.some((a) => element.parentElement?.contains(a)) || !element.parentElement ? [element] : [element, ...rowOf(element.parentElement)]);
+  const isAskers = (element) => rowOf(element).some((e) => [...e.attributes].some(({ name, value }) => name !== "style" && ASKER.test(`${name} ${value.replace(/\S*user-select\S*/g, "")}`)));
+  return answers.some((answer, index) =>
+    [...textsBetween(answers[index - 1] ?? null, answer)].some((text) => {
+      const isMessage = !text.closest("h1, h2, h3, h4, h5, h6, label, title");
+      const ownRow = index > 0 && rowOf(text).at(-1).parentElement.contains(answers[index - 1]) && rowOf(text).at(-1).parentElement.contains(answer);
+      return isMessage && (moved || ownRow || isAskers(text));
+    }),
+  );
+}
+
+/** A later turn, once one follows ours. */
+const nextTurn = () => (turn?.recall ? seen.recalled?.next : seen.next);
 const beforeNextTurn = (element) => !nextTurn() || precedes(element, nextTurn());
+
+/** What the page has come to say after an element, in the same turn. */
+function remarksAfter(start, skips = (element) => isNoRemark(element) || inMessage(element)) {
+  return remarksIn(between(start, nextTurn() ?? null, skips), (text) => !earlierText.includes(text) || isInTurn(start, text));
+}
+
+/** Words that the page had already are news too where they stand close to the turn. */
+function isInTurn(start, text) {
+  const others = [locateComposer().box, ...allAnswers().filter((a) => precedes(a, start) && a !== start && !seen.parts?.includes(a))];
+  let row = start;
+  while (row.parentElement && !others.some((other) => other && row.parentElement.contains(other))) row = row.parentElement;
+  return row.textContent.includes(text);
+}
+
+/** The words by which the page shows that this answer was stopped, or can be continued. */
+function unfinishedMark(parts) {
+  if (!parts.length) return "";
+  const [mark] = find(site.page.unfinished, (e) => rendered(e) && inOwnTurn(e, parts));
+  if (mark) return noticeText(mark) || "…";
+  const inside = [...parts.at(-1).querySelectorAll(BUTTON)].filter((button) => !button.closest("pre"));
+  const own = remarksIn(inside.flatMap((button) => [button, ...button.querySelectorAll("*")]), () => true);
+  return unfinishedBy(own) || unfinishedBy(remarksAfter(parts.at(-1)));
+}
+
+/** What the page shows after our question, while that has no answer. */
+function standIn(parts) {
+  const [card] = find(site.page.approval, (e) => visible(e) && inOwnTurn(e, parts));
+  if (card) return { words: inPlaceOfAnswer(remarksIn([card, ...card.querySelectorAll("*")], () => true))?.words ?? "", kind: "approval" };
+  if (!seen.asked || !seen.question?.isConnected || parts.some((part) => part.textContent.trim())) return null;
+  const remarks = remarksAfter(seen.question, isNoRemark);
+  promptLetters ??= letters(turn.prompt);
+  const said = inPlaceOfAnswer({ ...remarks, lines: remarks.lines.filter((line) => !promptLetters.includes(bare(line))) });
+  const isOver = (said?.kind ?? "other") === "other" && showsDone([seen.question]);
+  return isOver ? { words: said?.words ?? "", kind: "over" } : said;
+}
 
 /** Reasoning panels that belong to the answer but lie outside it. */
 function ownReasoning(parts) {
@@ -186,14 +385,15 @@ function showsDone(parts) {
   const last = parts.at(-1);
   // Such marks often stay transparent until hovered. A code block has its own copy button.
   const ours = (mark) =>
-    rendered(mark) && !mark.closest("pre") && (mark.contains(last) || precedes(last, mark));
+    rendered(mark) && !mark.closest("pre") && (mark.contains(last) || (precedes(last, mark) && beforeNextTurn(mark)));
   return find(site.page.done, ours).length > 0;
 }
 
 /** Whether an element comes after this turn's question, or with no such hook, in its answer. */
 function inOwnTurn(element, parts) {
   if (!beforeNextTurn(element)) return false;
-  const question = turn.recall ? seen.recalled?.question : allQuestions().at(-1);
+  if (seen.swapped) return false;
+  const question = turn.recall ? seen.recalled?.question : ownQuestion();
   if (!question) return parts.length > 0 && precedes(parts[0], element);
   const follows = precedes(question, element) && !question.contains(element);
   return follows && (turn.recall || showsPrompt(question));

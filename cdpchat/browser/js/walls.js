@@ -53,7 +53,7 @@ function findWall(composerState, hasHistory, ofThisTurn) {
   const signIn =
     site.walls.paths.some((path) => location.pathname.startsWith(path)) ||
     (appHidden && (SIGN_IN_PATH.test(location.pathname) || find([SIGN_IN_FIELDS], showing).length)) ||
-    ((appHidden || afterSend) && find([SIGN_IN_DIALOG], showing).length);
+    ((appHidden || afterSend) && find([SIGN_IN_DIALOG], outsideMessages).length);
   if (signIn) return wall("sign-in");
   if (bareHost(location.host) !== bareHost(new URL(site.url).host)) return wall("elsewhere");
   const counts = (element) => visible(element) && element.hasChildNodes() && ofThisTurn(element);

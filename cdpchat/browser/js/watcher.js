@@ -1,7 +1,9 @@
 // Pushes the page's state through `report` whenever it changes, and returns the calls we can make.
 
+import { emptyPage } from "./modules/failure.js";
 import { matchedSelectors } from "./modules/matches.js";
 import { hasServiceWorker, serviceWorkerScope } from "./modules/service_worker.js";
+import { watchUser } from "./modules/user.js";
 
 // While the wire supplies the answer, looking seldom keeps the page's thread free to receive it.
 const RELAXED_MS = 100;
@@ -29,6 +31,17 @@ function pressStopIfWanted() {
   click(stop);
 }
 
+function followUser() {
+  const scene = {
+    isOurs: () => clicking,
+    stopControls,
+    box: () => locateComposer().box,
+    isTyped: () => Boolean(composer.read()?.trim()),
+    inMessage,
+  };
+  user = watchUser(scene, watching.signal, look);
+}
+
 function look() {
   const began = performance.now();
   clearTimeout(timer);
@@ -46,9 +59,10 @@ function look() {
   const reported = parts.length ? ownReport() : [];
   const shown = parts.length ? parts : images;
   for (const image of images) if (image.loading === "lazy") image.loading = "eager";
-  const questions = allQuestions().length > 0;
-  const history = parts.length > 0 || questions || allAnswers().length > 0 || showsLandmark();
+  const history = parts.length > 0 || allQuestions().length > 0 || allAnswers().length > 0 || showsLandmark();
   const relaxed = turn !== null && !mirroring && !stopWanted;
+  const thread = turn ? threadShown() : "unseen";
+  const busy = isLast && isBusy();
   const state = {
     url: location.href,
     document: performance.timeOrigin,
@@ -58,15 +72,19 @@ function look() {
     guessable: composerState === "missing" && !turn && messageBoxes().length > 0,
     send: sendState(),
     history,
-    questions,
     wall: findWall(composerState, history, turn && current),
-    busy: isLast && isBusy(),
+    busy,
     answered: parts.length > 0,
     writing: relaxed && isWriting(parts),
     sure,
     done: (sure && !isLast) || (shown.length > 0 && showsDone(shown)),
     anchor: turn?.anchor ?? null,
-    own_thread: Boolean(turn?.anchor) && location.href !== turn.url && endsWithOwnTurn(),
+    thread,
+    user_stopped: Boolean(user?.hasStopped()),
+    followed: Boolean(turn?.anchor && seen.next && user?.hasSent()),
+    rivals: parts.length > 0 && seen.rivals,
+    stand_in: turn && !busy && !seen.swapped ? standIn(parts) : null,
+    empty_page: composerState === "missing" && !history ? emptyPage() : null,
     stop_pressed: stopPressed,
     cover: composerState === "covered" ? noticeText(coverOf(box)) : "",
     notice: turn ? noticeText(find(site.page.notice, (e) => visible(e) && current(e)).at(-1)) : "",
@@ -87,6 +105,7 @@ function look() {
   // With no hook for questions, we must see the prompt by itself before its answer joins it.
   if (mirroring && turn?.anchor && !site.page.question.length && !seen.echoAlone && !parts.length) notBefore = 0;
   if (state.writing) lookSoon(); // A pause is no mutation.
+  else if (thread === "leaving") setTimeout(() => watching.signal.aborted || lookSoon(), RELAXED_MS);
   return reports;
 }
 
@@ -145,19 +164,37 @@ return {
     globalThis.endLastWatch?.(); // Left by a process that died.
     globalThis.endLastWatch = this.rest;
     if (memo) resumeTurn(memo);
+    if (memo?.anchor) followUser();
     mirroring = mirror;
     observer.observe(document, EVERY_CHANGE);
     // Style sheets and animations show and hide things with no mutation.
     for (const type of ["load", "error", "transitionend", "animationend", "input"]) {
       document.addEventListener(type, lookSoon, { capture: true, signal: watching.signal });
     }
+    navigation.addEventListener("currententrychange", () => setTimeout(lookSoon), { signal: watching.signal });
     look();
     return this;
   },
 
+  /** Whether the thread is "empty", or shows the turn of an anchor. Null asks nothing of it. */
+  holds: (wanted) => (wanted === "empty" ? !showsQuestion() : !wanted || showsTurn(wanted) !== false),
+
+  showsTurn,
+
+  startNewChat(ms) {
+    const control = find(site.page.new_chat, visible)[0] ?? newChatControl(inMessage);
+    if (control) click(control);
+    return control ? until(() => !showsQuestion(), ms) : false;
+  },
+
+  isListed: () => linkedPlaces().includes(placeOf(location)),
+
+  /** The addresses that the page has come to link to since the send. */
+  newLinks: () => linkedPlaces().filter((place) => !turn.linked.includes(place)).map((place) => location.origin + place),
+
   /** Note what is on the page, then press. Returns the outcome, and the note if it may have sent. */
-  send(prompt, url, byEnter, fileCount) {
-    if (location.href !== url) return { outcome: "moved" };
+  send(prompt, url, byEnter, fileCount, after) {
+    if (location.href !== url || !this.holds(after)) return { outcome: "moved" };
     if (isBusy() || findWall(locateComposer().state, true, null)) return { outcome: "unreachable" };
     if (!choicesHold()) return { outcome: "reset" };
     const { chips, pending, failed } = uploadState();
@@ -167,6 +204,7 @@ return {
     const memo = beginTurn(prompt);
     const outcome = composer.press(prompt, byEnter);
     if (outcome !== "pressed" && outcome !== "keys") turn = null;
+    else followUser();
     look();
     return turn ? { outcome, memo } : { outcome };
   },
@@ -184,8 +222,8 @@ return {
   lastLook() {
     const serial = look();
     const { parts } = ownAnswer();
-    const passages = passagesOf([...parts, ...ownReport()]);
-    return { serial, passages, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor() };
+    const passages = passagesOf([...parts, ...(seen.swapped ? [] : ownReport())]);
+    return { serial, passages, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts) };
   },
 
   reportSources: () =>

@@ -140,6 +140,14 @@ class LoadingFailed(Event):
 
 
 @attrs.frozen(kw_only=True)
+class WebSocketFrameReceived(Event):
+    cdp_method = "Network.webSocketFrameReceived"
+
+    request_id: str
+    response: WebSocketFrame
+
+
+@attrs.frozen(kw_only=True)
 class WebSocketFrameSent(Event):
     cdp_method = "Network.webSocketFrameSent"
 
@@ -148,8 +156,14 @@ class WebSocketFrameSent(Event):
 
 
 @attrs.frozen(kw_only=True)
-class WebSocketFrameReceived(Event):
-    cdp_method = "Network.webSocketFrameReceived"
+class WebSocketCreated(Event):
+    cdp_method = "Network.webSocketCreated"
 
     request_id: str
-    response: WebSocketFrame
+
+
+@attrs.frozen(kw_only=True)
+class WebSocketClosed(Event):
+    cdp_method = "Network.webSocketClosed"
+
+    request_id: str

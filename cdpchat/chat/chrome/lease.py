@@ -9,7 +9,7 @@ from pathlib import Path
 import cattrs
 import filelock
 import trio
-from attrs import asdict, define
+from attrs import asdict, define, field
 
 from cdpchat.chat.backend import OthersFirst
 from cdpchat.chat.queue import MAX_WAIT_S
@@ -30,6 +30,7 @@ class Handover:
     # Digests of the address at which the tab was left, and of its host.
     page: str = ""
     host: str = ""
+    turn_id: str = ""  # The last that ran in it.
     temporary: bool = False  # The site's toggle may still be on.
 
 
@@ -38,6 +39,7 @@ class Lease:
     """The right to a provider's tab, with what the last holder left and the next will find."""
 
     handover: Handover
+    tab_has_moved: bool = field(default=False, init=False)  # Since the last holder left it.
     path: Path | None = None  # None for a browser that no other process can reach.
     _saved: str = ""
 

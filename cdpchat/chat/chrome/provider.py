@@ -17,7 +17,9 @@ from cdpchat.chat.chrome.lease import Lease
 from cdpchat.chat.chrome.recovery import Recovery
 from cdpchat.chat.chrome.tabs import own_tab
 from cdpchat.chat.context import TurnContext, TurnRequest
-from cdpchat.chat.exchange.location import TabMoved, same_place
+from cdpchat.chat.exchange.location import TabMoved
+from cdpchat.chat.exchange.opening import renamed_to
+from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.read_back import Errand, Visit, conclude_reading, unidentified
 from cdpchat.chat.exchange.run import exchange, list_models
 from cdpchat.chat.exchange.stopping import stop_site
@@ -26,6 +28,7 @@ from cdpchat.chat.state import Hold
 from cdpchat.errors import CdpUnavailable
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config
+from cdpchat.store.database import StoreError
 from cdpchat.store.log import Entry, Log
 from cdpchat.store.store import Store
 from cdpchat_drivers.site import Site
@@ -191,6 +194,7 @@ class LeasedTab:
         raise AssertionError
 
     async def _take_over(self, tab: Tab, turn: TurnContext) -> None:
+        await self._note_last_address(tab, turn)
         handover, url = self._lease.handover, turn.conversation and turn.conversation.url
         if url and not (self._provider.browser.keeps_chats or url.startswith(self.site.url)):
             turn.conversation = None
@@ -198,6 +202,7 @@ class LeasedTab:
                 "SESSION_RESTARTED",
                 f"The {self.site.name}'s chats end with their process, so this is a new one.",
             )
+        handover.turn_id = turn.request.id
         turn.place = evolve(turn.place, target_id=handover.target_id)
         # An earlier turn may have left the site's toggle on.
         undo_temporary = handover.temporary and not (turn.temporary or turn.conversation)
@@ -205,6 +210,20 @@ class LeasedTab:
         turn.state.tab_taken()
         await turn.save()
         await exchange(tab, self.site, turn, self.pace, undo_temporary=undo_temporary)
+
+    async def _note_last_address(self, tab: Tab, turn: TurnContext) -> None:
+        """A site may give a chat its lasting address late, and we may be about to leave it."""
+        handover, store = self._lease.handover, self._provider.store
+        if not (handover.turn_id and self._lease.tab_has_moved):
+            return
+        with suppress(StoreError):
+            last = await trio.to_thread.run_sync(store.turn, handover.turn_id)
+            if last and (url := await renamed_to(tab, self.site, last)):
+                turn.trace("page: the last turn's conversation has been renamed")
+                place = evolve(last.place, url=url)
+                await trio.to_thread.run_sync(store.amend_tab, evolve(last, place=place))
+                if turn.conversation and last.session == turn.request.session:
+                    await turn.load()
 
     async def _recover(self, turn: TurnContext) -> None:
         turn.transcript.warn(

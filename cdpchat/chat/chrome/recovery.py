@@ -12,7 +12,7 @@ from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.chrome.lease import Lease
 from cdpchat.chat.chrome.tabs import host_digest, spare_tab
 from cdpchat.chat.context import TurnContext
-from cdpchat.chat.exchange.location import same_place
+from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.read_back import (
     LOCAL_TROUBLE,
     Errand,
@@ -58,14 +58,21 @@ class Recovery:
             except (*LOCAL_TROUBLE, CdpError):
                 if turn.place.url is None or self.connection.closed:
                     raise
-        if turn.place.url is None:
-            raise unidentified(site, "its chat had no address of its own, and the tab has moved on")
+        if turn.place.url is not None:
+            return await self._in_a_new_tab(turn, errand, turn.place.url)
+        for lead in turn.leads:  # One becomes the turn's address only if the turn is found there.
+            with suppress(*LOCAL_TROUBLE):
+                return await self._in_a_new_tab(turn, errand, lead)
+        raise unidentified(site, "its chat had no address of its own, and the tab has moved on")
+
+    async def _in_a_new_tab(self, turn: TurnContext, errand: Errand, url: str) -> Visit:
+        site = as_read_only(self.site)
         turn.trace("revisit: to %s, in a new tab", errand)
         async with (
             spare_tab(self.connection, self.store, turn.scopes) as target_id,
             open_tab(self.connection, target_id, site, turn.trace) as tab,
         ):
-            return await ReadBack(tab, site, turn).at_its_address(errand)
+            return await ReadBack(tab, site, turn).at(url, errand)
 
     async def sweep(self, lease: Lease, turn: TurnContext) -> bool:
         """Deal with any tabs that earlier turns never let go of, and say if there were some."""

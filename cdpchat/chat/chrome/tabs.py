@@ -86,7 +86,7 @@ async def _is_free(connection: Connection, lease: Lease, site: Site, trace: Trac
     url = await address_of(connection, known.target_id) if same_browser else None
     if url is None:
         return False
-    moved = digest(url) != known.page and url.startswith("http")
+    lease.tab_has_moved = moved = digest(url) != known.page and url.startswith("http")
     if moved and host_digest(url) not in (known.host, host_digest(site.url)):
         return False
     if not (moved and known.page):

@@ -9,6 +9,7 @@ from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import LastLook
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.delivery import Delivery, judge
+from cdpchat.chat.exchange.ended import Closing, judge_end
 from cdpchat.chat.exchange.ending import Outcome, Signs
 from cdpchat.chat.exchange.failures import http_error, no_answer, raise_if_refused
 from cdpchat.chat.exchange.following import follow
@@ -28,6 +29,7 @@ from cdpchat_drivers.site import Site
 DOUBT_S = 2.0
 DRAWN_WITHIN_S = 5.0
 STRAY_S = 1.5  # A page may change its address a moment before its thread.
+DRAWN_LATE_S = 1.0  # And draw the last of a socket's text after it has closed.
 
 _FALLBACKS: dict[WarningCode, str] = {
     "WIRE_UNREADABLE": "The site's stream held no answer that we could read",
@@ -52,7 +54,10 @@ class Capture:
         self._wire = wire
         self._page = PageWitness(tab.page)
         self._limit: str | None = None  # The words of a usage limit that the page has shown.
-        self._was_busy = self._was_sure = self._end_checked = self._likely_sent = False
+        self._unfinished = ""
+        self._user_stopped = self._was_busy = self._was_sure = self._end_checked = (
+            self._likely_sent
+        ) = False
 
     @property
     def announced_images(self) -> int:
@@ -63,8 +68,7 @@ class Capture:
         """Call after the press. Raises if the site refuses, or gives no answer."""
         if outcome := await follow(self._tab, self._site, self._look):
             return await self._conclude(outcome)
-        assert self._signalled_end is not None
-        return End.CUT if self._signalled_end.truncated else End.WHOLE
+        return self._judge_end(None)
 
     async def stop(self) -> bool:
         """Stop the generation, and say whether it is over."""
@@ -100,6 +104,7 @@ class Capture:
     def _evidence_of_sending(self) -> SendEvidence:
         gate, responses = self._tab.tap.gate, self._tab.tap.responses
         page = PageState() if self._location.strayed else self._tab.page.state
+        self._user_stopped |= self._tab.page.state.user_stopped
         self._was_busy |= page.busy
         self._was_sure |= page.sure
         sends, carriers = ([r for r in responses if r.role == role] for role in ("send", "carrier"))
@@ -165,11 +170,11 @@ class Capture:
         while not await self._tab.link.until(
             lambda: not location.strayed or (wire and wire.end), STRAY_S
         ):
-            flowing = any(
-                r.closed_at is None and r.role != "follower" for r in self._tab.tap.responses
-            )
-            if not (wire and wire.leads and flowing and self._tab.page.state.document == document):
-                raise TabMoved(self._site)
+            responses = self._tab.tap.responses
+            flowing = any(r.closed_at is None and r.role != "follower" for r in responses)
+            flowing &= self._tab.page.state.document == document
+            if not (wire and wire.leads and flowing):
+                await self._give_up_tab(flowing=flowing)
         if not location.strayed:
             return False
         if wire and isinstance(wire.end, Refused):
@@ -179,6 +184,15 @@ class Capture:
         if wire.end.doubtful or wire.end.images:
             raise TabMoved(self._site)
         return True
+
+    async def _give_up_tab(self, *, flowing: bool) -> None:
+        """Raise, unless the page may yet tell the address of a conversation that has none."""
+        if self._turn.place.url or self._turn.temporary or await self._location.look_for_leads():
+            raise TabMoved(self._site)
+        if not (flowing and judge(self._tab.tap.responses, self._page) is Delivery.OPEN):
+            await trio.sleep(STRAY_S)  # A site lists a new chat when its reply has ended.
+            await self._location.look_for_leads()
+            raise TabMoved(self._site)
 
     async def _accept_wire(self, wire: WireWitness, end: Finished) -> bool:
         """Take the wire's finished answer, unless it is empty or the page shows more."""
@@ -193,7 +207,10 @@ class Capture:
             await self._tab.drawing.catch_up()
             look = await page.last_look()
         passages, strayed = look.passages if look else [], self._location.strayed
-        if text.strip() and not strayed and wire_lacks(passages, text):
+        if look and not strayed:
+            self._unfinished = look.unfinished
+        # A page in doubt never outranks an answer that came by our own request.
+        if text.strip() and page.state.sure and not strayed and wire_lacks(passages, text):
             self._let_page_lead("WIRE_INCOMPLETE")
             return False
         if text.strip() and not (passages or strayed):
@@ -270,17 +287,29 @@ class Capture:
         is_notice = self._limit is not None and only_repeats(
             str(self._transcript.text), self._limit
         )
+        delivery, stand_in = self._delivery(), state.stand_in
+        # The stream may bring the whole answer, though the page has crashed.
+        heard = self._wire and self._wire.leads and delivery is Delivery.OPEN
         return Signs(
-            delivery=self._delivery(),
+            delivery=delivery,
             sent=self._seems_sent,
-            answer=bool(state.images) or ((from_wire or self._page_has_answer()) and not is_notice),
-            sure=from_wire or state.sure or bool(state.images),
+            answer=bool(state.images)
+            or self._lies_elsewhere()
+            or ((from_wire or self._page_has_answer()) and not is_notice),
+            sure=from_wire or state.sure or bool(state.images) or state.elsewhere,
             covered=state.composer == "covered" or bool(state.notice),
             busy=state.busy,
             was_busy=self._was_busy,
             done=state.done if self._site.page.done else None,
             limited=self._limit is not None,
+            interrupted=self._user_stopped,
+            gave_up=stand_in is not None and stand_in.kind != "other",
+            empty_page=state.empty_page.sign if state.empty_page and not heard else None,
         )
+
+    def _lies_elsewhere(self) -> bool:
+        """Whether all of the answer is in a card that we cannot read."""
+        return self._tab.page.state.elsewhere and not (self._transcript.text or self._page.text)
 
     def _page_has_answer(self) -> bool:
         state = self._tab.page.state
@@ -293,25 +322,55 @@ class Capture:
         if outcome is Outcome.LIMITED:
             raise explain(name, refusal_for_wall("limit", self._limit or ""))
         if outcome is Outcome.NO_ANSWER:
-            raise no_answer(tab, self._site, sent=self._seems_sent)
+            raise no_answer(
+                tab, self._site, sent=self._seems_sent, only_thought=self._only_thought()
+            )
         if outcome is Outcome.CUT and not self._transcript.text:
-            raise SiteError(f"{name}: the connection broke before any answer. Look at the site.")
+            what = "it was stopped in the browser" if self._user_stopped else "the connection broke"
+            raise SiteError(f"{name}: {what} before any answer. Look at the site.")
         await tab.page.mirror()
+        with suppress(SiteChanged):
+            self._unfinished = (await tab.page.last_look()).unfinished
         await self._follow_page()
+        if self._lies_elsewhere():
+            return End.CUT  # The warning on that card says what is missing.
+        if not self._page_has_answer():
+            outcome = Outcome.CUT
         unended = wire is not None and wire.leads and bool(wire.said.text)
-        if (
-            outcome is Outcome.CUT
-            or not self._page_has_answer()
-            or (unended and outcome is Outcome.UNMARKED)
-        ):
-            self._transcript.warn("STREAM_CUT", "The site's stream ended before the answer did.")
-            return End.CUT
+        end = self._judge_end(outcome, unsignalled=unended)
+        if end is End.CUT and (unended or outcome is Outcome.CUT):
+            return end
         if wire and wire.leads:
             self._let_page_lead("WIRE_NO_END" if unended else "WIRE_UNREADABLE")
         self._page.show_on(self._transcript)
-        if outcome is not Outcome.COMPLETE:
+        if end is End.INFERRED:
             self._transcript.warn_of_inferred_end()
         await complete_sources(tab, self._transcript, from_wire=bool(wire and wire.said.sources))
-        if self._signalled_end and self._signalled_end.truncated:
-            return End.CUT
-        return End.WHOLE if outcome is Outcome.COMPLETE else End.INFERRED
+        return end
+
+    def _only_thought(self) -> bool:
+        """Whether the turn is known to have had no answer, and not merely none that we found."""
+        wire = self._wire
+        heard = wire is not None and not wire.unreadable and bool(wire.said.reasoning)
+        return heard or bool(self._page.reasoning)
+
+    def _judge_end(self, outcome: Outcome | None, *, unsignalled: bool = False) -> End:
+        tap, signalled, state = self._tab.tap, self._signalled_end, self._tab.page.state
+        page = PageState() if self._location.strayed else state
+        streams = [response for response in tap.responses if response.streaming]
+        broke_at = tap.sockets.broke_at if self._delivery() is Delivery.NONE else None
+        verdict = judge_end(
+            Closing(
+                outcome=outcome,
+                unsignalled=unsignalled,
+                cut_short=signalled.truncated if signalled else any(r.at_limit for r in streams),
+                socket_broke=bool(broke_at and self._page.changed_at < broke_at + DRAWN_LATE_S),
+                user_stopped=self._user_stopped or state.user_stopped,
+                user_sent=page.followed,
+                mark=self._unfinished,
+                awaits_approval=page.stand_in is not None and page.stand_in.kind == "approval",
+            )
+        )
+        if verdict.why:
+            self._transcript.warn("STREAM_CUT", verdict.why)
+        return verdict.end

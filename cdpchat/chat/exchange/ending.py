@@ -12,6 +12,8 @@ from attrs import asdict, evolve, frozen
 from cdpchat.chat.exchange.delivery import Delivery
 
 SETTLE_S = 0.5
+# How long a page with no chat in it must stand, by what it looks like.
+EMPTY_PAGE_S = {"says": 2.0, "stands": 6.0, "none": 15.0}
 
 
 class Outcome(Enum):
@@ -39,6 +41,9 @@ class Signs:
     was_busy: bool
     done: bool | None  # None if the site declares no such mark.
     limited: bool = False  # The page shows a usage limit.
+    interrupted: bool = False  # The user has stopped it.
+    gave_up: bool = False  # The page shows something else in the answer's place, and is idle.
+    empty_page: str | None = None  # The chat has left the page. A key of `EMPTY_PAGE_S`.
     known_over: bool = False  # An earlier look saw it end, and we are only reading it again.
 
     def __str__(self) -> str:
@@ -53,8 +58,12 @@ def ending(signs: Signs) -> tuple[float, Outcome]:
     """The outcome if nothing changes for so many seconds."""
     if signs.limited and not (signs.busy and signs.delivery is Delivery.OPEN):
         return _with_limit(signs)
+    if signs.empty_page:
+        return EMPTY_PAGE_S[signs.empty_page], Outcome.NO_ANSWER
     if signs.busy:
         return NOT_YET
+    if signs.interrupted:  # A page may leave the response open, and merely stop drawing it.
+        return 3 if signs.delivery is Delivery.OPEN else SETTLE_S, Outcome.CUT
     if signs.known_over:
         return SETTLE_S, Outcome.COMPLETE
     if signs.answer and signs.sure:
@@ -86,6 +95,8 @@ def _without_answer(signs: Signs) -> tuple[float, Outcome]:
             return 5, Outcome.CUT
         case _ if signs.covered:
             return 3, Outcome.NO_ANSWER
+        case _ if signs.gave_up and (signs.was_busy or signs.delivery is Delivery.CLOSED):
+            return 3 if signs.delivery is Delivery.CLOSED else 6, Outcome.NO_ANSWER
         case Delivery.LOST:
             return 15 if signs.was_busy or signs.answer else 60, Outcome.CUT
         case _ if not signs.sent:

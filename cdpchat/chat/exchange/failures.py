@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from cdpchat.browser.tab import Tab
-from cdpchat.chat.exchange.opening import raise_at_wall
+from cdpchat.chat.exchange.opening import raise_at_wall, site_is_down
 from cdpchat.chat.exchange.refusals import (
     SelectorFailed,
     explain,
@@ -11,7 +11,7 @@ from cdpchat.chat.exchange.refusals import (
     refusal_for_wall,
 )
 from cdpchat.chat.exchange.wire_witness import WireWitness
-from cdpchat.errors import AttachmentFailed, ChatError, InputRequired, SiteChanged
+from cdpchat.errors import AttachmentFailed, ChatError, InputRequired, SiteChanged, SiteError
 from cdpchat_drivers.events import Refused
 from cdpchat_drivers.site import Site
 
@@ -46,12 +46,23 @@ def http_error(tab: Tab, site: Site) -> ChatError:
     return explain(site.name, refusal_for_status(response.status or 0, response.retry_after_s))
 
 
-def no_answer(tab: Tab, site: Site, *, sent: bool) -> ChatError:
+def no_answer(tab: Tab, site: Site, *, sent: bool, only_thought: bool) -> ChatError:
+    """`SITE_CHANGED` is for when nothing shows that the site itself has failed, or is waiting."""
     name, state = site.name, tab.page.state
+    kind, words = (state.stand_in.kind, state.stand_in.words) if state.stand_in else ("", "")
+    shows = f" It shows: {words!r}." if words else ""
+    if state.empty_page:
+        return site_is_down(site, state.empty_page)
+    if kind == "approval":
+        return InputRequired(f"{name}: the site waits for your approval in the browser.{shows}")
     if state.composer == "covered":
         return InputRequired(f"{name}: a dialog opened as we sent. Answer it in the browser.")
     if state.notice:
         return explain(name, refusal_for_wall("error", state.notice))
+    if kind == "failure":
+        return explain(name, refusal_for_wall("error", words))
+    if kind == "thinking" or only_thought:
+        return SiteError(f"{name}: the site ended the turn with no answer.{shows} Ask again.")
     if not sent:
         by_enter = "" if site.page.send else " If Enter does not send there, set page.send."
         return SiteChanged(

@@ -34,6 +34,12 @@ def remark_on_page(tab: Tab, turn: TurnContext) -> None:
         turn.transcript.apply(Served(state.model))
     if notice := state.notice or limit_shown(state):
         turn.transcript.warn("SITE_NOTICE", f"The site shows a notice: {notice!r}")
+    if state.rivals:
+        turn.transcript.warn(
+            "OTHER_ANSWER",
+            "The site wrote two answers for you to choose between, and this is the first. "
+            f"See {turn.conversation_url or state.url}",
+        )
     if state.report:
         turn.transcript.withdraw("REPORT_NOT_CAPTURED")
     elif state.elsewhere:

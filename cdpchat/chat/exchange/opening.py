@@ -1,24 +1,30 @@
 """Bringing the tab to the right conversation, ready to be typed into."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 import trio
 
 from cdpchat.browser.composer import Composer
-from cdpchat.browser.page import LOAD_LIMIT_S, PageState, Wall
+from cdpchat.browser.page import LOAD_LIMIT_S, EmptyPage, PageState, Wall
 from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CommandError
+from cdpchat.chat.exchange.ending import EMPTY_PAGE_S
 from cdpchat.chat.exchange.limits import limit_shown, speaks_of_limit
-from cdpchat.chat.exchange.location import same_place
+from cdpchat.chat.exchange.location import is_own_address
+from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.refusals import SelectorFailed, explain, how_to_sign_in, refusal_for_wall
-from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, TabBusy
-from cdpchat.store.records import Conversation, digest
+from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, SiteError, TabBusy
+from cdpchat.store.records import Conversation, TurnRecord, digest
 from cdpchat_drivers.site import Site, Switch
 
 APP_LIMIT_S = 15.0
 PASSING_S = 3.0  # How long a splash screen, or a detour through a sign-in service, may last.
+HISTORY_S = 1.5
+NEW_CHAT_S = 5.0
 
 
 async def open_conversation(
@@ -37,8 +43,8 @@ async def open_conversation(
         await tab.page.join()
         if (
             conversation
-            and _still_shows(tab, conversation)
             and not (must_load and conversation.url)
+            and await _still_shows(tab, conversation)
         ):
             tab.link.trace("page: it still shows the conversation")
             await wait_for_composer(tab, site)
@@ -47,6 +53,7 @@ async def open_conversation(
             await composer.set_draft_aside()  # Leaving the page could destroy it.
     if conversation is None:
         await _load(tab, site, _with_queries(site.url, queries))
+        await _leave_earlier_chat(tab, site)
     elif conversation.url is None:
         raise _gone(site, "it had no address of its own, and the tab has moved on")
     elif urlsplit(conversation.url).netloc.removeprefix("www.") != _host(site):
@@ -55,6 +62,23 @@ async def open_conversation(
         await _load(tab, site, _with_queries(conversation.url, queries))
         await wait_for_history(tab, site, conversation.url)
         await wait_for_composer(tab, site)
+
+
+async def renamed_to(tab: Tab, site: Site, last: TurnRecord) -> str | None:
+    """The address that a turn's conversation has been given since, if the tab still shows it."""
+    place = last.place
+    with suppress(CommandError, SiteChanged):
+        await tab.page.join()
+        state = tab.page.state
+        in_place = state.document == place.document and place.anchor and not last.temporary
+        # The stream's own id outranks the page's address.
+        if (
+            in_place
+            and not (site.tapped and place.url)
+            and is_own_address(state.url, site, place.blank)
+        ):
+            return state.url if await tab.page.watcher.shows_turn(place.anchor or {}) else None
+    return None
 
 
 async def reload(tab: Tab, site: Site) -> None:
@@ -78,7 +102,7 @@ async def wait_for_composer(tab: Tab, site: Site) -> None:
         return ready() or blocked() or page.state.composer == "ambiguous"
 
     give_up = trio.current_time() + APP_LIMIT_S
-    await until(lambda: settled() or page.state.guessable, APP_LIMIT_S)
+    await _raise_if_down(tab, site, lambda: settled() or page.state.guessable, give_up)
     if page.state.guessable and not await until(lambda: ready() or blocked(), PASSING_S):
         await page.guess()
     await until(settled, max(0, give_up - trio.current_time()))
@@ -89,6 +113,25 @@ async def wait_for_composer(tab: Tab, site: Site) -> None:
     raise_at_wall(tab, site)
     if not ready():
         raise _unready(tab, site)
+
+
+async def _raise_if_down(tab: Tab, site: Site, is_up: Callable[[], bool], give_up: float) -> None:
+    """Wait for the app, but not for long on a page that looks like an error page."""
+
+    def has_moved_on(shown: EmptyPage | None) -> bool:
+        return is_up() or tab.page.state.empty_page != shown
+
+    while not is_up() and (left := give_up - trio.current_time()) > 0:
+        shown = tab.page.state.empty_page
+        patience = min(left, EMPTY_PAGE_S[shown.sign] if shown else left)
+        if not await tab.link.until(partial(has_moved_on, shown), patience) and shown:
+            raise site_is_down(site, shown)
+
+
+def site_is_down(site: Site, page: EmptyPage) -> SiteError:
+    return SiteError(
+        f"{site.name}: the site shows no chat, only: {page.words!r}. Look at the browser."
+    )
 
 
 def raise_at_wall(tab: Tab, site: Site, *, but_limits: bool = False) -> None:
@@ -118,11 +161,51 @@ def _with_queries(url: str, queries: list[str]) -> str:
     return parts._replace(query=query).geturl() if queries else url
 
 
-def _still_shows(tab: Tab, conversation: Conversation) -> bool:
+async def _still_shows(tab: Tab, conversation: Conversation) -> bool:
+    """A chat with no address of its own is known by its thread, which the user may have swapped."""
     state = tab.page.state
     if state.document != conversation.document:
         return False
-    return state.url == conversation.url or digest(state.url) == conversation.page
+    if state.url == conversation.url:
+        return True
+    return digest(state.url) == conversation.page and await tab.page.watcher.holds(
+        conversation.anchor
+    )
+
+
+async def _leave_earlier_chat(tab: Tab, site: Site) -> None:
+    """A site's front page may open the last conversation again."""
+    page = tab.page
+    await _wait_for_reopened_history(tab, site)
+    if not page.state.history or await page.watcher.holds("empty"):
+        return
+    tab.link.trace("page: it opened an earlier conversation")
+    with suppress(SiteChanged):  # The control may be a link that loads another document.
+        await page.watcher.start_new_chat(NEW_CHAT_S)
+    await _settle(tab, site)
+    await _wait_for_reopened_history(tab, site)
+    if not await page.watcher.holds("empty"):
+        raise InputRequired(
+            f"{site.name}: the site opens an earlier conversation, and we found no way to an empty "
+            f"one. In sites/{site.name}.toml, set url to a new chat's address, or page.new_chat to "
+            "the control that starts one. If that is only the site's greeting, set page.question."
+        )
+
+
+async def _wait_for_reopened_history(tab: Tab, site: Site) -> None:
+    """A new chat may be given an id at once, so one in the address is not enough to wait for."""
+    page, until = tab.page, tab.link.until
+    parts = urlsplit(page.state.url)
+    ids = [word for word in f"{parts.path}/{parts.fragment}".split("/") if word not in site.url]
+    if page.state.history or not ids:
+        return
+
+    def is_loading() -> bool:
+        return tab.tap.awaits(ids[-1])
+
+    if is_loading() or (re.search("[0-9]", ids[-1]) and await page.watcher.is_listed()):
+        await until(lambda: not is_loading(), LOAD_LIMIT_S / 2)
+        await until(lambda: page.state.history, HISTORY_S)
 
 
 def _host(site: Site) -> str:
@@ -131,6 +214,10 @@ def _host(site: Site) -> str:
 
 async def _load(tab: Tab, site: Site, url: str) -> None:
     await tab.page.load(url)
+    await _settle(tab, site)
+
+
+async def _settle(tab: Tab, site: Site) -> None:
     await wait_for_composer(tab, site)
 
     def signed_out() -> bool:

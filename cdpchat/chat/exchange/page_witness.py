@@ -1,5 +1,6 @@
 """The second witness: the answer as the page shows it, in Markdown."""
 
+import math
 from collections.abc import Sequence
 
 import trio
@@ -19,6 +20,7 @@ class PageWitness:
     def __init__(self, page: Page) -> None:
         self.text, self.reasoning = _Paragraphs(), _Paragraphs()
         self.began_at: float | None = None
+        self.changed_at = -math.inf
         self.versions = 0
         self._page = page
         self._revision = 0
@@ -47,7 +49,9 @@ class PageWitness:
         # A long block of highlighted code takes tenths of a second, and other turns must not wait.
         self._blocks[start:] = changed = await trio.to_thread.run_sync(convert) if shown else []
         self._revision, self._sound = revision, len(self._blocks)
-        self.versions += self.text.put(start, [block.text for _, block in changed])
+        if self.text.put(start, [block.text for _, block in changed]):
+            self.versions += 1
+            self.changed_at = trio.current_time()
         self.reasoning.put(start, [block.reasoning for _, block in changed])
 
     def show_on(self, transcript: Transcript) -> None:

@@ -10,12 +10,14 @@ from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CdpError
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.delivery import Delivery
+from cdpchat.chat.exchange.ended import Closing, judge_end
 from cdpchat.chat.exchange.ending import SETTLE_S, Outcome, Signs
 from cdpchat.chat.exchange.following import follow
 from cdpchat.chat.exchange.images import collect_images
-from cdpchat.chat.exchange.location import TabMoved, is_own_address, same_place
+from cdpchat.chat.exchange.location import TabMoved, is_own_address
 from cdpchat.chat.exchange.notices import complete_sources, remark_on_page
 from cdpchat.chat.exchange.opening import raise_at_wall, wait_for_history
+from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.page_witness import PageWitness
 from cdpchat.chat.exchange.stopping import Stage, press_stop
 from cdpchat.chat.state import End
@@ -85,11 +87,10 @@ class ReadBack:
             with self._turn.scopes.shielded(TIDY_LIMIT_S), suppress(ChatError, CdpError):
                 await self._tab.page.watcher.rest()
 
-    async def at_its_address(self, errand: Errand) -> Visit:
+    async def at(self, url: str, errand: Errand) -> Visit:
         """Load the conversation in a tab that is ours to spare."""
-        assert self._turn.place.url is not None
-        await self._tab.page.load(self._turn.place.url)
-        await wait_for_history(self._tab, self._site, self._turn.place.url)
+        await self._tab.page.load(url)
+        await wait_for_history(self._tab, self._site, url)
         return await self._run(errand)
 
     async def _run(self, errand: Errand) -> Visit:
@@ -124,15 +125,15 @@ class ReadBack:
         # The page's own stream may have broken along with our link.
         unmarked = outcome is not Outcome.COMPLETE and self._site.page.done
         if unmarked or not self._has_caught_up():
-            end = End.CUT
-        else:
-            end = End.INFERRED if outcome is Outcome.INFERRED else End.WHOLE
+            outcome = Outcome.CUT
+        mark = (await tab.page.last_look()).unfinished
+        end = judge_end(Closing(outcome=outcome, mark=mark)).end
         await complete_sources(tab, turn.transcript, from_wire=bool(self._known_sources))
         turn.transcript.images.clear()
         await collect_images(tab, self._site, turn.transcript, 0)
         remark_on_page(tab, turn)
         self._note_address()
-        return Visit(end is not End.CUT or turn.state.stopping, end)
+        return Visit(end is not End.CUT or bool(mark) or turn.state.stopping, end)
 
     async def _look(self) -> tuple[Signs, object]:
         page, turn = self._tab.page, self._turn

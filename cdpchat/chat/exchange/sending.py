@@ -41,7 +41,7 @@ class Sender:
         self._location, self._chooser = location, chooser
 
     async def send(self, pace: Callable[[], Awaitable[None]]) -> None:
-        self._location.check()
+        await self._location.check()
         if self._tab.page.state.guessed:
             self._turn.do_without("page.composer")
         await self._refuse_strange_files()
@@ -50,16 +50,20 @@ class Sender:
             await self.uploads.add(attachment)
         await pace()
         self._tab.tap.gate.shut()
-        self._location.check()
+        await self._location.check()
         text = await self._fill()
         await self._chooser.settle()
         await self._tab.page.trace_selectors()
         await self._press(text)
 
     def note_what_went(self) -> None:
-        """Call at the end: warn if the request held another text than the message box did."""
+        """Call at the end: warn if the site got another text than the box held, or got it twice."""
         gate = self._tab.tap.gate
         self._turn.delivered = evolve(self._turn.delivered, prompt_altered=gate.prompt_altered)
+        if self._tab.tap.sent_twice:
+            self._turn.transcript.warn(
+                "SENT_TWICE", "The page sent the prompt twice, by a way that we cannot hold back."
+            )
         if gate.intent and gate.prompt_altered:
             went, meant = gate.asked.prompt or "", gate.intent.prompt
             self._turn.transcript.warn(
@@ -99,11 +103,13 @@ class Sender:
         earlier_files = turn.conversation.uploads if turn.conversation else 0
         for _ in range(MAX_TRIES):
             await tab.workers.ready()
-            url = self._location.check()
+            url = await self._location.check()
             await self._announce()
             unseen = self._chooser.temporary_unseen
             tab.tap.gate.open(Intent(text, turn.temporary, files, unseen, earlier_files))
-            outcome = await self._composer.press(text, url, by_enter=by_enter, files=files)
+            outcome = await self._composer.press(
+                text, url, by_enter=by_enter, files=files, wanted=self._location.wanted
+            )
             turn.trace("press: %s, %s", "Enter" if by_enter else "the send control", outcome)
             if outcome == "pressed" or tab.tap.gate.released:
                 turn.enter("waiting")
@@ -111,14 +117,14 @@ class Sender:
             tab.tap.gate.shut()
             turn.not_sent()
             await tab.page.refresh()
-            self._location.check()
+            await self._location.check()
             if outcome == "no-control":
                 by_enter = not await self._wait_for_control()
             elif outcome == "files":
                 await self._wait_for_files()
             else:
                 await wait_for_composer(tab, self._site)
-                self._location.check()
+                await self._location.check()
                 if outcome not in ("reset", "moved"):
                     await self._composer.fill(text)
                 await self._chooser.settle()

@@ -56,7 +56,7 @@ def _replay_page(site: Site, path: Path, data: bytes) -> Answer:
     transcript.served = Served(saved.model) if saved.model else None
     if saved.notice:
         transcript.warn("SITE_NOTICE", f"The site shows a notice: {saved.notice!r}")
-    return _answer(site, transcript, whole=not saved.generating)
+    return _answer(site, transcript, whole=not (saved.generating or saved.unfinished))
 
 
 def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:

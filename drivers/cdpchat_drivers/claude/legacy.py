@@ -134,6 +134,8 @@ class Completion:
         state = string(limit, "type")
         if state == "exceeded_limit":
             self._limit = refusals.worded(refusals.LIMITED, "", refusals.reset_in_json(limit))
+        if at(limit, "overageInUse") is True:
+            return self._report.tell(refusals.PAID)
         low = state in ("approaching_limit", "exceeded_limit")
         return self._report.tell(refusals.near_limit()) if low else []
 

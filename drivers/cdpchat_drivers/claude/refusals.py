@@ -37,6 +37,12 @@ def worded(kind: Refused, words: str = "", retry_after_s: float | None = None) -
     return Refused(kind.code, quote(words) or kind.reason, retry_after_s)
 
 
+PAID = warning(
+    "PAID_FROM_CREDITS",
+    "The plan's limit is passed, so this turn was paid from your usage credits.",
+)
+
+
 def near_limit(words: str = "") -> Notice:
     return warning("QUOTA_LOW", quote(words) or "The account is at or near its usage limit.")
 

@@ -30,6 +30,8 @@ class SavedAnswer:
     """A stop control, a busy mark or an error shows, so the text is only the beginning."""
     model: str = ""
     notice: str = ""
+    unfinished: bool = False
+    """The page marks the answer as stopped, or as one that can be continued."""
 
 
 def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | None:
@@ -61,7 +63,13 @@ def read_saved_page(html: str, page: PageHooks, base_url: str) -> SavedAnswer | 
     notices = _after(_first(document, page.question)[-1:], _all(document, page.notice))
     notice = "".join(dom.text(each, dom.is_hidden) for each in [*filter(_shows, notices)][-1:])
     model = _model(document, page.model, parts)
-    return SavedAnswer(text, turn.reasoning, citations.sources, generating, model, quote(notice))
+    marks = _after(
+        _first(document, page.question)[-1:], _all(document, page.unfinished + page.approval)
+    )
+    unfinished = any(map(_shows, marks))
+    return SavedAnswer(
+        text, turn.reasoning, citations.sources, generating, model, quote(notice), unfinished
+    )
 
 
 def _model(document: Tag, selectors: Selectors, parts: list[Tag]) -> str:

@@ -1,0 +1,117 @@
+// The order on screen. A thread may be laid out against the order of its document.
+
+/**
+ * The containers that draw their children in another order, each with that order.
+ * @type {Map<Element, Element[]>}
+ */
+let rearranged = new Map();
+
+/**
+ * The messages as they follow each other on screen. Later calls go by the layout found here.
+ * @param {Element[]} messages In document order.
+ */
+export function arrange(messages) {
+  rearranged = new Map();
+  const around = new Set([messages[0], messages.at(-1)].flatMap(ancestry));
+  for (const element of around) {
+    const parent = element.parentElement;
+    if (parent && !rearranged.has(parent) && isOutOfPlace(element, parent)) {
+      rearranged.set(parent, fromTheTop(parent));
+    }
+  }
+  return inOrder(messages);
+}
+
+/** @param {Element[]} elements In document order. */
+export function inOrder(elements) {
+  return rearranged.size ? elements.toSorted((a, b) => (precedes(a, b) ? -1 : 1)) : elements;
+}
+
+/**
+ * Whether `a` comes before `b` on screen, or holds it.
+ * @param {Element} a
+ * @param {Element} b
+ */
+export function precedes(a, b) {
+  for (const [parent, children] of rearranged) {
+    if (!parent.contains(a) || !parent.contains(b)) continue;
+    const [first, second] = [a, b].map((each) => children.findIndex((c) => c.contains(each)));
+    if (first !== second) return first < second;
+  }
+  return Boolean(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
+}
+
+/**
+ * The elements that come after `start` and before `end`. Null is the page's edge.
+ * @param {Element | null} start
+ * @param {Element | null} end
+ * @param {(element: Element) => boolean} skips Whether to pass over an element and all in it.
+ */
+export function between(start, end, skips) {
+  const found = [];
+  let element = start ? after(start) : document.documentElement;
+  while (element && element !== end) {
+    const enters = !skips(element) || element.contains(end);
+    if (enters) found.push(element);
+    const inside = enters ? (rearranged.get(element)?.[0] ?? element.firstElementChild) : null;
+    element = inside ?? after(element);
+  }
+  return found;
+}
+
+/**
+ * Whether two elements stand next to each other, and not one below the other.
+ * @param {Element} a
+ * @param {Element} b
+ */
+export function sideBySide(a, b) {
+  const [one, other] = [a, b].map((each) => each.getBoundingClientRect());
+  const apart = one.right <= other.left + 1 || other.right <= one.left + 1;
+  return apart && Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top) > 4;
+}
+
+/**
+ * @param {Element | null | undefined} element
+ * @returns {Element[]}
+ */
+function ancestry(element) {
+  return element ? [element, ...ancestry(element.parentElement)] : [];
+}
+
+/**
+ * @param {Element} element
+ * @returns {Element | null}
+ */
+function after(element) {
+  const parent = element.parentElement;
+  const row = parent && rearranged.get(parent);
+  const next = row ? row[row.indexOf(element) + 1] : element.nextElementSibling;
+  return next ?? (parent && after(parent));
+}
+
+/**
+ * Styles decide this, and not positions, since a message may be sliding into its place.
+ * @param {Element} element
+ * @param {Element} parent
+ */
+function isOutOfPlace(element, parent) {
+  const [own, around] = [element, parent].map((each) => getComputedStyle(each));
+  const lookalike = [element.previousElementSibling, element.nextElementSibling].some(
+    (sibling) => sibling?.className === element.className,
+  );
+  return isReversed(around) || own.order !== "0" || (own.position === "absolute" && lookalike);
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isReversed({ display, flexDirection, transform }) {
+  const upsideDown = transform !== "none" && new DOMMatrix(transform).d < 0;
+  return upsideDown || (display.endsWith("flex") && flexDirection === "column-reverse");
+}
+
+/** @param {Element} parent */
+function fromTheTop(parent) {
+  const children = [...parent.children];
+  if (isReversed(getComputedStyle(parent))) return children.reverse();
+  const tops = new Map(children.map((child) => [child, child.getBoundingClientRect().top]));
+  return children.sort((a, b) => (tops.get(a) ?? 0) - (tops.get(b) ?? 0));
+}
