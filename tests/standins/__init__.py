@@ -32,6 +32,7 @@ from .script import (
 )
 from .server import Server, serve
 from .standin import StandIn
+from .switching import click_chat, switch_chat, until_chat_shows
 
 __all__ = [
     "Chromium",
@@ -63,8 +64,11 @@ __all__ = [
     "Text",
     "Thinking",
     "Unlisted",
+    "click_chat",
     "launch_chromium",
     "open_desktop",
     "pieces",
     "serve",
+    "switch_chat",
+    "until_chat_shows",
 ]

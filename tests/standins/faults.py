@@ -34,7 +34,17 @@ class Faults:
     saves_drafts: bool = False
     draft_delay_s: float = 0.4
 
+    # A new chat gets its address, and its link in the list, only once its first reply has ended.
+    late_address: bool = False
+    # A new chat's first address leads nowhere, and is replaced this long after the reply ends.
+    renames_after_s: float | None = None
+    # `redirect` or `in-page`: loading the new-chat address opens the most recent conversation.
+    reopens_last: str | None = None
+    reopen_delay_s: float = 0.2
+
     history_delay_s: float = 0
+    # The newest node comes first in the document, and a style turns the thread round.
+    reversed_thread: bool = False
     paints_on_frames: bool = False
     # Only the last turn stays in the page, so that what is written is always in view.
     shows_one_turn: bool = False

@@ -28,6 +28,8 @@ from .script import Image, Refusal, Reply
 from .uploads import Uploads
 from .waiting import Signal, patiently
 
+TITLE_CHARS = 30
+
 
 class Refused(Exception):
     """Carries a `Refusal` from `StandIn.accept` to the HTTP response."""
@@ -41,6 +43,8 @@ class StandIn:
     # Other names that reach the same routes, such as an upload or socket host.
     extra_hosts = ()
     new_chat_path = "/"
+    # A conversation's path is this, and then its id.
+    chat_prefix = "/c/"
     sign_in_url = "/login"
     features = Features()
     # The account's. The first is its default.
@@ -102,6 +106,9 @@ class StandIn:
     def url(self):
         return f"https://{self.host}{self.new_chat_path}"
 
+    def address(self, conversation):
+        return f"https://{self.host}{self.chat_prefix}{conversation}"
+
     @property
     def running(self):
         return [generation for generation in self.generations if generation.running]
@@ -138,6 +145,10 @@ class StandIn:
 
     def routes(self):
         raise NotImplementedError
+
+    def account_prefix(self, request):
+        """What comes before each of the page's paths, on a site that has several accounts."""
+        return ""
 
     def attach(self, nursery):
         self._nursery = nursery
@@ -197,7 +208,12 @@ class StandIn:
             return RedirectResponse(self.sign_in_url)
         if self.faults.wall == "challenge":
             return HTMLResponse(walls.CHALLENGE, 403, {"cf-mitigated": "challenge"})
+        chats = self._chats(request)
+        reopens = self.faults.reopens_last == "redirect" and chats["listed"]
+        if reopens and request.url.path == chats["new_path"]:
+            return RedirectResponse(chats["prefix"] + chats["listed"][0]["id"])
         settings = {
+            "chats": chats,
             "faults": attrs.asdict(self.faults),
             "draft": self.draft,
             "models": [attrs.asdict(model) for model in self.models],
@@ -239,6 +255,20 @@ class StandIn:
         if refusal.wall == "challenge":
             headers["cf-mitigated"] = "challenge"
         return JSONResponse({"reload": bool(refusal.wall)}, refusal.status, headers)
+
+    def _chats(self, request):
+        """The list of chats, with the one that was last written to first."""
+        threads = sorted(self._conversations.values(), key=lambda thread: thread[-1].asked_at)
+        account = self.account_prefix(request)
+        return {
+            "new_path": account + self.new_chat_path,
+            "prefix": account + self.chat_prefix,
+            "listed": [
+                {"id": first.conversation, "title": first.prompt[:TITLE_CHARS]}
+                for first, *_ in reversed(threads)
+                if not first.message.temporary
+            ],
+        }
 
     async def _refuse(self, request, refused):
         (refusal,) = refused.args

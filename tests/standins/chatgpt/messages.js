@@ -43,6 +43,7 @@ export function turnsOf(messages) {
   }
   return groups.map((group) => ({
     id: group.at(-1).id,
+    promptId: group[0].id,
     prompt: group[0].content.parts[0],
     running: group.at(-1).status === "in_progress",
     ...contentOf(group),

@@ -13,8 +13,6 @@ import { API, poll, Reply, storedTurns } from "./transport.js";
 
 const layout = settings.layout === "classic" ? classic : shell;
 const query = new URLSearchParams(location.search);
-const temporary = query.has("temporary-chat");
-let conversation = location.pathname.match(/^\/c\/(.+)$/)?.[1];
 
 const main = document.querySelector("main");
 const root = main.appendChild(element(layout.page));
@@ -61,9 +59,10 @@ const chat = new Chat({
     const wanted = controls[stoppable ? "stop" : filled ? "send" : "voice"];
     if (!wanted.isConnected) $(".control").replaceChildren(wanted);
   },
+  load,
   send,
-  resume: (turn) => poll(Object.assign(turn, { conversation })),
-  stop: () => post(`${API}/stop_conversation`, { conversation_id: conversation, exclude_async_types: [] }),
+  resume: (turn) => poll(Object.assign(turn, { conversation: turn.owner.id })),
+  stop: ({ owner }) => post(`${API}/stop_conversation`, { conversation_id: owner.id, exclude_async_types: [] }),
 });
 controls.send.onclick = (event) => (event.preventDefault(), submit());
 controls.stop.onclick = () => chat.stop();
@@ -74,36 +73,34 @@ function submit() {
 }
 
 async function send(turn) {
+  const conversation = turn.owner.id ?? undefined;
+  const temporary = turn.owner.query.has("temporary-chat");
+  turn.promptId = crypto.randomUUID();
   const text = faults.alters_prompt ? turn.prompt : editor.serialize();
   const metadata = turn.files.length ? { attachments: turn.files.map(({ value }) => ({ id: value })) } : {};
   const content = { content_type: "text", parts: [text] };
   const body = {
     action: "next",
-    messages: [{ id: crypto.randomUUID(), author: { role: "user" }, content, metadata }],
+    messages: [{ id: turn.promptId, author: { role: "user" }, content, metadata }],
     conversation_id: conversation,
     history_and_training_disabled: temporary || undefined,
     system_hints: editor.hasPill() ? ["search"] : [],
     ...chosen(),
   };
   const provisional = layout === shell ? "local-chatgpt" : "WEB";
-  if (!conversation && !temporary) history.pushState(null, "", `/c/${provisional}:${crypto.randomUUID()}`);
+  if (!conversation && !temporary) chat.list.holdAt(turn, `/c/${provisional}:${crypto.randomUUID()}`);
   const path = faults.signed_out ? "/unauth-mweb/conversation/updates" : `${API}/f/conversation`;
+  const settleIn = (id) => chat.list.name(turn, id, { temporary });
   const response = await post(path, body).catch(() => null);
   if (!response) turn.error = t("Something went wrong.");
   else if (await chat.accepted(turn, response)) await new Reply(chat, turn, settleIn).follow(response);
 }
 
-function settleIn(id) {
-  conversation = id;
-  if (!temporary) history.replaceState(null, "", `/c/${id}`);
-}
-
-async function loadConversation() {
-  const turns = await storedTurns(conversation);
+async function load({ id }) {
+  const turns = await storedTurns(id);
   if (!turns) location.replace("/");
   return turns ?? [];
 }
 
 post(`${API}/conversation/init`, {});
-if (conversation) chat.openHistory(loadConversation());
-else chat.openNew();
+chat.open();

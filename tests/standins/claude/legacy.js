@@ -3,7 +3,7 @@ import { t } from "../web/labels.js";
 import { post } from "../web/settings.js";
 import { eventBatches } from "../web/streams.js";
 
-export function legacy(chatId, chat) {
+export function legacy({ chatId }, chat) {
   const base = `/api/organizations/org-1/chat_conversations/${chatId}`;
 
   async function send(turn, { model, effort, thinking, temporary, uploads, texts }) {

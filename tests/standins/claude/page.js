@@ -14,10 +14,6 @@ import { button, drawTurn, LAYOUT } from "./view.js";
 const byTestId = (id) => document.querySelector(`[data-testid="${id}"]`);
 
 fill(document.querySelector("main"), LAYOUT);
-const existing = location.pathname.match(/^\/chat\/([^/]+)$/)?.[1];
-const chatId = existing ?? crypto.randomUUID();
-const temporary = !existing && new URLSearchParams(location.search).has("incognito");
-let started = Boolean(existing);
 
 const chosen = picker(byTestId("model-selector-dropdown"));
 const files = attachments(byTestId("file-upload"), document.getElementById("tray"));
@@ -41,30 +37,49 @@ const chat = new Chat({
     if (!wanted.isConnected) document.getElementById("control").replaceChildren(wanted);
     if (controls.send.disabled === filled) controls.send.disabled = !filled;
   },
+  load: (conversation) => connect(conversation).history(),
+  onShow(conversation) {
+    for (const other of transports.keys()) if (other !== conversation) disconnect(other);
+    if (!transports.has(conversation)) connect(conversation);
+  },
   send,
-  resume: (turn) => transport.resume(turn),
-  stop: () => transport.stop(),
+  resume: (turn) => transports.get(turn.owner).resume(turn),
+  stop: (turn) => transports.get(turn.owner)?.stop(),
 });
 controls.send.onclick = () => chat.submit();
 controls.stop.onclick = () => chat.stop();
-const transport = (settings.legacy ? legacy : timeline)(chatId, chat);
+
+const transports = new Map();
+
+function connect(conversation) {
+  disconnect(conversation);
+  conversation.chatId ??= conversation.id ?? crypto.randomUUID();
+  transports.set(conversation, (settings.legacy ? legacy : timeline)(conversation, chat));
+  return transports.get(conversation);
+}
+
+function disconnect(conversation) {
+  transports.get(conversation)?.release?.();
+  transports.delete(conversation);
+}
 
 // The page makes up the ids. An incognito chat keeps the address that it had.
 async function send(turn) {
-  const first = !started;
-  started = true;
+  const { owner } = turn;
+  const first = !owner.id;
+  if (first) owner.temporary = owner.query.has("incognito");
+  const temporary = Boolean(owner.temporary);
   turn.identify(crypto.randomUUID());
-  if (first && !temporary) history.pushState(null, "", `/chat/${chatId}`);
+  chat.list.name(turn, owner.chatId, { temporary });
   const values = turn.files.map(({ value }) => value);
   const uploads = values.flatMap(({ id }) => id ?? []);
   const texts = values.filter(({ id }) => !id);
   try {
-    await transport.send(turn, { ...chosen(), first, temporary, uploads, texts });
+    await transports.get(owner).send(turn, { ...chosen(), first, temporary, uploads, texts });
   } catch (error) {
     if (!error.message.match(/network|fetch/i)) throw error;
     turn.error = t("This response ended early.");
   }
 }
 
-if (existing) chat.openHistory(transport.history());
-else chat.openNew();
+chat.open();

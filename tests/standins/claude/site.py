@@ -26,6 +26,7 @@ class Claude(StandIn):
     name = "claude"
     host = "claude.ai"
     new_chat_path = "/new"
+    chat_prefix = "/chat/"
     features = Features(
         modes=("thinking", "no-thinking", "low", "medium", "high", "extra", "max"),
         temporary=True,
@@ -42,7 +43,7 @@ class Claude(StandIn):
 
     def forget(self, conversation):
         super().forget(conversation)
-        del self._logs[conversation]
+        self._logs.pop(conversation, None)
 
     def routes(self):
         return [
@@ -103,8 +104,8 @@ class Claude(StandIn):
         self.timelines.append(seen)
         self._signal.notify()
         log = self._logs[chat]
-        for seeded in (await self.history(chat)) if not log.turns else ():
-            if not seeded.running and not seeded.reply.steps:
+        for seeded in (await self.history(chat)) if not seen else ():
+            if not seeded.running and not log.has(seeded):
                 await log.record(seeded, log.begin(seeded, f"prompt-{seeded.id}"))
         return TimelineResponse(log, seen)
 

@@ -6,13 +6,17 @@ import { encode, framed, messageBatches } from "./proto.js";
 const RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService";
 const REOPEN_S = 0.1;
 
-const call = (method, type, body) =>
-  fetch(`${RPC}/${method}`, { method: "POST", headers: { "content-type": type }, body });
+const call = (method, type, body, signal) =>
+  fetch(`${RPC}/${method}`, { method: "POST", headers: { "content-type": type }, body, signal });
 
-export function timeline(chatId, chat) {
+export function timeline(conversation, chat) {
+  const { chatId } = conversation;
+  const listening = new AbortController();
   const [messages, groups, blocks] = [new Map(), new Map(), new Map()];
   const loaded = Promise.withResolvers();
   let version = 0;
+  // The page, and each reply that is being followed.
+  let users = 1;
   const act = (action) =>
     call("PerformAction", "application/proto", encode({ 1: { 2: chatId }, ...action }));
 
@@ -45,7 +49,8 @@ export function timeline(chatId, chat) {
 
   function sync(turn) {
     const answer = messages.get(turn.id);
-    if (!answer || turn.finished) return;
+    // A chat that was opened again has a second timeline, which may be behind the first.
+    if (!answer || turn.finished || (turn.listener ??= listening) !== listening) return;
     turn.parts = partsOf(turn.id);
     const errorClass = answer.child(16).child(7).number(1);
     if (errorClass === 1) turn.error = t("Paused: Your free usage returns at 3:00 PM");
@@ -55,17 +60,17 @@ export function timeline(chatId, chat) {
   }
 
   async function listen() {
-    for (;;) {
+    while (!listening.signal.aborted) {
       try {
         const asked = framed(encode({ 90: chatId, 91: version }));
-        const response = await call("StreamTimeline", "application/connect+proto", asked);
+        const response = await call("StreamTimeline", "application/connect+proto", asked, listening.signal);
         for await (const batch of messageBatches(response)) {
           if (!batch.filter((message) => take(message.child(1))).length) continue;
-          chat.turns.forEach(sync);
+          conversation.turns.forEach(sync);
           chat.draw();
         }
       } catch (error) {
-        if (!error.message.match(/network|fetch/i)) throw error;
+        if (!listening.signal.aborted && !error.message.match(/network|fetch/i)) throw error;
       }
       await sleep(REOPEN_S);
     }
@@ -94,8 +99,25 @@ export function timeline(chatId, chat) {
     if (await chat.accepted(turn, response)) await resume(turn);
   }
 
+  // Chrome allows a host six connections, so a timeline that nothing needs is closed.
+  function release() {
+    if (--users === 0) listening.abort();
+  }
+
+  const holding = (follow) => (turn, options) => {
+    users++;
+    turn.listener = listening;
+    return follow(turn, options).finally(release);
+  };
+
   listen();
-  return { send, resume, stop: () => act({ 3: {} }), history: () => loaded.promise };
+  return {
+    send: holding(send),
+    resume: holding(resume),
+    stop: () => act({ 3: {} }),
+    history: () => loaded.promise,
+    release,
+  };
 }
 
 const readCitation = (citation) => ({ url: citation.text(3), end: citation.number(5) });

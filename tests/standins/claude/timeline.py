@@ -116,6 +116,9 @@ class Log:
         self._entries = []
         self._signal = Signal()
 
+    def has(self, generation):
+        return any(turn.answer[1] == generation.id for turn in self.turns)
+
     def begin(self, generation, prompt_id):
         self.turns.append(Turn(generation, prompt_id, 2 * len(self.turns)))
         return self.turns[-1]

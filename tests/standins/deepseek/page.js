@@ -16,17 +16,16 @@ const RESUME_DELAY_S = settings.resume_delay_s ?? 0.2;
 
 const $ = (selector) => document.querySelector(selector);
 fill($("main"), LAYOUT);
-let session = location.pathname.match(/^\/a\/chat\/s\/(.+)$/)?.[1];
 
 // The model is fixed once the conversation exists, and its picker goes.
 const radios = $("[role=radiogroup]");
 const choice = new ModelChoice(drawRadios);
 function drawRadios() {
-  if (session || settings.radios === false) radios.remove();
-  else fill(radios, models.map((model) => radio(model, model === choice.model)).join(""));
+  if (chat.shown.id || settings.radios === false) return radios.remove();
+  if (!radios.isConnected) $("#tray").before(radios);
+  fill(radios, models.map((model) => radio(model, model === choice.model)).join(""));
 }
 radios.onclick = ({ target }) => choice.choose(target.closest("[role=radio]").dataset.modelType);
-drawRadios();
 
 const [thinking, search] = document.querySelectorAll(".ds-toggle-button");
 const isOn = (toggle) => toggle.ariaPressed === "true";
@@ -74,6 +73,8 @@ const chat = new Chat({
     const disabled = !stoppable && (loading || !filled || parsing());
     drawControl($("#control"), (controlState = { stoppable, disabled, loading }));
   },
+  load,
+  onShow: drawRadios,
   send,
   resume,
   stop: (turn) => call("chat/stop_stream", idsOf(turn)),
@@ -89,19 +90,19 @@ addEventListener("click", ({ target }) => {
   }
 });
 
-const idsOf = (turn) => ({ chat_session_id: session, message_id: Number(turn.id.split("/")[1]) });
+const idsOf = (turn) => ({ chat_session_id: turn.owner.id, message_id: Number(turn.id.split("/")[1]) });
 
 async function send(turn) {
-  const model_type = session ? null : choice.model.id;
-  const previous = chat.turns.findLast(({ id }) => id);
-  if (!session) {
-    session = (await call("chat_session/create", {})).id;
-    history.pushState(null, "", `/a/chat/s/${session}`);
+  const { owner } = turn;
+  const model_type = owner.id ? null : choice.model.id;
+  const previous = owner.turns.findLast(({ id }) => id);
+  if (!owner.id) {
+    chat.list.name(turn, (await call("chat_session/create", {})).id);
     drawRadios();
   }
   await call("chat/create_pow_challenge", { target_path: "/api/v0/chat/completion" });
   await read(turn, "chat/completion", {
-    chat_session_id: session,
+    chat_session_id: owner.id,
     parent_message_id: previous ? idsOf(previous).message_id : null,
     model_type,
     prompt: turn.prompt,
@@ -138,7 +139,7 @@ async function read(turn, path, body) {
 function take(turn, { name, data }, apply) {
   if (name === ":" && data[0] === "flicker") chat.flicker(turn, Number(data[1]));
   else if (name === ":" && data[0] === "painted") chat.confirmPaint(turn);
-  else if (name === "ready") turn.identify(`${session}/${data.response_message_id}`);
+  else if (name === "ready") turn.identify(`${turn.owner.id}/${data.response_message_id}`);
   else if (name === "hint" && data.type === "error") turn.error = t(data.content);
   else if (name === "close" || name === "settled") turn.finished = true;
   else if (name === "message" && data.code) takeReply(turn, data);
@@ -154,7 +155,7 @@ function takeReply(turn, { code, data, reload }) {
   } else turn.error = t(data?.biz_data?.is_muted ? "Too many requests." : "Something went wrong.");
 }
 
-async function loadHistory() {
+async function load({ id: session }) {
   const { chat_messages } = await call(`chat/history_messages?chat_session_id=${session}`);
   return chat_messages
     .filter(({ role }) => role === "ASSISTANT")
@@ -166,5 +167,4 @@ async function loadHistory() {
     }));
 }
 
-if (session) chat.openHistory(loadHistory());
-else chat.openNew();
+chat.open();

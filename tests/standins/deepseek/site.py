@@ -28,6 +28,7 @@ def reply(details=None, biz_code=0, biz_msg=""):
 class DeepSeek(StandIn):
     name = "deepseek"
     host = "chat.deepseek.com"
+    chat_prefix = "/a/chat/s/"
     sign_in_url = "/sign_in"
     features = Features(modes=("search", "no-search", "thinking", "no-thinking"))
     models = (

@@ -6,7 +6,7 @@ import { faults, sleep } from "../web/settings.js";
 import { quillEditor } from "./editor.js";
 import "./page.css";
 import { attachmentTray, pickers } from "./pickers.js";
-import { at, call, contentOf, post, prefix } from "./transport.js";
+import { at, call, contentOf, post } from "./transport.js";
 import { drawTurn, icon, LAYOUT } from "./view.js";
 
 const ASK = "assistant.lamda.BardFrontendService/StreamGenerate?bl=stand-in";
@@ -14,11 +14,11 @@ const POLL_S = 0.2;
 const LIMITS = [1037, 429];
 
 fill(document.querySelector("main"), LAYOUT);
-let conversation = location.pathname.match(/\/app\/([^/]+)$/)?.[1];
 const attachments = attachmentTray(document.getElementById("tray"));
 const chosen = pickers(attachments);
 const control = document.querySelector(".send-button");
 const button = control.querySelector("button");
+let shown;
 
 const chat = new Chat({
   editor: quillEditor(document.querySelector("input-container rich-textarea"), {
@@ -35,6 +35,13 @@ const chat = new Chat({
     button.ariaLabel = t(stoppable ? "Stop response" : "Send message");
     fill(button, icon(stoppable ? "stop" : "send"));
   },
+  load,
+  onShow(conversation) {
+    if (conversation === shown) return;
+    shown = conversation;
+    chosen.setTemporary(false);
+    fill(document.querySelector("immersive-panel"), "");
+  },
   send,
   resume,
   stop(turn) {
@@ -45,6 +52,8 @@ const chat = new Chat({
 button.onclick = () => (control.matches(".stop") ? chat.stop() : chat.submit());
 
 async function send(turn) {
+  const conversation = turn.owner.id;
+  turn.temporary = chosen.temporary;
   const files = turn.files.map(({ value }) => value);
   const fields = Object.assign(Array(99).fill(null), {
     0: [turn.prompt, 0, null, files.length ? files : null, null, null, 0],
@@ -68,7 +77,7 @@ async function send(turn) {
 async function resume(turn) {
   while (turn.id && !turn.settled && !turn.error) {
     await sleep(POLL_S);
-    const saved = (await loadHistory()).find(({ id }) => id === turn.id);
+    const saved = (await load(turn.owner)).find(({ id }) => id === turn.id);
     if (!saved) return;
     Object.assign(turn, saved);
     chat.draw();
@@ -89,14 +98,11 @@ function take(turn, record) {
   const payload = JSON.parse(argument);
   const [chatId, responseId] = payload[1];
   turn.identify(responseId.slice(2));
-  if (chatId && !conversation) {
-    conversation = chatId.slice(2);
-    if (!chosen.temporary) history.pushState(null, "", `${prefix}/app/${conversation}`);
-  }
+  if (chatId) chat.list.name(turn, chatId.slice(2), { temporary: turn.temporary });
   if (at(payload, 4, 0)) Object.assign(turn, contentOf(at(payload, 4, 0)));
 }
 
-async function loadHistory() {
+async function load({ id: conversation }) {
   const turns = (await call("hNvQHb", `c_${conversation}`))?.[0] ?? [];
   return turns.toReversed().map((turn) => {
     const content = contentOf(at(turn, 3, 0, 0));
@@ -104,5 +110,4 @@ async function loadHistory() {
   });
 }
 
-if (conversation) chat.openHistory(loadHistory());
-else chat.openNew();
+chat.open();

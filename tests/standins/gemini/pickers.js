@@ -26,9 +26,8 @@ export function pickers(attachments) {
   modelMenu(chosen);
   toolMenu(chosen, attachments);
   const toggle = document.querySelector(".temp-chat-button");
-  toggle.querySelector("button").onclick = () => {
-    chosen.temporary = toggle.classList.toggle("temp-chat-on");
-  };
+  chosen.setTemporary = (on) => (chosen.temporary = toggle.classList.toggle("temp-chat-on", on));
+  toggle.querySelector("button").onclick = () => void chosen.setTemporary(!chosen.temporary);
   return chosen;
 }
 

@@ -23,6 +23,7 @@ class Gemini(StandIn):
     host = "gemini.google.com"
     extra_hosts = ("push.clients6.google.com", "accounts.google.com", wire.IMAGE_HOST)
     new_chat_path = "/app"
+    chat_prefix = "/app/"
     sign_in_url = "https://accounts.google.com/v3/signin/identifier"
     content_security_policy = "require-trusted-types-for 'script'"
     features = Features(
@@ -45,6 +46,13 @@ class Gemini(StandIn):
         self.account = None
         self.stopped_phase = wire.GENERATING
         self.send_paths = []
+
+    def address(self, conversation):
+        account = "" if self.account is None else f"/u/{self.account}"
+        return f"https://{self.host}{account}{self.chat_prefix}{conversation}"
+
+    def account_prefix(self, request):
+        return request.url.path.partition(self.new_chat_path)[0]
 
     def routes(self):
         own = [

@@ -1,5 +1,5 @@
 // Requests, which are all XMLHttpRequests, and the positional arrays that they bring.
-export const prefix = location.pathname.match(/^\/u\/\d+/)?.[0] ?? "";
+const prefix = location.pathname.match(/^\/u\/\d+/)?.[0] ?? "";
 
 export function at(value, ...path) {
   for (const index of path) {

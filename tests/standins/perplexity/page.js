@@ -1,5 +1,6 @@
 // The Perplexity page: addresses, requests and controls.
 import { Chat } from "../web/chat.js";
+import { idInAddress } from "../web/chat-list.js";
 import { element } from "../web/dom.js";
 import { t } from "../web/labels.js";
 import { faults, post, sleep } from "../web/settings.js";
@@ -15,8 +16,7 @@ const ASK = "/rest/sse/perplexity_ask";
 const RECONNECT_DELAY_S = 0.2;
 
 document.querySelector("main").innerHTML = LAYOUT;
-let slug = location.pathname.match(/^\/search\/([^/]+)$/)?.[1];
-const chosen = pickers({ onThread: Boolean(slug) });
+const chosen = pickers({ onThread: Boolean(idInAddress()) });
 
 const controls = {
   voice: document.querySelector("#controls > button"),
@@ -37,6 +37,7 @@ const chat = new Chat({
     const wanted = controls[stoppable ? "stop" : filled ? "submit" : "voice"];
     if (!wanted.isConnected) document.querySelector("#controls > button").replaceWith(wanted);
   },
+  load,
   send,
   resume,
   stop: (turn) =>
@@ -53,9 +54,11 @@ addEventListener("keydown", ({ key }) => key === "Escape" && chat.stop());
 
 async function send(turn) {
   const params = { ...chosen(), mode: "copilot", attachments: turn.files.map(({ value }) => value) };
+  const { id: slug, turns } = turn.owner;
+  turn.temporary = params.is_incognito;
   // The slug is the first turn's id, and has to do until the history has loaded.
-  if (slug) params.last_backend_uuid = chat.turns.findLast(({ id }) => id)?.id ?? slug;
-  else history.pushState(null, "", `/search/new/${crypto.randomUUID()}`);
+  if (slug) params.last_backend_uuid = turns.findLast(({ id }) => id)?.id ?? slug;
+  else chat.list.holdAt(turn, `/search/new/${crypto.randomUUID()}`);
   await read(turn, (signal) => post(ASK, { query_str: turn.prompt, params }, { signal }));
   if (faults.reconnects) await resume(turn, RECONNECT_DELAY_S);
 }
@@ -102,16 +105,15 @@ function take(turn, blocks, { name, data }) {
   if (name !== "message") return name === "end_of_stream";
   turn.identify(frame.backend_uuid);
   turn.context = frame.context_uuid;
-  if (!slug && frame.thread_url_slug) {
-    slug = frame.thread_url_slug;
-    history.replaceState(null, "", `/search/${slug}`);
+  if (frame.thread_url_slug) {
+    chat.list.name(turn, frame.thread_url_slug, { temporary: turn.temporary, addressed: true });
   }
   Object.assign(turn, blocks.update(frame.blocks).content());
   if (frame.status === "FAILED") turn.error = frame.text ?? t("You have reached your usage limit.");
   return frame.settled;
 }
 
-async function loadThread() {
+async function load({ id: slug }) {
   const { entries } = await (await fetch(`/rest/thread/${slug}`)).json();
   return entries.map((entry) => ({
     id: entry.backend_uuid,
@@ -122,5 +124,4 @@ async function loadThread() {
 }
 
 fetch("/api/auth/session").then((response) => response.json());
-if (slug) chat.openHistory(loadThread());
-else chat.openNew();
+chat.open();

@@ -22,6 +22,7 @@ class Perplexity(StandIn):
     name = "perplexity"
     host = "www.perplexity.ai"
     extra_hosts = (BUCKET,)
+    chat_prefix = "/search/"
     features = Features(modes=("search", "research"), temporary=True, saves_model=True, guests=True)
     models = (Model("Best", "turbo"), *MODELS)
 
@@ -50,7 +51,9 @@ class Perplexity(StandIn):
     async def _ask(self, request):
         body = await request.json()
         params = body["params"]
-        previous = self.find(params.get("last_backend_uuid"))
+        last = params.get("last_backend_uuid")
+        # Until its history has loaded the page gives the slug, which is no seeded turn's id.
+        previous = self.find(last) or self._conversations.get(last, [None])[0]
         mode = _MODES.get(params["model_preference"])
         generation = self.accept(
             body["query_str"],

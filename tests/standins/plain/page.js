@@ -9,7 +9,6 @@ const RECONNECT_DELAY_S = 0.2;
 
 document.querySelector("main").innerHTML = LAYOUT;
 const [textarea, sendButton, stopButton] = document.querySelector(".bar").children;
-let room = location.pathname.match(/^\/c\/(.+)$/)?.[1];
 
 // As in a controlled React field, the page knows only the text that came with an input event.
 let typed = "";
@@ -29,6 +28,7 @@ const chat = new Chat({
     sendButton.toggleAttribute("hidden", stoppable);
     sendButton.toggleAttribute("disabled", !filled);
   },
+  load: async ({ id }) => (await fetch(`/api/history/${id}`)).json(),
   send,
   resume,
   stop: (turn) => post(`/api/halt/${turn.id}`, {}),
@@ -43,7 +43,7 @@ sendButton.onclick = () => chat.submit();
 stopButton.onclick = () => chat.stop();
 
 // Opened with the page and never closed, so its end says nothing about a reply.
-const socket = [settings.send_over, settings.resume_over].includes("socket") && openSocket();
+const idleSockets = [settings.send_over, settings.resume_over].includes("socket") ? [openSocket()] : [];
 
 function openSocket() {
   const opening = new WebSocket(`wss://${location.host}/api/socket`);
@@ -51,7 +51,7 @@ function openSocket() {
 }
 
 async function send(turn) {
-  const order = { say: turn.prompt, room };
+  const order = { say: turn.prompt, room: turn.owner.id ?? undefined };
   if (settings.send_over === "socket") await overSocket(turn, order);
   else await overFetch(turn, post("/api/say", order));
   if (turn.id && !turn.finished && (turn.moved || faults.reconnects)) {
@@ -79,7 +79,8 @@ async function overFetch(turn, request) {
 }
 
 async function overSocket(turn, order) {
-  const open = await socket;
+  // A socket carries one reply at a time, and another chat's may still be running.
+  const open = await (idleSockets.pop() ?? openSocket());
   open.send(JSON.stringify(order));
   await new Promise((resolve) => {
     open.onmessage = ({ data }) => {
@@ -87,13 +88,14 @@ async function overSocket(turn, order) {
       chat.draw();
     };
   });
+  idleSockets.push(open);
 }
 
 function take(turn, line) {
   const [operation, argument] = JSON.parse(line);
   if (operation === "set") {
     Object.assign(turn, argument).identify(argument.id);
-    if (!room) history.pushState(null, "", `/c/${(room = argument.conversation)}`);
+    chat.list.name(turn, argument.conversation);
   } else if (operation === "add") turn.text += argument;
   else if (operation === "flicker") chat.flicker(turn, argument);
   else if (operation === "painted") chat.confirmPaint(turn);
@@ -102,5 +104,4 @@ function take(turn, line) {
   return operation;
 }
 
-if (room) chat.openHistory(fetch(`/api/history/${room}`).then((response) => response.json()));
-else chat.openNew();
+chat.open();

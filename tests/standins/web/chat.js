@@ -4,10 +4,14 @@
 //   mounted           how many turns stay in the page
 //   drawTurn(turn, index)   creates or updates turn.nodes
 //   drawControls({stoppable, filled})
+//   load(conversation)   resolves to its stored turns
+//   onShow(conversation)   optional: it has taken over the page
 //   send(turn), resume(turn)   resolve once the reply is over, for better or worse
 //   stop(turn)
 //   attachments       optional: an `Attachments`, whose accepted items become turn.files
+// A turn's `owner` is its conversation (see chat-list.js), which need not be the one that is shown.
 import { reportToAnalytics } from "./analytics.js";
+import { ChatList } from "./chat-list.js";
 import { t } from "./labels.js";
 import { showLimitDialog } from "./limit.js";
 import { rescramble } from "./scrambling.js";
@@ -16,14 +20,18 @@ import { faults, report, settings, sleep } from "./settings.js";
 const STOP_LINGERS_S = 0.1;
 
 export class Chat {
-  turns = [];
-  current = null;
+  list = new ChatList((conversation) => this.#visit(conversation));
+  shown = this.list.arrive();
+  // The visit whose history is awaited, if any.
+  #loading = null;
+  #nodes = [];
   #deadPresses = faults.dead_presses;
   #frameRequested = false;
   #savedText = "";
 
   constructor(site) {
     this.site = site;
+    if (faults.reversed_thread) site.thread.style.cssText = "display: flex; flex-direction: column-reverse";
     if (faults.limit_dialog) showLimitDialog(faults.limit_dialog);
     if (faults.asks_before_unload) {
       addEventListener("beforeunload", (event) => event.preventDefault());
@@ -37,22 +45,18 @@ export class Chat {
     });
   }
 
-  async openNew() {
-    this.draw();
+  get current() {
+    return this.shown.current;
+  }
+
+  async open() {
+    const conversation = this.shown;
+    this.#visit(conversation);
+    if (conversation.id) return this.#show(conversation);
+    this.list.reopenLast();
     if (!faults.saves_drafts || !settings.draft) return;
     await sleep(faults.draft_delay_s);
     this.site.editor.write(settings.draft + this.site.editor.read());
-  }
-
-  async openHistory(loading) {
-    this.draw();
-    const loaded = (await loading).map(newTurn);
-    const earlier = loaded.filter(({ id }) => !this.turns.some((turn) => turn.id === id));
-    for (const turn of earlier) turn.finished = !turn.running;
-    this.turns.unshift(...earlier);
-    this.draw();
-    const last = earlier.at(-1);
-    if (last?.running && !this.current) await this.#run(last, this.site.resume(last));
   }
 
   edited() {
@@ -68,6 +72,7 @@ export class Chat {
     const prompt = this.site.editor.read();
     if (!prompt.trim() || this.current || this.#deadPresses-- > 0) return;
     const turn = newTurn({
+      owner: this.shown,
       prompt: faults.alters_prompt ? prompt.slice(0, prompt.length / 2) : prompt,
       files: this.site.attachments?.take() ?? [],
     });
@@ -76,7 +81,7 @@ export class Chat {
     // The page is not busy yet, so a second press in this time sends a second message.
     if (faults.accept_delay_s) await sleep(faults.accept_delay_s);
     this.site.editor.write("");
-    this.turns.push(turn);
+    turn.owner.turns.push(turn);
     await this.#run(turn, reply);
   }
 
@@ -117,8 +122,34 @@ export class Chat {
     });
   }
 
+  // The thread that is on screen stays there, and takes the sends, until the history has come.
+  async #visit(conversation) {
+    const visit = (this.#loading = {});
+    this.list.mark(null);
+    const outdated = conversation.turns.filter((turn) => turn !== conversation.current);
+    const stored = conversation.id && (await this.site.load(conversation));
+    if (this.#loading !== visit) return;
+    this.#loading = null;
+    if (!stored) return this.#show(conversation);
+
+    // The page knows more than the history does of a turn that it has been following.
+    const live = conversation.turns.filter((turn) => !outdated.includes(turn));
+    const restore = (fields) => newTurn({ ...fields, owner: conversation, finished: !fields.running });
+    const turns = stored.map((fields) => live.find((turn) => isSame(turn, fields)) ?? restore(fields));
+    conversation.turns = [...new Set([...turns, ...live])];
+    this.#show(conversation);
+    const last = turns.findLast((turn) => !live.includes(turn));
+    if (last?.running && !conversation.current) await this.#run(last, this.site.resume(last));
+  }
+
+  #show(conversation) {
+    this.shown = conversation;
+    this.site.onShow?.(conversation);
+    this.draw();
+  }
+
   async #run(turn, reply) {
-    this.current = turn;
+    turn.owner.current = turn;
     this.draw();
     sleep(faults.stop_delay_s).then(() => {
       turn.stoppable = true;
@@ -127,25 +158,31 @@ export class Chat {
     await reply;
     this.draw();
     if (turn.stoppable) await sleep(STOP_LINGERS_S);
-    this.current = null;
+    turn.owner.current = null;
     this.draw();
+    turn.over.resolve();
   }
 
   #paint() {
     const { thread } = this.site;
     const mounted = faults.shows_one_turn ? 1 : this.site.mounted;
-    const first = Math.max(0, this.turns.length - mounted);
-    for (const turn of this.turns.slice(0, first)) turn.nodes?.forEach((node) => node.remove());
+    const first = Math.max(0, this.shown.turns.length - mounted);
+    const turns = this.shown.turns.slice(first);
+    turns.forEach((turn, offset) => this.site.drawTurn(turn, first + offset));
+    const nodes = turns.flatMap((turn) => turn.nodes);
+    if (faults.reversed_thread) nodes.reverse();
+    for (const node of this.#nodes) if (!nodes.includes(node)) node.remove();
+    this.#nodes = nodes;
     let place = thread.firstElementChild;
-    this.turns.slice(first).forEach((turn, offset) => {
-      this.site.drawTurn(turn, first + offset);
-      for (const node of turn.nodes) {
-        if (node === place) place = node.nextElementSibling;
-        else thread.insertBefore(node, place);
-      }
+    for (const node of nodes) {
+      if (node === place) place = node.nextElementSibling;
+      else thread.insertBefore(node, place);
+    }
+    for (const turn of turns) {
       if (turn.confirmPaint) report("painted", { id: turn.id });
       turn.confirmPaint = false;
-    });
+    }
+    this.list.mark(this.#loading ? null : this.shown);
     this.#drawControls();
   }
 
@@ -159,10 +196,13 @@ export class Chat {
   }
 }
 
+// A site whose turns get their lasting id late gives each a `promptId` as well.
+const isSame = (turn, stored) => turn.id === stored.id || (turn.promptId && turn.promptId === stored.promptId);
+
 // A site calls turn.identify(id) once the server has named the turn.
 function newTurn(fields) {
   const content = { text: "", reasoning: "", sources: [], images: [], files: [] };
-  const turn = { ...content, finished: false, error: null, ...fields };
+  const turn = { ...content, finished: false, error: null, over: Promise.withResolvers(), ...fields };
   turn.identified = new Promise((resolve) => {
     turn.identify = (id) => resolve((turn.id = id));
   });
