@@ -3,6 +3,7 @@ import pytest
 import cdpchat
 from tests.selection import matrix
 
+from .sketch import HOOKS, Sketch
 from .support import Way
 
 
@@ -19,3 +20,10 @@ def way(request, site_file):
 async def chat(cdp_url, home):
     async with cdpchat.connect(cdp_url=cdp_url, home=home) as client:
         yield client
+
+
+@pytest.fixture
+def sketch(standin_server, site_file):
+    site_file("sketch", url=Sketch.url, settle_s=0, min_interval_s=0, page=HOOKS)
+    with standin_server.mount(Sketch()) as site:
+        yield site

@@ -3,92 +3,16 @@
 The page's timers are the site's own behaviour here: a late control, a pause, a late draft.
 """
 
-import json
-
 import pytest
-import trio
-from starlette.applications import Starlette
-from starlette.responses import HTMLResponse, JSONResponse, StreamingResponse
-from starlette.routing import Route
 
 from tests.selection import matrix
 
 from .support import Live, codes, failure, typed_text
 
-PAGE = """<!doctype html><meta charset="utf-8"><main></main>%s
-<button id="send">Send</button><button id="stop" hidden>Stop</button>
-<script type="module">
-const [thread, box, send, stop] = document.querySelectorAll("main, #box, #send, #stop");
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const add = (className, textContent) =>
-  thread.appendChild(Object.assign(document.createElement("div"), { className, textContent }));
-const busy = (on) => (stop.hidden = !on);
-const post = (prompt, reply = {}) =>
-  fetch("/post", { method: "POST", body: JSON.stringify({ prompt, ...reply }) });
-stop.onclick = async () => { await post("STOP"); busy(false) };
-send.onclick = () => {
-  const prompt = box.value ?? box.innerText;
-  box[box.value === undefined ? "textContent" : "value"] = "";
-  answer(prompt);
-};
-%s
-</script>"""
-
-TEXTAREA = '<textarea id="box"></textarea>'
 WHOLE = """async function answer(prompt) {
   add("me", prompt); busy(true);
   add("bot", (await (await post(prompt, { text: "Fine.", after_s: %s })).json()).text); busy(false);
 }"""
-
-
-class Sketch:
-    host = "sketch.example.test"
-    extra_hosts = ()
-    url = f"https://{host}/"
-
-    def __init__(self):
-        self.posts = []
-        self.html = ""
-        routes = [
-            ("/", self._page, "GET"),
-            ("/post", self._post, "POST"),
-            ("/rest", self._rest, "GET"),
-        ]
-        self.app = Starlette(routes=[Route(path, f, methods=[verb]) for path, f, verb in routes])
-
-    def draw(self, script, box=TEXTAREA):
-        self.html = PAGE % (box, script)
-
-    def attach(self, nursery): ...
-
-    def detach(self): ...
-
-    async def _page(self, request):
-        return HTMLResponse(self.html)
-
-    async def _post(self, request):
-        asked = json.loads(await request.body())
-        self.posts.append(asked["prompt"])
-        await trio.sleep(asked.get("after_s", 0))
-        receipt = {"id": "0123456789abcdef" * 4, "text": asked.get("text")}
-        return JSONResponse(receipt, asked.get("status", 200))
-
-    async def _rest(self, request):
-        async def pieces():
-            yield "First sentence."
-            await trio.sleep(3)
-            yield " The rest."
-
-        headers = {"x-content-type-options": "nosniff"}
-        return StreamingResponse(pieces(), media_type="text/plain", headers=headers)
-
-
-@pytest.fixture
-def sketch(standin_server, site_file):
-    hooks = {"composer": ["#box"], "answer": [".bot"], "stop": ["#stop"], "send": ["#send"]}
-    site_file("sketch", url=Sketch.url, settle_s=0, page=hooks)
-    with standin_server.mount(Sketch()) as site:
-        yield site
 
 
 async def test_a_plain_json_reply_is_proof_of_the_end(sketch, chat):

@@ -5,7 +5,8 @@ import tomllib
 
 import pytest
 
-from tests.library.test_other_pages import WHOLE, Sketch
+from tests.library.sketch import Sketch
+from tests.library.test_other_pages import WHOLE
 from tests.standins import Reply
 
 from .test_drift import ESSAY, streamed

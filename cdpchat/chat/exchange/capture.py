@@ -55,6 +55,7 @@ class Capture:
         self._page = PageWitness(tab.page)
         self._limit: str | None = None  # The words of a usage limit that the page has shown.
         self._unfinished = ""
+        self._heard = 0  # How much of the answer had come before the page loaded again.
         self._user_stopped = self._was_busy = self._was_sure = self._end_checked = (
             self._likely_sent
         ) = False
@@ -288,6 +289,8 @@ class Capture:
             str(self._transcript.text), self._limit
         )
         delivery, stand_in = self._delivery(), state.stand_in
+        if delivery is not Delivery.LOST:
+            self._heard = self._transcript.text.length
         # The stream may bring the whole answer, though the page has crashed.
         heard = self._wire and self._wire.leads and delivery is Delivery.OPEN
         return Signs(
@@ -358,13 +361,12 @@ class Capture:
         tap, signalled, state = self._tab.tap, self._signalled_end, self._tab.page.state
         page = PageState() if self._location.strayed else state
         streams = [response for response in tap.responses if response.streaming]
-        broke_at = tap.sockets.broke_at if self._delivery() is Delivery.NONE else None
         verdict = judge_end(
             Closing(
                 outcome=outcome,
                 unsignalled=unsignalled,
                 cut_short=signalled.truncated if signalled else any(r.at_limit for r in streams),
-                socket_broke=bool(broke_at and self._page.changed_at < broke_at + DRAWN_LATE_S),
+                broke_off=self._broke_off(),
                 user_stopped=self._user_stopped or state.user_stopped,
                 user_sent=page.followed,
                 mark=self._unfinished,
@@ -374,3 +376,9 @@ class Capture:
         if verdict.why:
             self._transcript.warn("STREAM_CUT", verdict.why)
         return verdict.end
+
+    def _broke_off(self) -> bool:
+        delivery, broke_at = self._delivery(), self._tab.tap.sockets.broke_at
+        if delivery is Delivery.NONE and broke_at:
+            return self._page.changed_at < broke_at + DRAWN_LATE_S
+        return delivery is Delivery.LOST and len(self._page.text) <= self._heard

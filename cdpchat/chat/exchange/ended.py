@@ -16,7 +16,7 @@ class Closing:
     outcome: Outcome | None = None  # What the signs came to. None for the stream's own end signal.
     unsignalled: bool = False  # The stream that we were reading gave text, and no end signal.
     cut_short: bool = False  # The stream says that it did not get to the end.
-    socket_broke: bool = False  # It was bringing the answer, and nothing has come since.
+    broke_off: bool = False  # The socket or document that bore it went, and no more has come.
     user_stopped: bool = False
     user_sent: bool = False  # Their message follows ours, which a site may take as a stop.
     mark: str = ""  # The page's words on an answer that was stopped, or can be continued.
@@ -50,7 +50,7 @@ def _objection(seen: Closing) -> str:
         return "The site says that it cut the answer short."
     if by_signs and seen.user_sent:
         return "Another message was sent in the browser, which may have cut the answer short."
-    broke = seen.outcome is Outcome.CUT or (by_signs and seen.socket_broke)
+    broke = seen.outcome is Outcome.CUT or (by_signs and seen.broke_off)
     if broke or (seen.unsignalled and seen.outcome is Outcome.UNMARKED):
         return "The site's stream ended before the answer did."
     return ""

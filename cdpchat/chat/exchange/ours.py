@@ -39,7 +39,7 @@ class Sighting:
 class Trail:
     """All that is recorded of where a turn's conversation is."""
 
-    document: float | None = None  # In which our question was last seen.
+    document: float | None = None  # In which it was given its address.
     given: str | None = None  # The session's address for it.
     named: str | None = None  # By the site's stream.
     shown: tuple[str, ...] = ()  # The addresses at which the page showed our question, in order.
@@ -82,11 +82,13 @@ def extend(trail: Trail, seen: Sighting) -> Trail:
         return evolve(trail, shown=trail.shown[:-1], doubted=doubted)
     if view is View.ELSEWHERE or seen.thread != "ours":
         return trail
+    if trail.address is None:
+        trail = evolve(trail, document=seen.document)
     if view is View.OURS and not is_last:
         is_given = trail.given and same_place(seen.url, trail.given)
         shown = (*trail.shown, trail.given if is_given and trail.given else seen.url)
         trail = evolve(trail, shown=shown[-MAX_ADDRESSES:])
-    return evolve(trail, document=seen.document)
+    return trail
 
 
 def same_place(a: str, b: str) -> bool:
