@@ -82,7 +82,8 @@ class PageState:
     thread: Thread = "unseen"
     stop_pressed: bool = False  # By us.
     user_stopped: bool = False
-    followed: bool = False  # The user has sent a message after ours.
+    user_sent: bool = False  # In any conversation.
+    followed: bool = False  # Their message shows after ours.
     rivals: bool = False  # The page offers another answer beside the one that is reported.
     stand_in: StandIn | None = None
     empty_page: EmptyPage | None = None

@@ -29,6 +29,7 @@ class SendGate:
 
     While the `user` has the page, any send passes. From when we type it is `shut`, and none does.
     For the press it is `open`, and the first send that matches the `intent` passes and shuts it.
+    After that, only one does that the user has made, with other words.
     """
 
     def __init__(self, site: Site, trace: Trace) -> None:
@@ -104,9 +105,9 @@ class SendGate:
                 self._ours = request_id
         return request_id == self._ours
 
-    def lets_out(self, request_id: str, role: Role | None) -> bool:
+    def lets_out(self, request_id: str, role: Role | None, *, by_user: bool = False) -> bool:
         """Whether a held request may go on."""
-        if role not in ("send", "guest") or self.state == "user":
+        if role not in ("send", "guest") or self.state == "user" or by_user:
             if role:
                 self._trace("gate: let a %s request pass", role)
             return True
@@ -134,6 +135,12 @@ class SendGate:
         """Whether two sends have the same prompt, as far as the decoder can tell."""
         prompts = [(self._read(request) or Asked()).prompt for request in (one, other)]
         return prompts[0] is not None and prompts[0] == prompts[1]
+
+    def has_other_words(self, request: Request) -> bool:
+        """Whether a send that follows ours has other words, and so is no repeat of it."""
+        theirs = ((self._read(request) or Asked()).prompt or "").strip()
+        ours = (self.asked.prompt or "").strip()
+        return self.released and bool(theirs and ours) and theirs != ours
 
     def _read(self, request: Request) -> Asked | None:
         """None if it is surely no send. One that cannot be read may well be."""

@@ -23,7 +23,7 @@ class Tab:
     def __init__(self, link: Link, site: Site) -> None:
         self.link = link
         self.page = Page(link, site)
-        self.tap = Tap(link, site)
+        self.tap = Tap(link, site, lambda: self.page.state.user_sent)
         self.workers = Workers(link, self.page, self.tap)
         self.drawing = Drawing(link, self.page)
 

@@ -60,7 +60,7 @@ class Tap:
 
     network_switch = network.Enable(max_post_data_size=MAX_REPORTED_BODY_BYTES)
 
-    def __init__(self, link: Link, site: Site) -> None:
+    def __init__(self, link: Link, site: Site, user_has_sent: Callable[[], bool]) -> None:
         self.gate = SendGate(site, link.trace)
         self.sockets = Sockets()
         self.sink: BodySink | None = None
@@ -70,6 +70,7 @@ class Tap:
         self.hold_switch = fetch.Enable(patterns=held) if held else None
         self._link = link
         self._site = site
+        self._user_has_sent = user_has_sent
         self._bodies = Bodies(link)
         self._tracked: dict[str, Response] = {}
         self._undecided: dict[str, Response] = {}
@@ -264,9 +265,11 @@ class Tap:
             role = None
         if role and not known:
             await self._track(request_id, role, request)
-        if not (passes := self.gate.lets_out(request_id, role)):
+        is_another = role == "send" and not known and self.gate.has_other_words(request)
+        by_user = is_another and await self._link.until(self._user_has_sent, SEND_SHOWS_S)
+        if not (passes := self.gate.lets_out(request_id, role, by_user=by_user)):
             self._tracked.pop(request_id, None)
-        elif role == "send" and self.gate.released:
+        elif role == "send" and self.gate.released and not by_user:
             self._let_out = request
         await self._rule(session, event, passes=passes)
 

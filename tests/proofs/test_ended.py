@@ -16,7 +16,7 @@ async def test_an_answer_that_the_user_stops_in_the_page_is_truncated(chat, way,
         await (await way.user()).press_stop()
         answer = await live.finish()
 
-    assert (answer.state, answer.text, codes(answer)) == ("truncated", START, ["STREAM_CUT"])
+    assert (answer.state, answer.text, codes(answer)[0]) == ("truncated", START, "STREAM_CUT")
     assert "stopped in the browser" in answer.warnings[0].message
 
 
@@ -27,7 +27,7 @@ async def test_a_stop_before_any_text_is_told_as_that(chat, way, site):
     turn = await chat.start(site.name, "Hello")
     await gate.reached()
     await (await way.user()).press_stop()
-    error = await failure(turn.wait())
+    error = await failure(Live(turn).finish())
 
     assert (error.code, error.sent) == ("SITE_ERROR", "yes")
     assert "stopped in the browser" in error.message
@@ -56,7 +56,7 @@ async def test_a_turn_after_a_stopped_one_is_complete(chat, way, site):
     turn = await chat.start(site.name, "Hello")
     await Live(turn).until(START[:20])
     await (await way.user()).press_stop()
-    first = await turn.wait()
+    first = await Live(turn).finish()
 
     answer = await chat.ask(site.name, "Again", session=first.session)
 

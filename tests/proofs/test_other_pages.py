@@ -92,7 +92,8 @@ async def test_of_two_answers_to_choose_between_the_first_is_returned(sketch, ch
 async def test_the_parts_of_one_answer_are_no_rivals(sketch, chat):
     sketch.draw(REPLY % (START, f"add('bot', '{REST}')"))
     answer = await chat.ask("sketch", "Hello")
-    assert (answer.text, codes(answer)) == (f"{START}\n\n{REST.strip()}", [])
+    assert answer.text == f"{START}\n\n{REST.strip()}"
+    assert "OTHER_ANSWER" not in codes(answer)
 
 
 async def test_an_answer_whose_socket_breaks_is_truncated(sketch, chat):

@@ -56,7 +56,7 @@ async def test_a_chat_that_the_user_opens_before_any_reply_is_not_taken_for_ours
     await gate.reached()
     await (await way.user()).open_chat(PRIVATE_CHAT)
     gate.open()
-    answer = await turn.wait()
+    answer = await Live(turn).finish()
 
     assert (answer.state, answer.text) == ("complete", START + REST)
     assert answer.conversation_url == site.address(conversations(site)[0])
@@ -146,7 +146,7 @@ async def test_a_chat_may_be_renamed_while_its_follow_up_is_under_way(chat, way,
     turn = await chat.start(site.name, "And then?", session=first.session)
     await (await way.user()).until(f"location.href === '{site.address(ours)}'")
     gate.open()
-    answer = await turn.wait()
+    answer = await Live(turn).finish()
 
     assert (answer.text, codes(answer)) == (START + REST, [])
     assert (answer.conversation_url, conversations(site)) == (site.address(ours), [ours, ours])

@@ -8,6 +8,7 @@ import trio
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 import cdpchat
+from tests.library.support import Live
 from tests.selection import matrix
 from tests.standins import Drop, Gate, Painted
 from tests.standins.catalog import standin_class
@@ -88,7 +89,7 @@ async def disturbed_turn(chat, way, plot):
             await do(act, user, ours)
         gate.open()
     try:
-        return ours, await turn.wait()
+        return ours, await Live(turn).finish()
     except cdpchat.ChatError as error:
         return ours, error
 

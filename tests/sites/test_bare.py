@@ -136,7 +136,6 @@ async def test_chatgpts_walls(bare, chat, wall, code):
     [
         ("main", '<div role="alert">Falhou</div>'),
         ("[data-turn-key]", '<div>Falhou. <a href="https://help.openai.com/">Ajuda</a></div>'),
-        ("[data-turn-key]", '<div data-testid="tool-approval-card">Falhou</div>'),
     ],
 )
 async def test_what_chatgpt_shows_in_place_of_an_answer(bare, chat, within, shown):

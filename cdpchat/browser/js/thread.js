@@ -3,16 +3,15 @@
 
 import { linkedPlaces, newChatControl, placeOf } from "./modules/addresses.js";
 import { watchParts } from "./modules/alternatives.js";
+import { followsQuestion } from "./modules/greeting.js";
 import { inPlaceOfAnswer, isNoRemark, offersChoice, remarksIn, unfinishedBy } from "./modules/remarks.js";
-import { bare, carriesOn, fitOf, runsOf, stretchesOf } from "./modules/wording.js";
+import { watchThread } from "./modules/swap.js";
+import { bare, fitOf, runsOf, stretchesOf } from "./modules/wording.js";
 
 const NOT_THREAD =
   "nav, aside, header, footer, a, button, textarea, script, style, [contenteditable], [role=navigation]";
 const OPENING_CHARS = 40;
 const LABEL_CHARS = 12; // As in "You: ..." or a time beside the message.
-const SETTLED_CHARS = 40; // A shorter answer may be a mere status, which the real one replaces.
-const SWAP_MS = 3000; // How long after a click, or a change of address, another chat may be drawn.
-const ASKER = /(^|[^a-z])(user|human|me|you|question|prompt|query|sent|outgoing)([^a-z]|$)/i;
 
 const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 const letters = (text) => words(text).join("") || text.trim();
@@ -166,7 +165,7 @@ const NO_ANSWER = { parts: [], sure: false };
 /** The parts of this turn's answer, in order. Unless `sure`, they may be an earlier answer. */
 function ownAnswer() {
   if (turn.recall) seen.recalled = recall(turn.recall);
-  const found = turn.recall ? seen.recalled && { parts: seen.recalled.parts, sure: true } : checked(liveAnswer());
+  const found = turn.recall ? seen.recalled && { parts: seen.recalled.parts, sure: true } : unlessSwapped(liveAnswer());
   if (!found) return NO_ANSWER;
   seen.firstAnswer ??= watchParts();
   const parts = seen.firstAnswer(found.parts, () => offersChoice(remarksAfter(seen.question ?? found.parts[0])));
@@ -226,49 +225,23 @@ function afterQuestion(question, answers) {
   return { parts, anchored: true };
 }
 
-/** Whether the user may just have opened another chat. */
-function wasDisturbed(since = seen.kept ?? { url: turn.url, at: 0 }) {
-  const clicked = user !== null && user.actedAt() > since.at - SWAP_MS;
-  return clicked || (location.href !== since.url && turn.linked.includes(placeOf(location)));
-}
+const shownThread = () => (seen.thread ??= watchThread(turn, () => user));
+const wasDisturbed = () => shownThread().wasDisturbed();
 
-/** Another chat may have our very question. Its answer then comes whole, in place of ours. */
-function checked(found) {
+function unlessSwapped(found) {
   const text = found.parts.map((part) => part.textContent).join("");
-  const kept = (seen.kept ??= { url: turn.url, at: 0, text: "", question: null });
-  const moved = location.href !== kept.url;
-  const redrawn = kept.question !== seen.question;
-  const settled = kept.text.length >= SETTLED_CHARS;
-  const broke = text !== "" && !(kept.text && carriesOn(text, kept.text));
-  const suspect = wasDisturbed() ? moved || redrawn || settled : moved && redrawn && settled;
-  seen.swapped = broke && suspect;
+  seen.swapped = shownThread().isSwapped({ text, question: seen.question, isOurs: seen.asked || found.sure });
   if (seen.swapped) return null;
   if (text && text !== seen.written) user?.noteWriting();
-  seen.written = text;
-  const isOurs = seen.asked || found.sure;
-  // The address may change a moment before the thread does.
-  const url = moved && (wasDisturbed() || !isOurs) && !standsAtAddress() ? kept.url : location.href;
-  if (isOurs) seen.kept = { url, at: performance.now(), text: text || kept.text, question: seen.question };
-  seen.ours = isOurs;
-  seen.parts = found.parts;
+  Object.assign(seen, { written: text, parts: found.parts });
   return found;
 }
 
-function standsAtAddress() {
-  if (seen.address?.url !== location.href) seen.address = { url: location.href, at: performance.now() };
-  return performance.now() > seen.address.at + SWAP_MS;
-}
-
-/** Whose thread the page shows, as of the last `ownAnswer`. See `Thread` in page.py. */
-function threadShown() {
+/** As of the last `ownAnswer`. */
+function whoseThread() {
   if (turn.recall) return seen.recalled ? "ours" : "unseen";
-  if (seen.swapped) return "other";
-  if (seen.ours) return seen.kept.url === location.href ? "ours" : "leaving";
-  const isForeign = (answer) => answer.textContent.trim() && !turn.openings.includes(hash(openingOf(answer.textContent)));
-  const foreign = !seen.parts.length && allAnswers().some(isForeign);
-  const wasOurs = seen.kept.at > 0;
-  const led = location.href !== seen.kept.url && turn.linked.includes(placeOf(location));
-  return led || (wasDisturbed() ? wasOurs || foreign : wasOurs && foreign) ? "other" : "unseen";
+  const isNew = (answer) => answer.textContent.trim() && !turn.openings.includes(hash(openingOf(answer.textContent)));
+  return shownThread().whose(() => !seen.parts.length && allAnswers().some(isNew));
 }
 
 /** With no hook for questions, the prompt's own text marks where the turn begins. */
@@ -294,8 +267,7 @@ function afterEcho(answers) {
     if (!before || !hasChanged(before)) break;
   }
   // A long answer may push its question out of a virtualised list.
-  const known = seen.kept?.text ?? "";
-  const goesOn = known.length >= SETTLED_CHARS && last.textContent.startsWith(known);
+  const goesOn = shownThread().extends(last.textContent);
   return { parts: seen.lookalike || (!goesOn && (seen.echo || echoFollows)) ? [] : [last], anchored: false };
 }
 
@@ -314,21 +286,7 @@ function upToNextQuestion(echo, answers) {
   return answers;
 }
 
-/** Whether the thread holds a question. A site may open a new chat with a greeting of its own. */
-function showsQuestion() {
-  const answers = allAnswers();
-  if (allQuestions().length) return true;
-  const moved = placeOf(location).replace(/\?[^#]*/, "") !== new URL(site.url).pathname && !/\/$/.test(placeOf(location));
-  const rowOf = (element) => (answers.some((a) => element.parentElement?.contains(a)) || !element.parentElement ? [element] : [element, ...rowOf(element.parentElement)]);
-  const isAskers = (element) => rowOf(element).some((e) => [...e.attributes].some(({ name, value }) => name !== "style" && ASKER.test(`${name} ${value.replace(/\S*user-select\S*/g, "")}`)));
-  return answers.some((answer, index) =>
-    [...textsBetween(answers[index - 1] ?? null, answer)].some((text) => {
-      const isMessage = !text.closest("h1, h2, h3, h4, h5, h6, label, title");
-      const ownRow = index > 0 && rowOf(text).at(-1).parentElement.contains(answers[index - 1]) && rowOf(text).at(-1).parentElement.contains(answer);
-      return isMessage && (moved || ownRow || isAskers(text));
-    }),
-  );
-}
+const showsQuestion = () => allQuestions().length > 0 || followsQuestion(allAnswers(), textsBetween, site.url);
 
 /** A later turn, once one follows ours. */
 const nextTurn = () => (turn?.recall ? seen.recalled?.next : seen.next);

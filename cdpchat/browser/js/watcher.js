@@ -61,7 +61,7 @@ function look() {
   for (const image of images) if (image.loading === "lazy") image.loading = "eager";
   const history = parts.length > 0 || allQuestions().length > 0 || allAnswers().length > 0 || showsLandmark();
   const relaxed = turn !== null && !mirroring && !stopWanted;
-  const thread = turn ? threadShown() : "unseen";
+  const thread = turn ? whoseThread() : "unseen";
   const busy = isLast && isBusy();
   const state = {
     url: location.href,
@@ -81,6 +81,7 @@ function look() {
     anchor: turn?.anchor ?? null,
     thread,
     user_stopped: Boolean(user?.hasStopped()),
+    user_sent: Boolean(user?.hasSent()),
     followed: Boolean(turn?.anchor && seen.next && user?.hasSent()),
     rivals: parts.length > 0 && seen.rivals,
     stand_in: turn && !busy && !seen.swapped ? standIn(parts) : null,

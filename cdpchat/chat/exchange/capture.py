@@ -128,7 +128,8 @@ class Capture:
             await self._follow_page()
             # The tab may have strayed meanwhile, and another page's walls are not ours.
             if not self._location.strayed:
-                await raise_if_refused(self._tab, self._site, self._wire)
+                if not self._user_stopped:  # A site may report that as a failure of its own.
+                    await raise_if_refused(self._tab, self._site, self._wire)
                 return self._signs(), (self._tab.page.revision, self._transcript.text.length)
         return None
 
@@ -273,6 +274,8 @@ class Capture:
         delivery = judge(self._tab.tap.responses, self._page, settled=settled)
         if wire and wire.continues and not wire.end and not wire.unreadable:
             return delivery if delivery is Delivery.OPEN else Delivery.FOLLOWING
+        if delivery is Delivery.NONE and wire and wire.said.reasoning and not wire.said.text:
+            delivery = Delivery.CLOSED  # It had no text by which to know the response.
         may_go_on = self._site.wire and self._site.wire.sockets and self._site.page.done
         if may_go_on and delivery is Delivery.CLOSED and not state.done:
             return Delivery.NONE  # The rest may come over a socket.
@@ -306,7 +309,8 @@ class Capture:
             done=state.done if self._site.page.done else None,
             limited=self._limit is not None,
             interrupted=self._user_stopped,
-            gave_up=stand_in is not None and stand_in.kind != "other",
+            gave_up=(stand_in is not None and stand_in.kind != "other")
+            or (delivery is Delivery.CLOSED and self._only_thought()),
             empty_page=state.empty_page.sign if state.empty_page and not heard else None,
         )
 

@@ -1,9 +1,12 @@
 """Where the turn's conversation is, and whether the tab still shows it: its user may move it."""
 
+import re
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from attrs import evolve
 
+from cdpchat.browser.page import LOAD_LIMIT_S
 from cdpchat.browser.responses import path_matches
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import Anchor, Wanted
@@ -14,6 +17,7 @@ from cdpchat.store.records import Conversation, digest
 from cdpchat_drivers.site import Site
 
 MAX_LEADS = 3
+HISTORY_S = 1.5
 
 
 class TabMoved(InputRequired):
@@ -30,6 +34,22 @@ def is_own_address(url: str, site: Site, blank: str | None) -> bool:
     return not (
         url in ("", site.url) or digest(url) == blank or path_matches(url, site.provisional_paths)
     )
+
+
+async def wait_for_reopened_history(tab: Tab, site: Site) -> None:
+    """A new chat may be given an id at once, so one in the address is not enough to wait for."""
+    page, until = tab.page, tab.link.until
+    parts = urlsplit(page.state.url)
+    ids = [word for word in f"{parts.path}/{parts.fragment}".split("/") if word not in site.url]
+    if page.state.history or not ids:
+        return
+
+    def is_loading() -> bool:
+        return tab.tap.awaits(ids[-1])
+
+    if is_loading() or (re.search("[0-9]", ids[-1]) and await page.watcher.is_listed()):
+        await until(lambda: not is_loading(), LOAD_LIMIT_S / 2)
+        await until(lambda: page.state.history, HISTORY_S)
 
 
 class Location:
@@ -56,6 +76,9 @@ class Location:
     async def check(self) -> str:
         """Before the send: return the tab's address, if it is still the one to type into."""
         page = self._tab.page
+        if not self._turn.conversation and page.state.url not in ("", self._start):
+            with suppress(SiteChanged):
+                await wait_for_reopened_history(self._tab, self._site)
         url, wanted = page.state.url, self.wanted
         if self._turn.conversation and url and not same_place(url, self._start):
             if not await self._was_renamed(self._turn.conversation):

@@ -1,6 +1,5 @@
 """Bringing the tab to the right conversation, ready to be typed into."""
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -14,7 +13,7 @@ from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CommandError
 from cdpchat.chat.exchange.ending import EMPTY_PAGE_S
 from cdpchat.chat.exchange.limits import limit_shown, speaks_of_limit
-from cdpchat.chat.exchange.location import is_own_address
+from cdpchat.chat.exchange.location import is_own_address, wait_for_reopened_history
 from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.refusals import SelectorFailed, explain, how_to_sign_in, refusal_for_wall
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, SiteError, TabBusy
@@ -23,7 +22,6 @@ from cdpchat_drivers.site import Site, Switch
 
 APP_LIMIT_S = 15.0
 PASSING_S = 3.0  # How long a splash screen, or a detour through a sign-in service, may last.
-HISTORY_S = 1.5
 NEW_CHAT_S = 5.0
 
 
@@ -33,8 +31,13 @@ async def open_conversation(
     site: Site,
     conversation: Conversation | None = None,
     switches: Mapping[str, Switch] | None = None,
+    *,
+    warily: bool = False,
 ) -> None:
-    """Show `conversation`, or a new chat, with its history loaded and its message box ready."""
+    """Show `conversation`, or a new chat, with its history loaded and its message box ready.
+
+    A new chat is opened `warily` if the last one gave way to an earlier conversation.
+    """
     tab.page.landmarks = conversation.marks if conversation else []
     queries = [switch.query for switch in (switches or {}).values() if switch.query]
     # A stream that opened with the page cannot be joined late.
@@ -53,6 +56,8 @@ async def open_conversation(
             await composer.set_draft_aside()  # Leaving the page could destroy it.
     if conversation is None:
         await _load(tab, site, _with_queries(site.url, queries))
+        if warily:
+            await tab.link.until(lambda: tab.page.state.history, PASSING_S)
         await _leave_earlier_chat(tab, site)
     elif conversation.url is None:
         raise _gone(site, "it had no address of its own, and the tab has moved on")
@@ -176,36 +181,20 @@ async def _still_shows(tab: Tab, conversation: Conversation) -> bool:
 async def _leave_earlier_chat(tab: Tab, site: Site) -> None:
     """A site's front page may open the last conversation again."""
     page = tab.page
-    await _wait_for_reopened_history(tab, site)
+    await wait_for_reopened_history(tab, site)
     if not page.state.history or await page.watcher.holds("empty"):
         return
     tab.link.trace("page: it opened an earlier conversation")
     with suppress(SiteChanged):  # The control may be a link that loads another document.
         await page.watcher.start_new_chat(NEW_CHAT_S)
     await _settle(tab, site)
-    await _wait_for_reopened_history(tab, site)
+    await wait_for_reopened_history(tab, site)
     if not await page.watcher.holds("empty"):
         raise InputRequired(
             f"{site.name}: the site opens an earlier conversation, and we found no way to an empty "
             f"one. In sites/{site.name}.toml, set url to a new chat's address, or page.new_chat to "
             "the control that starts one. If that is only the site's greeting, set page.question."
         )
-
-
-async def _wait_for_reopened_history(tab: Tab, site: Site) -> None:
-    """A new chat may be given an id at once, so one in the address is not enough to wait for."""
-    page, until = tab.page, tab.link.until
-    parts = urlsplit(page.state.url)
-    ids = [word for word in f"{parts.path}/{parts.fragment}".split("/") if word not in site.url]
-    if page.state.history or not ids:
-        return
-
-    def is_loading() -> bool:
-        return tab.tap.awaits(ids[-1])
-
-    if is_loading() or (re.search("[0-9]", ids[-1]) and await page.watcher.is_listed()):
-        await until(lambda: not is_loading(), LOAD_LIMIT_S / 2)
-        await until(lambda: page.state.history, HISTORY_S)
 
 
 def _host(site: Site) -> str:

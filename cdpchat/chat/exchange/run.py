@@ -44,7 +44,8 @@ async def exchange(
     wire = WireWitness.listen(tab, site, turn)  # Some streams open with the page.
     asking, lost = None, False
     try:
-        await open_conversation(tab, composer, site, turn.conversation, switches)
+        again = turn.place.blank is not None
+        await open_conversation(tab, composer, site, turn.conversation, switches, warily=again)
         asking = _Asking(tab, composer, site, turn, wire, switches)
         await asking.run(pace)
     except (CdpError, TabMoved):

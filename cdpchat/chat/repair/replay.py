@@ -6,6 +6,7 @@ from pathlib import Path
 from cdpchat._trace import Trace
 from cdpchat.answer import Answer
 from cdpchat.browser.decoding import GuardedDecoder
+from cdpchat.chat.exchange.ended import Closing, judge_end
 from cdpchat.chat.exchange.refusals import explain
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import ChatError, InvalidRequest, SiteChanged
@@ -18,6 +19,7 @@ from cdpchat_policy.decoding import decode_text
 MAX_RECORDING_BYTES = 256 * 2**20
 _PIECE_BYTES = 2**20
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!a-zA-Z]")
+_ENDS_EARLY = "The recording ends before the answer does."
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -56,7 +58,9 @@ def _replay_page(site: Site, path: Path, data: bytes) -> Answer:
     transcript.served = Served(saved.model) if saved.model else None
     if saved.notice:
         transcript.warn("SITE_NOTICE", f"The site shows a notice: {saved.notice!r}")
-    return _answer(site, transcript, whole=not (saved.generating or saved.unfinished))
+    if saved.unfinished:
+        return _answer(site, transcript, cut="The page shows that the answer is not finished.")
+    return _answer(site, transcript, cut=_ENDS_EARLY if saved.generating else "")
 
 
 def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
@@ -93,10 +97,13 @@ def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
     if failure:
         failure.partial_text = str(transcript.text) or None
         raise failure
-    return _answer(site, transcript, whole=isinstance(end, Finished) and not end.truncated)
+    if not isinstance(end, Finished):
+        return _answer(site, transcript, cut=_ENDS_EARLY)
+    return _answer(site, transcript, cut=judge_end(Closing(cut_short=end.truncated)).why)
 
 
-def _answer(site: Site, transcript: Transcript, *, whole: bool) -> Answer:
-    if not whole:
-        transcript.warn("STREAM_CUT", "The recording ends before the answer does.")
-    return transcript.to_answer("complete" if whole else "truncated", site.name)
+def _answer(site: Site, transcript: Transcript, *, cut: str) -> Answer:
+    """`cut` is why the answer is not whole, if it is not."""
+    if cut:
+        transcript.warn("STREAM_CUT", cut)
+    return transcript.to_answer("truncated" if cut else "complete", site.name)

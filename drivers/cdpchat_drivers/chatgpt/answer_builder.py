@@ -93,7 +93,9 @@ class AnswerBuilder:
         """A stream ended in good order, which it also does while the work goes on elsewhere."""
         if self.over:
             return []
-        return self._finish() if self._is_answered() else self._if_new(Continues())
+        if self._is_answered():
+            return self._finish()
+        return [] if self._has_only_thought() else self._if_new(Continues())
 
     def conclude_background(self) -> list[WireEvent]:
         self._in_background = False
@@ -221,6 +223,12 @@ class AnswerBuilder:
             return False
         unsaid = answers and answers[-1] is everything[-1] and at(answers[-1], "end_turn") is None
         return bool(messages.images(everything) or (self._complete and unsaid))
+
+    def _has_only_thought(self) -> bool:
+        """Whether the turn closed on a thought, with no tool or other stream to take it further."""
+        last = list(self._messages.values())[-1:]
+        is_idle = self._complete and not (self._in_background or self.topic or self._answers())
+        return is_idle and any(messages.thoughts(last)) and not any(map(messages.is_running, last))
 
     def _render(self) -> Rendering:
         passages = [

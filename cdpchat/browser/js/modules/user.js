@@ -27,7 +27,7 @@ export function watchUser(scene, signal, notify) {
   const began = performance.now();
   const barBefore = new Set(barControls(scene.box()).map(looksOf));
   let [actedAt, mayStopAt, wroteAt] = [-Infinity, -Infinity, -Infinity];
-  let [stopped, sent] = [false, false];
+  let [stopped, sent, renamed] = [false, false, false];
 
   /** @param {Event} event */
   function onPress({ target, type }) {
@@ -45,10 +45,10 @@ export function watchUser(scene, signal, notify) {
 
   /** @param {KeyboardEvent} event */
   function onKey({ key }) {
-    sent ||= key === "Enter" && performance.now() > began + OWN_PRESS_MS && scene.isTyped();
-    const popups = [...document.querySelectorAll(OPEN_POPUP)];
-    if (key !== "Escape" || popups.some((popup) => popup.checkVisibility())) return;
-    mayStopAt = performance.now();
+    const isInPopup = () => [...document.querySelectorAll(OPEN_POPUP)].some((e) => e.checkVisibility());
+    if (key === "Enter" && performance.now() > began + OWN_PRESS_MS && scene.isTyped()) sent = true;
+    else if (key === "Escape" && !isInPopup()) mayStopAt = performance.now();
+    else return;
     notify();
   }
 
@@ -69,8 +69,11 @@ export function watchUser(scene, signal, notify) {
   addEventListener("click", onPress, options);
   addEventListener("keydown", onKey, options);
   addEventListener("popstate", () => (actedAt = performance.now()), options);
+  navigation.addEventListener("currententrychange", (e) => (renamed = e.navigationType === "replace"), options);
 
   return {
+    /** Whether the address took the last one's place in the history, as a link's would not. */
+    wasRenamed: () => renamed,
     /** When they last did something that may bring another chat into the page. */
     actedAt: () => actedAt,
     /** Whether they may have sent a message of their own. */
