@@ -56,8 +56,11 @@ class User:
     async def sees_stop(self):
         return await self._evaluate(f"Boolean({self._shown('stop')})")
 
-    async def press_stop(self):
+    async def until_busy(self):
         await self.until(self._shown("stop"))
+
+    async def press_stop(self):
+        await self.until_busy()
         await self._evaluate(f"{self._shown('stop')}?.click()")
 
     async def send(self, text):

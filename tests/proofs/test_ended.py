@@ -1,7 +1,7 @@
 """An answer that someone else stopped, or that the site cut short, is never `complete`."""
 
 from tests.library.support import Live, codes, failure
-from tests.standins import Gate, Painted
+from tests.standins import Gate
 
 from .support import REST, START, conversations, every_way
 
@@ -22,7 +22,7 @@ async def test_an_answer_that_the_user_stops_in_the_page_is_truncated(chat, way,
 
 @every_way("plain", "deepseek-wire")
 async def test_a_stop_before_any_text_is_told_as_that(chat, way, site):
-    site.reply(Painted(), gate := Gate(), START)
+    site.reply(gate := Gate(), START)
 
     turn = await chat.start(site.name, "Hello")
     await gate.reached()

@@ -100,7 +100,8 @@ async def test_an_error_page_in_place_of_the_chat(chat, sketch, html, status, wo
 async def test_a_page_that_crashes_mid_answer(chat, way, site):
     site.faults.reconnects = False
     site.reply(START, Gate())
-    crash = f"stop(); document.body.innerHTML = {json.dumps(markup('chatgpt-error-page.html'))}"
+    headline = "Object.assign(document.createElement('h1'), { textContent: 'Algo deu errado' })"
+    crash = f"stop(); document.body.replaceChildren({headline})"
 
     turn = await chat.start(site.name, "Hello")
     await Live(turn).until(START[:20])

@@ -50,10 +50,11 @@ async def test_a_chat_that_the_user_opens_before_any_reply_is_not_taken_for_ours
 ):
     site.faults.late_address = True
     site.seed(PRIVATE_CHAT, question, PRIVATE)
-    site.reply(Painted(), gate := Gate(), START, REST)
+    site.reply(gate := Gate(), START, REST)
 
     turn = await chat.start(site.name, PROMPT)
     await gate.reached()
+    await (await way.user()).until_busy()
     await (await way.user()).open_chat(PRIVATE_CHAT)
     gate.open()
     answer = await Live(turn).finish()

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 import cdpchat
 from tests.library.support import Live
 from tests.selection import matrix
-from tests.standins import Drop, Gate, Painted
+from tests.standins import Drop, Gate
 from tests.standins.catalog import standin_class
 from tests.standins.sitefile import write_site_file
 
@@ -77,11 +77,12 @@ async def disturbed_turn(chat, way, plot):
     steps = []
     for gate, acts, piece in zip(gates, plot.acts, PIECES, strict=True):
         steps += [gate, *[Drop()] * ("break" in acts), piece]
-    site.reply(Painted(), *steps)
+    site.reply(*steps)
 
     turn = await chat.start(site.name, PROMPT, session="ours")
     await gates[0].reached()
     ours, user = site.generations[-1], await way.user()
+    await user.until_busy()
     for gate, acts in zip(gates, plot.acts, strict=True):
         if ours.running:
             await gate.reached()

@@ -274,8 +274,9 @@ class Capture:
         delivery = judge(self._tab.tap.responses, self._page, settled=settled)
         if wire and wire.continues and not wire.end and not wire.unreadable:
             return delivery if delivery is Delivery.OPEN else Delivery.FOLLOWING
-        if delivery is Delivery.NONE and wire and wire.said.reasoning and not wire.said.text:
-            delivery = Delivery.CLOSED  # It had no text by which to know the response.
+        is_over = delivery in (Delivery.NONE, Delivery.CLOSED) and not self._page.text
+        if is_over and wire and wire.said.reasoning and not wire.said.text:
+            return Delivery.CLOSED  # It had no text by which to know the response.
         may_go_on = self._site.wire and self._site.wire.sockets and self._site.page.done
         if may_go_on and delivery is Delivery.CLOSED and not state.done:
             return Delivery.NONE  # The rest may come over a socket.
