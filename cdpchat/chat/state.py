@@ -30,9 +30,8 @@ When does it count as finished?
             has one, shows; or, with no response to go by, that mark shows.
   INFERRED  The answer has stood for longer, with some or all of those signs missing. The caller is
             warned.
-  CUT       The stream says that the answer was cut short, or it broke or was lost in a reload
-            and was not resumed, or it closed with neither its end signal nor the site's mark. In an
-            answer that is read back, a missing mark is enough.
+  CUT       Something speaks against the end: `exchange/ended.py` has the list. In an answer that is
+            read back, a missing mark is enough.
 
   `exchange/ending.py` has how long each set of signs must stand. While the response is open,
   silence ends nothing. An answer that is read again may turn out CUT, but never the other way.
