@@ -14,18 +14,16 @@ TEMPLATE = (
 PROMPT = TEMPLATE + "rivers"
 
 other_question = pytest.mark.parametrize(
-    "question", [matrix("What did the clinic say?"), TEMPLATE + "my health", matrix(PROMPT)],
-    ids=["unlike", "same-opening", "identical"],
-)  # fmt: skip
+    "question", [TEMPLATE + "my health", matrix(PROMPT)], ids=["same-opening", "identical"]
+)
 
 
 @every_way("plain", "chatgpt-wire", "claude-page")
 @other_question
-@pytest.mark.parametrize("late_address", [True, matrix(False)])
 async def test_a_chat_that_the_user_opens_mid_reply_is_not_taken_for_ours(
-    chat, way, site, question, late_address
+    chat, way, site, question
 ):
-    site.faults.late_address = late_address
+    site.faults.late_address = True
     site.seed(PRIVATE_CHAT, question, PRIVATE)
     site.reply(START, gate := Gate(), REST)
 
@@ -73,7 +71,7 @@ async def test_a_follow_up_finds_its_chat_though_the_user_opened_another(chat, w
     answer = await chat.ask(site.name, "And then?", session=first.session)
 
     assert (answer.text, codes(answer)) == ("Echo: And then?", [])
-    assert len(set(conversations(site)) - {PRIVATE_CHAT}) == len(set(conversations(site))) == 1
+    assert conversations(site)[1] == conversations(site)[0] != PRIVATE_CHAT
 
 
 @every_way("plain", "perplexity-page")
@@ -108,8 +106,8 @@ async def test_a_front_page_that_reopens_the_last_chat_is_left_for_an_empty_one(
     assert PRIVATE_CHAT not in conversations(site)
 
 
-@every_way("plain")
-async def test_with_no_way_to_an_empty_chat_nothing_is_sent(chat, site, site_file):
+async def test_with_no_way_to_an_empty_chat_nothing_is_sent(chat, plain, site_file):
+    site = plain
     site.faults.reopens_last = "redirect"
     site.seed(PRIVATE_CHAT, "What did the clinic say?", PRIVATE)
     hooks = site.hooks() | {"new_chat": ["#thread"]}

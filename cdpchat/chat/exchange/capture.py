@@ -56,9 +56,7 @@ class Capture:
         self._limit: str | None = None  # The words of a usage limit that the page has shown.
         self._unfinished = ""
         self._heard = 0  # How much of the answer had come before the page loaded again.
-        self._user_stopped = self._was_busy = self._was_sure = self._end_checked = (
-            self._likely_sent
-        ) = False
+        self._was_busy = self._was_sure = self._end_checked = self._likely_sent = False
 
     @property
     def announced_images(self) -> int:
@@ -105,7 +103,7 @@ class Capture:
     def _evidence_of_sending(self) -> SendEvidence:
         gate, responses = self._tab.tap.gate, self._tab.tap.responses
         page = PageState() if self._location.strayed else self._tab.page.state
-        self._user_stopped |= self._tab.page.state.user_stopped
+        self._turn.user_stopped |= self._tab.page.state.user_stopped
         self._was_busy |= page.busy
         self._was_sure |= page.sure
         sends, carriers = ([r for r in responses if r.role == role] for role in ("send", "carrier"))
@@ -128,7 +126,7 @@ class Capture:
             await self._follow_page()
             # The tab may have strayed meanwhile, and another page's walls are not ours.
             if not self._location.strayed:
-                if not self._user_stopped:  # A site may report that as a failure of its own.
+                if not self._turn.user_stopped:  # A site may report that as a failure of its own.
                     await raise_if_refused(self._tab, self._site, self._wire)
                 return self._signs(), (self._tab.page.revision, self._transcript.text.length)
         return None
@@ -189,6 +187,7 @@ class Capture:
 
     async def _give_up_tab(self, *, flowing: bool) -> None:
         """Raise, unless the page may yet tell the address of a conversation that has none."""
+        self.weigh_sending()
         if self._turn.place.url or self._turn.temporary or await self._location.look_for_leads():
             raise TabMoved(self._site)
         if not (flowing and judge(self._tab.tap.responses, self._page) is Delivery.OPEN):
@@ -309,7 +308,7 @@ class Capture:
             was_busy=self._was_busy,
             done=state.done if self._site.page.done else None,
             limited=self._limit is not None,
-            interrupted=self._user_stopped,
+            interrupted=self._turn.user_stopped,
             gave_up=(stand_in is not None and stand_in.kind != "other")
             or (delivery is Delivery.CLOSED and self._only_thought()),
             empty_page=state.empty_page.sign if state.empty_page and not heard else None,
@@ -334,7 +333,11 @@ class Capture:
                 tab, self._site, sent=self._seems_sent, only_thought=self._only_thought()
             )
         if outcome is Outcome.CUT and not self._transcript.text:
-            what = "it was stopped in the browser" if self._user_stopped else "the connection broke"
+            what = (
+                "it was stopped in the browser"
+                if self._turn.user_stopped
+                else "the connection broke"
+            )
             raise SiteError(f"{name}: {what} before any answer. Look at the site.")
         await tab.page.mirror()
         with suppress(SiteChanged):
@@ -372,7 +375,7 @@ class Capture:
                 unsignalled=unsignalled,
                 cut_short=signalled.truncated if signalled else any(r.at_limit for r in streams),
                 broke_off=self._broke_off(),
-                user_stopped=self._user_stopped or state.user_stopped,
+                user_stopped=self._turn.user_stopped or state.user_stopped,
                 user_sent=page.followed,
                 mark=self._unfinished,
                 awaits_approval=page.stand_in is not None and page.stand_in.kind == "approval",

@@ -127,13 +127,14 @@ class ReadBack:
         if unmarked or not self._has_caught_up():
             outcome = Outcome.CUT
         mark = (await tab.page.last_look()).unfinished
-        end = judge_end(Closing(outcome=outcome, mark=mark)).end
+        verdict = judge_end(Closing(outcome=outcome, mark=mark, user_stopped=turn.user_stopped))
+        is_over = verdict.end is not End.CUT or bool(mark) or turn.user_stopped
         await complete_sources(tab, turn.transcript, from_wire=bool(self._known_sources))
         turn.transcript.images.clear()
         await collect_images(tab, self._site, turn.transcript, 0)
         remark_on_page(tab, turn)
         self._note_address()
-        return Visit(end is not End.CUT or bool(mark) or turn.state.stopping, end)
+        return Visit(is_over or turn.state.stopping, verdict.end)
 
     async def _look(self) -> tuple[Signs, object]:
         page, turn = self._tab.page, self._turn
@@ -155,6 +156,7 @@ class ReadBack:
             done=page.state.done if self._site.page.done or page.state.done else None,
             # A turn that was stopped may have no answer at all.
             known_over=turn.state.is_over and (answer or turn.state.stopping),
+            interrupted=turn.user_stopped,
         )
         return signs, page.revision
 
