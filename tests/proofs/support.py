@@ -14,6 +14,8 @@ from tests.standins.switching import link, switch_chat
 # The plain site's file has only the required keys.
 WAYS = {"plain": ("plain", "page"), **SHIPPED}
 
+HANGS_AFTER_S = 45
+
 START = "Rivers carry silt down to the sea, where it settles."
 REST = " That is how a delta grows."
 PRIVATE_CHAT = "5ec2e75e-c2e7-4c2e-8c2e-75ec2e75ec2e"

@@ -3,14 +3,14 @@
 from tests.library.support import Live, codes, failure
 from tests.standins import Gate
 
-from .support import REST, START, conversations, every_way
+from .support import HANGS_AFTER_S, REST, START, conversations, every_way
 
 
 @every_way("plain", "chatgpt-wire", "gemini-page", "claude-wire")
 async def test_an_answer_that_the_user_stops_in_the_page_is_truncated(chat, way, site):
     site.reply(START, Gate(), REST)
 
-    async with chat.stream(site.name, "Hello") as turn:
+    async with chat.stream(site.name, "Hello", timeout_s=HANGS_AFTER_S) as turn:
         live = Live(turn)
         await live.until(START[:20])
         await (await way.user()).press_stop()
@@ -24,7 +24,7 @@ async def test_an_answer_that_the_user_stops_in_the_page_is_truncated(chat, way,
 async def test_a_stop_before_any_text_is_told_as_that(chat, way, site):
     site.reply(gate := Gate(), START)
 
-    turn = await chat.start(site.name, "Hello")
+    turn = await chat.start(site.name, "Hello", timeout_s=HANGS_AFTER_S)
     await gate.reached()
     await (await way.user()).press_stop()
     error = await failure(Live(turn).finish())
@@ -38,7 +38,7 @@ async def test_the_answer_to_the_users_own_message_is_not_ours(chat, way, site):
     site.reply(START, Gate(), REST)
     site.reply("This is for the user alone.")
 
-    async with chat.stream(site.name, "Hello") as turn:
+    async with chat.stream(site.name, "Hello", timeout_s=HANGS_AFTER_S) as turn:
         live = Live(turn)
         await live.until(START[:20])
         await (await way.user()).press_stop()
@@ -53,7 +53,7 @@ async def test_the_answer_to_the_users_own_message_is_not_ours(chat, way, site):
 @every_way("plain", "claude-page")
 async def test_a_turn_after_a_stopped_one_is_complete(chat, way, site):
     site.reply(START, Gate())
-    turn = await chat.start(site.name, "Hello")
+    turn = await chat.start(site.name, "Hello", timeout_s=HANGS_AFTER_S)
     await Live(turn).until(START[:20])
     await (await way.user()).press_stop()
     first = await Live(turn).finish()

@@ -4,9 +4,9 @@ import pytest
 
 from tests.library.support import Live, codes, failure
 from tests.selection import matrix
-from tests.standins import Gate, Painted
+from tests.standins import Gate
 
-from .support import PRIVATE, PRIVATE_CHAT, REST, START, conversations, every_way
+from .support import HANGS_AFTER_S, PRIVATE, PRIVATE_CHAT, REST, START, conversations, every_way
 
 TEMPLATE = (
     "You are a careful reviewer. Read the notes that follow, and say briefly what they show: "
@@ -27,7 +27,7 @@ async def test_a_chat_that_the_user_opens_mid_reply_is_not_taken_for_ours(
     site.seed(PRIVATE_CHAT, question, PRIVATE)
     site.reply(START, gate := Gate(), REST)
 
-    async with chat.stream(site.name, PROMPT) as turn:
+    async with chat.stream(site.name, PROMPT, timeout_s=HANGS_AFTER_S) as turn:
         live = Live(turn)
         await live.until(START[:20])
         await (await way.user()).open_chat(PRIVATE_CHAT)
@@ -50,7 +50,7 @@ async def test_a_chat_that_the_user_opens_before_any_reply_is_not_taken_for_ours
     site.seed(PRIVATE_CHAT, question, PRIVATE)
     site.reply(gate := Gate(), START, REST)
 
-    turn = await chat.start(site.name, PROMPT)
+    turn = await chat.start(site.name, PROMPT, timeout_s=HANGS_AFTER_S)
     await gate.reached()
     await (await way.user()).until_busy()
     await (await way.user()).open_chat(PRIVATE_CHAT)
@@ -80,7 +80,9 @@ async def test_a_user_who_looks_away_and_comes_back_costs_the_turn_nothing(chat,
     first = await chat.ask(site.name, "Hello")
     site.reply(START, gate := Gate(), REST)
 
-    async with chat.stream(site.name, PROMPT, session=first.session) as turn:
+    async with chat.stream(
+        site.name, PROMPT, timeout_s=HANGS_AFTER_S, session=first.session
+    ) as turn:
         live = Live(turn)
         await live.until(START[:20])
         await (await way.user()).open_chat(PRIVATE_CHAT)
@@ -157,8 +159,11 @@ async def test_a_thread_with_the_newest_message_first_is_read_as_it_is_on_screen
     prompts = ["One", "Two", "Two", "Three"]
     texts = [f"Answer number {number}." for number in range(len(prompts))]
     for text in texts:
-        site.reply(text[:6], Painted(), text[6:])
+        site.reply(text[:6], text[6:])
 
-    answers = [await chat.ask(site.name, prompt, session="reversed") for prompt in prompts]
+    answers = [
+        await chat.ask(site.name, prompt, session="reversed", timeout_s=HANGS_AFTER_S)
+        for prompt in prompts
+    ]
 
     assert [(answer.text, codes(answer)) for answer in answers] == [(text, []) for text in texts]

@@ -167,13 +167,16 @@ class Capture:
         """While the page shows something else. False if it comes back before the answer ends."""
         wire, location, document = self._wire, self._location, self._turn.place.document
         self._turn.trace("page: it no longer shows our conversation")
+        size = sum(response.size for response in self._tab.tap.responses)
         while not await self._tab.link.until(
             lambda: not location.strayed or (wire and wire.end), STRAY_S
         ):
             responses = self._tab.tap.responses
             flowing = any(r.closed_at is None and r.role != "follower" for r in responses)
             flowing &= self._tab.page.state.document == document
-            if not (wire and wire.leads and flowing):
+            before, size = size, sum(response.size for response in responses)
+            # An app that keeps its chats in the browser stores an answer only once it has ended.
+            if not ((wire and wire.leads and flowing) or size > before):
                 await self._give_up_tab(flowing=flowing)
         if not location.strayed:
             return False
