@@ -91,7 +91,7 @@ class Response:
 
     def skim(self, data: bytes) -> None:
         """Look through the next piece of a stream, of which nothing is kept."""
-        self.at_limit |= _AT_LIMIT.search(self._tail + data) is not None
+        self.at_limit |= tells_of_limit(self._tail + data)
         self._tail = (self._tail + data)[-_AT_LIMIT_BYTES:]
 
     def take_head(self, head: network.Response) -> None:
@@ -178,3 +178,8 @@ def _seconds_from_now(header: str) -> float | None:
         return max(0.0, round(parsedate_to_datetime(header).timestamp() - time()))
     except ValueError:
         return None
+
+
+def tells_of_limit(data: bytes) -> bool:
+    """Whether a piece of a stream that we cannot decode says that a length limit was reached."""
+    return _AT_LIMIT.search(data) is not None

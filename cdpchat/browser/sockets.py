@@ -5,7 +5,7 @@ import math
 
 import trio
 
-from cdpchat.browser.responses import carries, shape_of
+from cdpchat.browser.responses import carries, shape_of, tells_of_limit
 from cdpchat.cdp import network
 from cdpchat_drivers.wire import Request
 
@@ -18,7 +18,7 @@ class Sockets:
     """The sockets of one turn, from the press on."""
 
     def __init__(self) -> None:
-        self.sent_twice = False
+        self.sent_twice = self.at_limit = False
         self._shapes: dict[int, float] = {}
         self._fresh: set[str] = set()  # A socket that was opened for one answer closes after it.
         self._carriers: set[str] = set()
@@ -29,6 +29,9 @@ class Sockets:
         """When the standing socket closed that had taken the prompt or, if none had, any other."""
         suspects = (self._carriers or self._closed.keys()) - self._fresh
         return max((self._closed[key] for key in suspects & self._closed.keys()), default=None)
+
+    def skim(self, frame: bytes) -> None:
+        self.at_limit |= tells_of_limit(frame)
 
     def note(self, event: object, prompt: str) -> None:
         if sum(map(len, (self._fresh, self._carriers, self._closed, self._shapes))) >= MAX_NOTES:

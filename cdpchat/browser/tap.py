@@ -75,6 +75,7 @@ class Tap:
         self._tracked: dict[str, Response] = {}
         self._undecided: dict[str, Response] = {}
         self._unheld = Recent[Request](MAX_UNHELD_SENDS)  # A service worker may have these.
+        self._ruled = Recent[None](MAX_UNHELD_SENDS)  # A request may be reported after its hold.
         self._unanswered = Recent[str](MAX_UNANSWERED)  # Addresses, from before the press.
         self._let_out: Request | None = None  # Our send, as it went to the network.
         self._account_request: str | None = None
@@ -117,7 +118,7 @@ class Tap:
 
     async def follow(self, session: Session, on_listening: Callable[[], Awaitable[None]]) -> None:
         """Take the traffic of the page, or of one of its Web Workers, until that ends."""
-        sockets = self._site.tapped and self._site.tapped.sockets
+        sockets = not self._site.tapped or self._site.tapped.sockets
         async with session.listen(
             network.DataReceived,
             network.RequestWillBeSent,
@@ -230,6 +231,8 @@ class Tap:
         data = frame_bytes(frame)
         if self.sink:
             self.sink.socket_frame(data)
+        elif self.gate.intent:
+            self.sockets.skim(data)
         if self.tape:
             self.tape.add(None, data + b"\n")
 
@@ -243,7 +246,7 @@ class Tap:
         if path_matches(request.url, [self._site.walls.account_path or " "]):
             self.account, self._account_request = "asked", request_id
         elif role := self.gate.role(request):
-            if role in _GATED:
+            if role in _GATED and request_id not in self._ruled:
                 self._unheld.keep(request_id, Request(request.url, request.body or None))
             # It may never be held, so this may be the only chance. But a send whose body is not
             # reported here is better judged when it is held.
@@ -259,6 +262,7 @@ class Tap:
 
     async def _on_hold(self, session: Session, event: fetch.RequestPaused, request_id: str) -> None:
         self._unheld.pop(request_id, None)
+        self._ruled.keep(request_id, None)
         request, known = as_request(event.request), self._tracked.get(request_id)
         role = known.role if known else self.gate.role(request)
         if event.request.method == "OPTIONS":

@@ -29,4 +29,7 @@ plots = st.builds(
     lookalike=st.booleans(),
     reconnects=st.booleans(),
     acts=st.tuples(*[st.lists(st.sampled_from(ACTS), max_size=2).map(tuple)] * len(PIECES)),
+).filter(
+    # The stand-ins' pages take a broken stream up only once.
+    lambda plot: any(plot.acts) and sum("break" in acts for acts in plot.acts) < 2
 )

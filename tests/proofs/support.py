@@ -55,8 +55,12 @@ class User:
     async def sees_link(self, conversation):
         return await self._evaluate(f"Boolean({link(conversation)})")
 
-    async def sees_stop(self):
-        return await self._evaluate(f"Boolean({self._shown('stop')})")
+    async def can_stop_ours(self):
+        return await self._evaluate(f"!{link(PRIVATE_CHAT)}.ariaCurrent && !!{self._shown('stop')}")
+
+    async def is_at_dead_address(self, ours):
+        lasting = [self.site.url, *map(self.site.address, (ours, PRIVATE_CHAT))]
+        return await self._evaluate("location.href") not in lasting
 
     async def until_busy(self):
         await self.until(self._shown("stop"))

@@ -44,6 +44,24 @@ async def test_an_answer_that_ends_at_a_way_to_go_on_is_truncated(sketch, chat, 
     assert (answer.state, answer.text, codes(answer)) == ("truncated", START, ["STREAM_CUT"])
 
 
+async def test_an_error_that_the_site_adds_to_the_answer_makes_it_truncated(sketch, chat):
+    alarm = "<div class=border-red-600>TransferEncodingError: 400</div>"
+    sketch.draw(REPLY % (START, f"bot.insertAdjacentHTML('beforeend', '{alarm}')"))
+    answer = await chat.ask("sketch", "Hello")
+    assert (answer.state, codes(answer)) == ("truncated", ["STREAM_CUT"])
+
+
+@pytest.mark.parametrize(("reason", "state"), [("length", "truncated"), ("stop", "complete")])
+async def test_a_length_limit_is_heard_in_a_stream_that_we_cannot_decode(
+    sketch, chat, reason, state
+):
+    frame = f"JSON.stringify({{ finish_reason: '{reason}' }})"
+    last = f"socket.onmessage = () => busy(false); say({{ text: {frame} }})"
+    sketch.draw(OVER_A_SOCKET % (START, f"say(); await sleep(300); {last}"))
+    answer = await chat.ask("sketch", "Hello")
+    assert (answer.state, answer.text) == (state, START)
+
+
 async def test_an_answers_ordinary_furniture_does_not_speak_against_it(sketch, chat):
     furniture = (
         "<button>Copy</button><button>Retry</button><button title=Continue><svg></svg></button>"

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 import trio
-from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import HealthCheck, Phase, example, given, seed, settings
 
 import cdpchat
 from tests.library.support import Live
@@ -14,7 +14,7 @@ from tests.standins import Drop, Gate
 from tests.standins.catalog import standin_class
 from tests.standins.sitefile import write_site_file
 
-from .plots import PIECES, WHOLE, plots
+from .plots import PIECES, WHOLE, Plot, plots
 from .support import PRIVATE, PRIVATE_CHAT, WAYS, Way
 
 PROMPT, USERS = "How do deltas form?", "A message of the user's"
@@ -29,9 +29,14 @@ DEFAULT = ("plain", "chatgpt-wire")
 def test_whatever_the_user_and_the_site_do(standin_server, chromium, tmp_path_factory, way_id):
     name, capture = WAYS[way_id]
 
+    @example(Plot(True, "early", False, True, (("send",), (), ())))
     @seed(os.environ.get("CDPCHAT_SEED", "") + way_id)
-    @settings(max_examples=PLOTS, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-    @given(plots.filter(lambda plot: any(plot.acts)))
+    @settings(
+        max_examples=PLOTS,
+        phases=[Phase.explicit, Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(plots)
     def play_out(plot):
         home = tmp_path_factory.mktemp("home")
         with standin_server.mount(standin_class(name)()) as site:
@@ -102,12 +107,12 @@ async def do(act, user, ours):
         await user.open_chat(PRIVATE_CHAT)
     elif act == "return" and await user.sees_link(ours.conversation):
         await user.open_chat(ours.conversation)
-    elif act == "reload":
+    elif act == "reload" and not await user.is_at_dead_address(ours.conversation):
         await user.reload()
-    elif act in ("stop", "send") and ours.running and await user.sees_stop():
+    elif act in ("stop", "send") and ours.running and await user.can_stop_ours():
         await user.press_stop()
         await site.until(lambda: not ours.running)
-    if act == "send":
+    if act == "send" and not (ours.running and await user.can_stop_ours()):
         count = len(site.prompts)
         await user.send(USERS)
         await site.asked(count + 1)

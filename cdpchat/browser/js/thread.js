@@ -4,7 +4,8 @@
 import { linkedPlaces, newChatControl, placeOf } from "./modules/addresses.js";
 import { watchParts } from "./modules/alternatives.js";
 import { followsQuestion } from "./modules/greeting.js";
-import { inPlaceOfAnswer, isNoRemark, offersChoice, remarksIn, unfinishedBy } from "./modules/remarks.js";
+import { drawnAlike, typedByUser } from "./modules/next_question.js";
+import { errorAtEnd, inPlaceOfAnswer, isNoRemark, offersChoice, remarksIn, unfinishedBy } from "./modules/remarks.js";
 import { watchThread } from "./modules/swap.js";
 import { bare, fitOf, runsOf, stretchesOf } from "./modules/wording.js";
 
@@ -190,6 +191,7 @@ function liveAnswer() {
   }
   if (!last || (!touched && turn.repeats && !seen.novelty)) return NO_ANSWER;
   const { parts, anchored } = question ? afterQuestion(question, answers) : afterEcho(answers);
+  if (anchored && seen.next) seen.asked = true;
   if (!parts.length || !(touched || anchored)) return NO_ANSWER;
   // History that loads late is new to the page as well, but it arrives whole, with its question.
   const watched = seen.growth || (anchored && (question || seen.echoAlone || turn.count > 0));
@@ -271,19 +273,12 @@ function afterEcho(answers) {
   return { parts: seen.lookalike || (!goesOn && (seen.echo || echoFollows)) ? [] : [last], anchored: false };
 }
 
-/** With no hook for questions, a later one is known by being drawn as ours is. */
 function upToNextQuestion(echo, answers) {
-  const kindOf = (element) => {
-    const classes = [];
-    for (let e = element; e && !answers.some((answer) => e.contains(answer)); e = e.parentElement) classes.push(e.className);
-    return classes.filter(Boolean).join(">");
-  };
-  const kind = kindOf(echo);
-  for (let index = 1; index < answers.length && (kind || user?.hasSent()); index++) {
-    seen.next = [...textsBetween(answers[index - 1], answers[index])].find((text) => kindOf(text) === kind);
-    if (seen.next) return answers.slice(0, index);
-  }
-  return answers;
+  const asked = user?.messages() ?? [];
+  const outside = () => [...textsBetween(echo, answers.at(-1))].filter((text) => !inMessage(text));
+  const found = [drawnAlike(echo, answers, textsBetween, asked.length > 0), asked.length && typedByUser(outside(), asked)];
+  seen.next = found.filter(Boolean).sort((a, b) => (precedes(a, b) ? -1 : 1))[0];
+  return answers.filter(beforeNextTurn);
 }
 
 const showsQuestion = () => allQuestions().length > 0 || followsQuestion(allAnswers(), textsBetween, site.url);
@@ -312,7 +307,7 @@ function unfinishedMark(parts) {
   if (mark) return noticeText(mark) || "…";
   const inside = [...parts.at(-1).querySelectorAll(BUTTON)].filter((button) => !button.closest("pre"));
   const own = remarksIn(inside.flatMap((button) => [button, ...button.querySelectorAll("*")]), () => true);
-  return unfinishedBy(own) || unfinishedBy(remarksAfter(parts.at(-1)));
+  return errorAtEnd(parts.at(-1)) || unfinishedBy(own) || unfinishedBy(remarksAfter(parts.at(-1)));
 }
 
 /** What the page shows after our question, while that has no answer. */

@@ -36,7 +36,7 @@ function followUser() {
     isOurs: () => clicking,
     stopControls,
     box: () => locateComposer().box,
-    isTyped: () => Boolean(composer.read()?.trim()),
+    typed: () => composer.read()?.trim() ?? "",
     inMessage,
   };
   user = watchUser(scene, watching.signal, look);
@@ -47,11 +47,12 @@ function look() {
   clearTimeout(timer);
   timer = null;
   forgetHtml(observer.takeRecords());
-  if (!turn?.recall) pressStopIfWanted();
+  if (!turn?.recall && !user?.hasSent()) pressStopIfWanted();
   const { parts, sure } = turn ? ownAnswer() : NO_ANSWER;
   // What the page is doing, and what fails in it, is about its last turn.
-  const isLast = !turn?.recall || (sure && !nextTurn());
-  if (turn?.recall && isLast) pressStopIfWanted();
+  const followed = Boolean(turn?.anchor && seen.next && user?.hasSent());
+  const isLast = turn?.recall ? sure && !nextTurn() : !followed;
+  if (isLast && !seen.swapped) pressStopIfWanted();
   if (turn?.anchor) growAnchor(turn.anchor, sure ? parts : []);
   const current = turn?.recall ? (e) => isLast && inOwnTurn(e, parts) : recent;
   const { box, state: composerState, guessed = false } = locateComposer();
@@ -82,7 +83,7 @@ function look() {
     thread,
     user_stopped: Boolean(user?.hasStopped()),
     user_sent: Boolean(user?.hasSent()),
-    followed: Boolean(turn?.anchor && seen.next && user?.hasSent()),
+    followed,
     rivals: parts.length > 0 && seen.rivals,
     stand_in: turn && !busy && !seen.swapped ? standIn(parts) : null,
     empty_page: composerState === "missing" && !history ? emptyPage() : null,

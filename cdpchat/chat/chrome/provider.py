@@ -228,7 +228,7 @@ class LeasedTab:
     async def _recover(self, turn: TurnContext) -> None:
         turn.transcript.warn(
             "RECOVERED",
-            "The link to the tab was lost, so the answer was read from the conversation.",
+            "The tab was lost or taken elsewhere, so the answer was read from the conversation.",
         )
         entry = Entry(
             event="recovery", turn_id=turn.request.id, provider=self.site.name, sent=turn.state.sent

@@ -176,7 +176,7 @@ class Capture:
             flowing &= self._tab.page.state.document == document
             before, size = size, sum(response.size for response in responses)
             # An app that keeps its chats in the browser stores an answer only once it has ended.
-            if not ((wire and wire.leads and flowing) or size > before):
+            if not ((wire and wire.leads and not wire.unreadable and flowing) or size > before):
                 await self._give_up_tab(flowing=flowing)
         if not location.strayed:
             return False
@@ -371,12 +371,12 @@ class Capture:
     def _judge_end(self, outcome: Outcome | None, *, unsignalled: bool = False) -> End:
         tap, signalled, state = self._tab.tap, self._signalled_end, self._tab.page.state
         page = PageState() if self._location.strayed else state
-        streams = [response for response in tap.responses if response.streaming]
+        at_limit = tap.sockets.at_limit or any(response.at_limit for response in tap.responses)
         verdict = judge_end(
             Closing(
                 outcome=outcome,
                 unsignalled=unsignalled,
-                cut_short=signalled.truncated if signalled else any(r.at_limit for r in streams),
+                cut_short=signalled.truncated if signalled else at_limit,
                 broke_off=self._broke_off(),
                 user_stopped=self._turn.user_stopped or state.user_stopped,
                 user_sent=page.followed,

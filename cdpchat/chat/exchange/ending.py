@@ -60,8 +60,8 @@ def ending(signs: Signs) -> tuple[float, Outcome]:
         return _with_limit(signs)
     if signs.empty_page:
         return EMPTY_PAGE_S[signs.empty_page], Outcome.NO_ANSWER
-    if signs.busy:
-        return NOT_YET
+    if signs.busy:  # A page may keep that mark on an answer that was stopped.
+        return (15, Outcome.CUT) if signs.interrupted else NOT_YET
     if signs.interrupted:  # A page may leave the response open, and merely stop drawing it.
         return 3 if signs.delivery is Delivery.OPEN else SETTLE_S, Outcome.CUT
     if signs.known_over:

@@ -4,6 +4,8 @@ import { APPROVAL, BROKE_OFF, CONTINUE, FAILURE, PREFERENCE, THINKING } from "./
 
 const CONTROL = 'button, [role="button"]';
 const NOT_REMARKS = "nav, aside, header, pre, a, textarea, script, style, [contenteditable]";
+const ALARM = '[role="alert"], [class*="error" i], [class*="danger" i], [class*="-red-"]';
+const DRAWING = 'pre, code, svg, table, [class*="katex"], [class*="mermaid"], .cm-editor';
 const REMARK_CHARS = 120;
 const QUOTED_CHARS = 200;
 const MAX_REMARKS = 40;
@@ -43,6 +45,19 @@ export function remarksIn(elements, isNew) {
 export function unfinishedBy({ lines, labels }) {
   const line = lines.find((text) => isStatus(text) && BROKE_OFF.test(text));
   return quote([line ?? labels.find((text) => CONTINUE.test(text)) ?? ""]);
+}
+
+/**
+ * The words of a failure that the site has drawn, as an alarm, at the end of an answer.
+ * @param {Element} answer
+ */
+export function errorAtEnd(answer) {
+  const all = (answer.textContent ?? "").trim();
+  const alarm = [...answer.querySelectorAll(ALARM)].find((element) => {
+    const text = (element.textContent ?? "").trim();
+    return !element.closest(DRAWING) && FAILURE.test(text) && all.endsWith(text) && isDrawn(element);
+  });
+  return quote([alarm?.textContent?.replace(/\s+/g, " ").trim() ?? ""]);
 }
 
 /** @param {Remarks} remarks */

@@ -7,13 +7,14 @@ const OPEN_POPUP = 'dialog[open], [role="dialog"], [role="menu"], [role="listbox
 const OWN_PRESS_MS = 200; // A page may answer our Enter with a click of its own.
 const STOP_BITES_MS = 2000;
 const BAR_DEPTH = 5;
+const MAX_MESSAGES = 8;
 
 /**
  * @typedef {object} Scene
  * @property {() => boolean} isOurs Whether we are making the event that is under way.
  * @property {() => Element[]} stopControls Those that the site file names.
  * @property {() => Element | null} box
- * @property {() => boolean} isTyped Whether the box holds text, which a press would send.
+ * @property {() => string} typed The text in the box, which a press would send.
  * @property {(element: Element) => boolean} inMessage
  */
 
@@ -27,7 +28,10 @@ export function watchUser(scene, signal, notify) {
   const began = performance.now();
   const barBefore = new Set(barControls(scene.box()).map(looksOf));
   let [actedAt, mayStopAt, wroteAt] = [-Infinity, -Infinity, -Infinity];
-  let [stopped, sent, renamed] = [false, false, false];
+  let [stopped, renamed] = [false, false];
+  /** @type {string[]} */
+  let messages = [];
+  const noteMessage = () => (messages = [...messages, scene.typed()].slice(-MAX_MESSAGES));
 
   /** @param {Event} event */
   function onPress({ target, type }) {
@@ -36,7 +40,7 @@ export function watchUser(scene, signal, notify) {
     const named = scene.stopControls().some((s) => s.contains(control) || control.contains(s));
     if (named) stopped = true;
     else if (performance.now() < began + OWN_PRESS_MS && isInBar(control)) return;
-    else if (isInBar(control) && scene.isTyped() && !saysStop(control)) sent = true;
+    else if (isInBar(control) && scene.typed() && !saysStop(control)) noteMessage();
     else if (scene.inMessage(control) && !saysStop(control)) return;
     else if (mayBeStop(control)) mayStopAt = performance.now();
     else if (type === "click") actedAt = performance.now();
@@ -46,7 +50,7 @@ export function watchUser(scene, signal, notify) {
   /** @param {KeyboardEvent} event */
   function onKey({ key }) {
     const isInPopup = () => [...document.querySelectorAll(OPEN_POPUP)].some((e) => e.checkVisibility());
-    if (key === "Enter" && performance.now() > began + OWN_PRESS_MS && scene.isTyped()) sent = true;
+    if (key === "Enter" && performance.now() > began + OWN_PRESS_MS && scene.typed()) noteMessage();
     else if (key === "Escape" && !isInPopup()) mayStopAt = performance.now();
     else return;
     notify();
@@ -77,7 +81,8 @@ export function watchUser(scene, signal, notify) {
     /** When they last did something that may bring another chat into the page. */
     actedAt: () => actedAt,
     /** Whether they may have sent a message of their own. */
-    hasSent: () => sent,
+    hasSent: () => messages.length > 0,
+    messages: () => messages,
     noteWriting() {
       wroteAt = performance.now();
     },
