@@ -22,11 +22,12 @@ def install(environment, *requirements):
     subprocess.run([*pip, *requirements], check=True)
 
 
-def python_with(requirement):
-    environment = CACHE / requirement.replace("==", "-")
+def python_with(requirements):
+    """The first of the `requirements`, which are separated by spaces, names the environment."""
+    environment = CACHE / requirements.split()[0].replace("==", "-")
     CACHE.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(CACHE / f"{environment.name}.lock"):
         if not (environment / "ready").exists():
-            install(environment, requirement)
+            install(environment, *requirements.split())
             (environment / "ready").touch()
     return program(environment, "python")

@@ -1,11 +1,6 @@
 """Real chat apps, each in its own environment, which cdpchat knows only by learning them."""
 
 import json
-import os
-import socket
-import subprocess
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 import trio
@@ -14,8 +9,8 @@ import cdpchat
 from tests.frontends.support import read_until
 from tests.library.support import Live
 
-from .environments import python_with
 from .replies import whole_reply
+from .running import running
 
 APPS = {
     "gradio==6.34.0": "{script} {port}",
@@ -30,33 +25,8 @@ STOPPABLE = ("gradio", "chainlit")
 
 @pytest.fixture(params=APPS)
 async def app(request, tmp_path):
-    name = request.param.split("=")[0]
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    script = Path(__file__).with_name(f"{name}_app.py")
-    arguments = [word.format(script=script, port=port) for word in APPS[request.param].split()]
-    settings = {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_OFFLINE": "1", "HOME": str(tmp_path)}
-    process = await trio.lowlevel.open_process(
-        [python_with(request.param), *arguments],
-        stdout=subprocess.PIPE,
-        env={k: v for k, v in os.environ.items() if "PYTEST" not in k} | settings,
-        cwd=tmp_path,
-    )
-    try:
-        with trio.fail_after(90):
-            while not await is_listening(port):  # noqa: ASYNC110
-                await trio.sleep(0.2)
-        yield name, f"http://127.0.0.1:{port}/", process
-    finally:
-        process.kill()
-        with trio.CancelScope(shield=True):
-            await process.wait()
-
-
-async def is_listening(port):
-    with suppress(OSError):
-        await (await trio.open_tcp_stream("127.0.0.1", port)).aclose()
-        return True
+    async with running(request.param, APPS[request.param], tmp_path) as app:
+        yield app
 
 
 @pytest.mark.large_install

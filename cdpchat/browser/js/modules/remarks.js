@@ -4,7 +4,7 @@ import { APPROVAL, BROKE_OFF, CONTINUE, FAILURE, PREFERENCE, THINKING } from "./
 
 const CONTROL = 'button, [role="button"]';
 const NOT_REMARKS = "nav, aside, header, pre, a, textarea, script, style, [contenteditable]";
-const ALARM = '[role="alert"], [class*="error" i], [class*="danger" i], [class*="-red-"]';
+const ALARM = '[role="alert"], [class*="error" i], [class*="danger" i], [class*="-red-"], div:has(> svg:first-child)';
 const DRAWING = 'pre, code, svg, table, [class*="katex"], [class*="mermaid"], .cm-editor';
 const REMARK_CHARS = 120;
 const QUOTED_CHARS = 200;
