@@ -128,6 +128,7 @@ class TurnTask:
                 "STOP_UNCONFIRMED",
                 "The site did not confirm the stop, and may still be generating.",
             )
+        turn.transcript.point_out_omissions(turn.conversation_url)
         outcome = turn.state.outcome()
         if outcome == "timed-out":
             failure = PromptTimeout(

@@ -10,8 +10,10 @@ from cdpchat._signal import Signal
 from cdpchat._trace import Trace
 from cdpchat.answer import Answer, Image
 from cdpchat.errors import SiteError
+from cdpchat_drivers import omissions
 from cdpchat_drivers.events import (
     Event,
+    FileMade,
     Located,
     Notice,
     ReasoningDelta,
@@ -27,6 +29,7 @@ from cdpchat_drivers.events import (
 )
 
 MAX_TEXT_CHARS = 32_000_000
+MAX_FILES_MADE = 100
 
 
 class GrowingText:
@@ -81,6 +84,7 @@ class Transcript:
         self.sources: list[Source] = []
         self.phase = ""
         self.images: list[Image] = []
+        self.files_made: list[str] = []  # By name, as the witnesses tell of them.
         self.served: Served | None = None
         self.model_requested: str | None = None
         self.conversation_url: str | None = None
@@ -112,6 +116,8 @@ class Transcript:
                 start = "/" if path.startswith("/") else "./"  # Neither can lead to another host.
                 relative = start + quote(path, "/%:").lstrip("/")
                 self.conversation_url = urljoin(self.site_url, relative)
+            case FileMade(name) if name not in self.files_made:
+                self.files_made = [*self.files_made, name][:MAX_FILES_MADE]
             case Notice(code) if code not in self._warnings:
                 self._warnings[code] = event
                 self._trace("warning: %s", code)
@@ -134,6 +140,15 @@ class Transcript:
     def to_tell(self, *only: WarningCode) -> list[Notice]:
         """The warnings, for the caller. They are output, and no decision may rest on them."""
         return [notice for code, notice in self._warnings.items() if not only or code in only]
+
+    def point_out_omissions(self, url: str | None) -> None:
+        """Call once the answer is read: say where to find what it lacks."""
+        if url and (text := str(self.text)) != (pointed := omissions.with_address(text, url)):
+            self.apply(TextReplace(pointed))
+        if self.files_made:
+            names = " ".join(map(omissions.file_note, self.files_made[:5]))
+            where = url or "the conversation"
+            self.warn("FILE_NOT_CAPTURED", f"These could not be had: {names}. See {where}")
 
     def warn_of_inferred_end(self) -> None:
         self.warn(

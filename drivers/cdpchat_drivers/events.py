@@ -93,6 +93,7 @@ WarningCode = Literal[
     "DRAFT_SET_ASIDE",
     "END_INFERRED",
     "FILES_SKIPPED",
+    "FILE_NOT_CAPTURED",
     "FILE_NOT_SCANNED",
     "IMAGE_NOT_CAPTURED",
     "JOINED",
@@ -149,6 +150,13 @@ class Continues:
 
 
 @frozen
+class FileMade:
+    """The answer comes with a generated file, which the page is about to offer."""
+
+    name: str
+
+
+@frozen
 class Finished:
     """The site's own end signal.
 
@@ -162,4 +170,4 @@ class Finished:
     images: int = 0
 
 
-WireEvent = Event | Served | Located | Notice | Refused | Continues | Finished
+WireEvent = Event | Served | Located | Notice | Refused | Continues | FileMade | Finished

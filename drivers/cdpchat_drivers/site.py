@@ -34,6 +34,9 @@ class PageHooks:
     report: Selectors = ()  # A long answer that is shown outside its turn.
     report_source: Selectors = ()  # A link to one of the report's sources.
     elsewhere: Selectors = ()  # A card in a turn for content that we cannot read.
+    file: Selectors = ()  # The card of a generated file.
+    file_name: Selectors = ()  # Inside it. Its `title` counts before its text.
+    download: Selectors = ()  # Inside that card, or else in the viewer that a press on it opens.
 
     reasoning: Selectors = ()
     ignore: Selectors = ()
@@ -128,6 +131,15 @@ class UploadHooks:
 
 
 @frozen(kw_only=True)
+class ResearchHooks:
+    """How to follow the mode `research`, on a site whose turn ends before the report is written."""
+
+    history: tuple[str, ...]  # Globs on the path of the request by which a page loads its chat.
+    confirm: Selectors = ()  # The control that starts the plan, if that does not start by itself.
+    look_every_s: float = 60
+
+
+@frozen(kw_only=True)
 class Walls:
     """How to tell that the site wants its user, beyond the signs that all sites share."""
 
@@ -161,6 +173,7 @@ class Site:
     modes: dict[str, Switch] = Factory(dict)
     temporary: Switch | None = None
     upload: UploadHooks | None = None
+    research: ResearchHooks | None = None
 
     @property
     def tapped(self) -> WireHooks | None:

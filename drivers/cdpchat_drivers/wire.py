@@ -1,11 +1,11 @@
 """The shape of a wire decoder."""
 
 from abc import ABC, abstractmethod
-from typing import Protocol
+from typing import Literal, Protocol
 
 from attrs import field, frozen
 
-from cdpchat_drivers.events import WireEvent
+from cdpchat_drivers.events import Source, WireEvent
 
 
 class WireError(Exception):
@@ -36,6 +36,16 @@ class Upload:
 
     id: str
     accepted: bool
+
+
+@frozen
+class Research:
+    """How a research run stands. The site carries it out after the turn's stream has ended."""
+
+    stage: Literal["planned", "running", "done", "failed", "limited"]
+    progress: str = field(default="", repr=False)  # The steps so far, as Markdown.
+    report: str = field(default="", repr=False)  # With `[n]` for its sources. Only once `done`.
+    sources: tuple[Source, ...] = field(default=(), repr=False)
 
 
 class BodyReader(Protocol):
@@ -80,3 +90,10 @@ class Decoder(ABC):
     def uploads_in(self, body: bytes) -> list[Upload]:
         """Read what has come so far of the response to an upload's `reports` request."""
         return []
+
+    def research_in(self, body: bytes, message_id: str | None) -> Research | None:
+        """Read the whole response to a `research.history` request. None if it tells of no research.
+
+        It is the run that the turn with the `Located` id began. With no id, it is the last turn's.
+        """
+        return None

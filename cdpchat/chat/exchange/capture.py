@@ -24,6 +24,7 @@ from cdpchat.chat.state import End, Send, SendEvidence, Sending, judge_sending
 from cdpchat.errors import SiteChanged, SiteError
 from cdpchat_drivers.agreement import wire_lacks
 from cdpchat_drivers.events import Finished, Refused, WarningCode
+from cdpchat_drivers.omissions import without_notes
 from cdpchat_drivers.site import Site
 
 DOUBT_S = 2.0
@@ -255,7 +256,7 @@ class Capture:
         if wire and wire.leads and self._wire_has_stalled() and self._page.text:
             if wire.unreadable or not wire.said.text:
                 self._let_page_lead("WIRE_UNREADABLE")
-            elif wire_lacks(str(self._page.text).split("\n\n"), str(wire.said.text)):
+            elif wire_lacks(without_notes(str(self._page.text)).split("\n\n"), str(wire.said.text)):
                 self._let_page_lead("WIRE_INCOMPLETE")
         if not (wire and wire.leads):
             self._turn.enter("answering")

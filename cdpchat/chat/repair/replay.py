@@ -104,6 +104,7 @@ def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
 
 def _answer(site: Site, transcript: Transcript, *, cut: str) -> Answer:
     """`cut` is why the answer is not whole, if it is not."""
+    transcript.point_out_omissions(transcript.conversation_url)
     if cut:
         transcript.warn("STREAM_CUT", cut)
     return transcript.to_answer("truncated" if cut else "complete", site.name)
