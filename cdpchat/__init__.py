@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cdpchat.answer import Answer, Image, Model
+    from cdpchat.answer import Answer, File, Image, Model
     from cdpchat.chat.client import Client
     from cdpchat.chat.connect import connect
     from cdpchat.chat.turn import Turn
@@ -49,6 +49,7 @@ __all__ = [
     "Client",
     "CustomRule",
     "Event",
+    "File",
     "Finding",
     "Image",
     "InputRequired",

@@ -17,6 +17,15 @@ class Image:
 
 
 @frozen
+class File:
+    """A file that the chat made. Its `name` is the site's choice, and may be no safe path."""
+
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+@frozen
 class Model:
     """An entry of a site's model picker. One outside the account's plan is not `available`."""
 
@@ -39,6 +48,7 @@ class Answer:
     reasoning: str = ""
     sources: list[Source] = Factory(list)
     images: list[Image] = Factory(list)
+    files: list[File] = Factory(list)
     provider: str
     session: str | None = None
     turn_id: str | None = None
@@ -50,12 +60,16 @@ class Answer:
     warnings: list[Notice] = Factory(list)
 
     def to_json(self) -> dict[str, Any]:
-        """The form that `--json` and the MCP tools give. It has the images' sizes, not bytes."""
+        """The form that `--json` and the MCP tools give. Images and files have sizes, not bytes."""
         images = [
             {"media_type": image.media_type, "bytes": len(image.data), "url": image.url}
             for image in self.images
         ]
-        return asdict(self) | {"images": images}
+        files = [
+            {"name": file.name, "media_type": file.media_type, "bytes": len(file.data)}
+            for file in self.files
+        ]
+        return asdict(self) | {"images": images, "files": files}
 
 
 def list_sources(answer: Answer) -> str:

@@ -40,7 +40,14 @@ def calls():
         yield name
         yield from (f"{name}({p})" for p in inspect.signature(function).parameters if p != "self")
     yield from (f"{name}=" for name in TurnOptions.__annotations__)
-    for record in (cdpchat.Answer, cdpchat.Source, cdpchat.Image, cdpchat.Model, cdpchat.Finding):
+    for record in (
+        cdpchat.Answer,
+        cdpchat.Source,
+        cdpchat.File,
+        cdpchat.Image,
+        cdpchat.Model,
+        cdpchat.Finding,
+    ):
         yield from (f"{record.__name__}.{field.name}" for field in attrs.fields(record))
     errors = [StoreError, *(getattr(cdpchat, name) for name in cdpchat.__all__)]
     yield from (each.code for each in errors if isinstance(getattr(each, "code", None), str))

@@ -5,8 +5,8 @@ could be missed. That is also the gate's chance to keep a send from leaving.
 """
 
 import base64
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 import trio
@@ -27,7 +27,7 @@ from cdpchat.browser.responses import (
     same_path,
     shape_of,
 )
-from cdpchat.browser.sendgate import SendGate
+from cdpchat.browser.sendgate import Intent, SendGate
 from cdpchat.browser.sockets import Sockets, frame_bytes
 from cdpchat.cdp import CommandError, Session, fast, fetch, network, page
 from cdpchat_drivers.site import Site
@@ -95,6 +95,17 @@ class Tap:
         """Whether the page has repeated the send by a way on which it could not be held."""
         shapes = [r.shape for r in self.responses if r.shape and r.streaming and not r.refused]
         return self.gate.escaped or self.sockets.sent_twice or len(set(shapes)) < len(shapes)
+
+    @contextmanager
+    def one_more_send(self) -> Iterator[None]:
+        """Let out one send that holds no prompt of ours, and keep its reply from the sink."""
+        first, sink = self.gate, self.sink
+        self.gate, self.sink = SendGate(self._site, self._link.trace), None
+        self.gate.open(Intent("", earlier_files=first.asked.files or 0))
+        try:
+            yield
+        finally:
+            self.gate, self.sink = first, sink
 
     def awaits(self, word: str) -> bool:
         """Whether a request with this word in its address has yet to be answered."""

@@ -61,6 +61,7 @@ class LastLook:
     box_is_empty: bool
     anchor: Anchor | None
     unfinished: str  # The page's words on an answer that was stopped, or can be continued.
+    files: int  # How many cards of generated files it shows.
 
 
 @frozen
@@ -194,6 +195,26 @@ class Watcher:
     async def remove_files(self) -> bool:
         """Say whether they are seen to be gone."""
         return bool(await self._call("removeFiles"))
+
+    # What comes of an answer.
+
+    async def file_cards(self, expected: int, within_s: float) -> list[str]:
+        """The names on this turn's cards, once there are as many as `expected`."""
+        return await self._get(list[str], "fileCards", expected, within_s * 1000)
+
+    async def download_catcher(self) -> str:
+        """The source of a function for the page's own world. See `catch_download.js`."""
+        return str(await self._call("downloadCatcher"))
+
+    async def press_download(self, index: int, within_s: float) -> bool:
+        return bool(await self._call("pressDownload", index, within_s * 1000))
+
+    async def close_viewer(self) -> None:
+        await self._call("closeViewer")
+
+    async def press_in_turn(self, selectors: Sequence[str], within_s: float) -> bool:
+        """Press a control that comes after our question, once it shows."""
+        return bool(await self._call("pressInTurn", list(selectors), within_s * 1000))
 
     # The answer.
 

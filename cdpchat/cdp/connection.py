@@ -176,6 +176,10 @@ class Session(_Endpoint):
         super().__init__(connection)
         self.target_id = target_id
 
+    def open_another(self) -> AbstractAsyncContextManager["Session"]:
+        """Attach to the same target again. What is switched on there leaves this session alone."""
+        return self._connection.open_session(self.target_id)
+
 
 class Connection(_Endpoint):
     """The browser itself. `url` is its ws:// address, which no other run of it shares."""

@@ -32,8 +32,9 @@ class Provider(Protocol):
     def reserve(self, others_first: OthersFirst) -> AbstractAsyncContextManager[Runner]:
         """Keep every other process off the site, and give a way to carry out a turn.
 
-        That returns once the turn has `finished`, or raises a `ChatError`. When cancelled, it
-        stops the site and clears up before it lets `Cancelled` through.
+        That returns once the turn has `finished` or its research has begun, or raises a
+        `ChatError`. When cancelled, it stops the site and clears up before it lets `Cancelled`
+        through.
         """
 
     async def read_back(self, turn: TurnContext) -> None:

@@ -281,6 +281,18 @@ class Scheduler:
                 await run(turn)
             finally:
                 await turn.save_at_end()
+        if turn.place.research:
+            await self._await_report(turn, provider)
+
+    async def _await_report(self, turn: TurnContext, provider: Provider) -> None:
+        """Research runs on the site's server, and so holds no place in the queue."""
+        try:
+            await provider.read_back(turn)
+        except trio.Cancelled:
+            if turn.scopes.stop.cancel_called:  # We have no way to stop it.
+                turn.state.stop_requested()
+                turn.state.stop_unconfirmed()
+            raise
 
     async def _watch_store(self) -> None:
         """Stop the turns that other processes ask us to, and retry the writes that failed."""
@@ -324,4 +336,5 @@ async def open_scheduler(backend: Backend) -> AsyncIterator[Scheduler]:
 def _size(task: TurnTask) -> int:
     transcript = task.context.transcript
     images = sum(len(image.data) for image in transcript.images)
-    return images + transcript.text.length + transcript.reasoning.length
+    files = sum(len(file.data) for file in transcript.files)
+    return images + files + transcript.text.length + transcript.reasoning.length

@@ -34,11 +34,12 @@ async def collect(turn: TurnContext, provider: Provider, recorder: Recorder) -> 
         raise _failure(record)
     turn.start_deadline()
     await provider.read_back(turn)
-    turn.transcript.warn(
-        "READ_BACK",
-        "The answer was read back from the conversation's page, which may show less of its "
-        "sources and reasoning.",
-    )
+    if not turn.place.research:  # A report is read in the same way by whoever collects it.
+        turn.transcript.warn(
+            "READ_BACK",
+            "The answer was read back from the conversation's page, which may show less of its "
+            "sources and reasoning.",
+        )
     record = await recorder.find(record.id)
     if TurnState.from_record(record, turn.trace).stopping:  # It may have been stopped as we read.
         turn.state.stop_requested()

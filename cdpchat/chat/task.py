@@ -152,7 +152,7 @@ class TurnTask:
 
     def _fill_in(self, failure: ChatError) -> ChatError:
         turn = self.context
-        text = restore(str(turn.transcript.text), self._vault)
+        text = restore(turn.transcript.text_to_tell(), self._vault)
         failure.sent = turn.state.sent
         failure.partial_text = text or failure.partial_text
         failure.conversation_url = turn.conversation_url or failure.conversation_url

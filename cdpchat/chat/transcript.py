@@ -8,7 +8,7 @@ import trio
 
 from cdpchat._signal import Signal
 from cdpchat._trace import Trace
-from cdpchat.answer import Answer, Image
+from cdpchat.answer import Answer, File, Image
 from cdpchat.errors import SiteError
 from cdpchat_drivers import omissions
 from cdpchat_drivers.events import (
@@ -84,6 +84,8 @@ class Transcript:
         self.sources: list[Source] = []
         self.phase = ""
         self.images: list[Image] = []
+        self.files: list[File] = []
+        self.withholding = False  # The text so far is no answer, and no caller is to see it.
         self.files_made: list[str] = []  # By name, as the witnesses tell of them.
         self.served: Served | None = None
         self.model_requested: str | None = None
@@ -128,6 +130,18 @@ class Transcript:
         for event in (ReasoningReplace(reasoning), TextReplace(text), SourcesUpdate(sources)):
             self.apply(event)
 
+    def text_to_tell(self) -> str:
+        return "" if self.withholding else str(self.text)
+
+    def take_withheld(self) -> str:
+        """Start on the answer itself. What the site has said before it is returned."""
+        said, self.withholding = str(self.text), False
+        self.show("", said, [])
+        self.files_made = []
+        self.withdraw("REPORT_NOT_CAPTURED", "END_INFERRED", "SOURCES_INCOMPLETE", "STREAM_CUT")
+        self.withdraw("WIRE_INCOMPLETE", "WIRE_NO_END", "WIRE_UNREADABLE")
+        return said
+
     def warn(self, code: WarningCode, message: str) -> None:
         self.apply(Notice(code, message))
 
@@ -145,8 +159,9 @@ class Transcript:
         """Call once the answer is read: say where to find what it lacks."""
         if url and (text := str(self.text)) != (pointed := omissions.with_address(text, url)):
             self.apply(TextReplace(pointed))
-        if self.files_made:
-            names = " ".join(map(omissions.file_note, self.files_made[:5]))
+        if len(self.files_made) > len(self.files):
+            had = {file.name for file in self.files}
+            names = " ".join([omissions.file_note(n) for n in self.files_made if n not in had][:5])
             where = url or "the conversation"
             self.warn("FILE_NOT_CAPTURED", f"These could not be had: {names}. See {where}")
 
@@ -162,9 +177,10 @@ class Transcript:
     def to_answer(self, state: str, provider: str, **identity: Any) -> Answer:
         return Answer(
             state=state,
-            text=str(self.text),
+            text=self.text_to_tell(),
             reasoning=str(self.reasoning),
             sources=list(self.sources),
+            files=list(self.files),
             provider=provider,
             conversation_url=self.conversation_url,
             images=list(self.images),
@@ -205,7 +221,8 @@ class Reader:
         if self._sources is not transcript.sources and self._sources != transcript.sources:
             self._sources = transcript.sources
             return SourcesUpdate(list(self._sources))
-        return self._reasoning.next_event() or self._text.next_event()
+        thought = self._reasoning.next_event()
+        return thought if thought or transcript.withholding else self._text.next_event()
 
 
 class _TextReader:

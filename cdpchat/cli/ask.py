@@ -7,7 +7,6 @@ from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.service import TurnTask
 from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
-from cdpchat.cli.images import save_images
 from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import (
     exit_status,
@@ -18,6 +17,7 @@ from cdpchat.cli.output import (
     say,
     say_json,
 )
+from cdpchat.cli.saving import save_outputs
 from cdpchat.errors import ChatError
 from cdpchat_drivers.events import TextDelta, TextReplace
 
@@ -54,7 +54,7 @@ async def _show(turn: TurnTask, form: str, output_dir: Path | None) -> int:
     await turn.ended.wait()
     if form == "final":
         report_answer(turn.answer)
-    result = save_images(turn.answer, output_dir)
+    result = save_outputs(turn.answer, output_dir)
     if form == "json":
         say_json(result)
     return exit_status(turn.answer)

@@ -14,9 +14,9 @@ from cdpchat.cli.ask import ask_site
 from cdpchat.cli.calling import with_service
 from cdpchat.cli.compare import compare_sites, read_models
 from cdpchat.cli.flags import Contents, Json, Manner, shared_options
-from cdpchat.cli.images import prepare_folder
 from cdpchat.cli.output import exit_status, note, report_answer, report_preview, say, say_json
 from cdpchat.cli.piped import whole_prompt
+from cdpchat.cli.saving import prepare_folder
 from cdpchat.cli.sessions import say_turns
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home

@@ -9,9 +9,9 @@ from cdpchat.answer import Answer
 from cdpchat.chat.options import SharedOptions
 from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
-from cdpchat.cli.images import save_images
 from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import FAILED, report_answer, report_error, say, say_json
+from cdpchat.cli.saving import save_outputs
 from cdpchat.errors import ChatError, InvalidRequest
 
 
@@ -55,14 +55,14 @@ async def compare_sites(
 
 
 def _to_json(outcome: Answer | ChatError, output_dir: Path | None) -> dict[str, Any]:
-    return save_images(outcome, output_dir) if isinstance(outcome, Answer) else outcome.to_json()
+    return save_outputs(outcome, output_dir) if isinstance(outcome, Answer) else outcome.to_json()
 
 
 def _report(name: str, outcome: Answer | ChatError, output_dir: Path | None) -> None:
     if isinstance(outcome, Answer):
         say(f"## {name}{f' ({outcome.model})' if outcome.model else ''}\n")
         report_answer(outcome)
-        save_images(outcome, output_dir)
+        save_outputs(outcome, output_dir)
     else:
         say(f"## {name}: {outcome.code}\n")
         report_error(outcome, as_json=False)

@@ -50,7 +50,7 @@ class Manner:
     timeout_s
         Seconds to allow from the send. Default: 3600.
     output_dir
-        Save generated images in this folder.
+        Save generated images and files in this folder.
     """
 
     session: str | None = None

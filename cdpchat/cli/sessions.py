@@ -10,8 +10,8 @@ from cdpchat.chat.service import Row, Service
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
-from cdpchat.cli.images import prepare_folder, save_images
 from cdpchat.cli.output import exit_status, note, report_answer, say, say_json
+from cdpchat.cli.saving import prepare_folder, save_outputs
 from cdpchat.errors import InvalidRequest
 
 LISTED = 30
@@ -38,7 +38,7 @@ def result(
     wait_s
         Give up on a running turn after so many seconds. It goes on.
     output_dir
-        Save generated images in this folder.
+        Save generated images and files in this folder.
     """
 
     async def collect(service: Service) -> Answer:
@@ -49,7 +49,7 @@ def result(
     answer = with_service(collect)
     if not as_json:
         report_answer(answer)
-    saved = save_images(answer, output_dir)
+    saved = save_outputs(answer, output_dir)
     if as_json:
         say_json(saved)
     return exit_status(answer)

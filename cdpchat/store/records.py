@@ -45,7 +45,8 @@ class Place:
     """Where a turn's answer is.
 
     `message_id` is from the site's stream, and `anchor` is how the page watcher knows the turn
-    again. `page` and `blank` are digests of the tab's address now, and of a new chat's.
+    again. `page` and `blank` are digests of the tab's address now, and of a new chat's. With
+    `research`, the answer is the report of a run that the turn began.
     """
 
     url: str | None = None
@@ -55,6 +56,7 @@ class Place:
     document: float | None = None
     page: str | None = None
     blank: str | None = None
+    research: bool = False
 
 
 @frozen(kw_only=True)

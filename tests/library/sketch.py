@@ -4,7 +4,7 @@ import json
 
 import trio
 from starlette.applications import Starlette
-from starlette.responses import HTMLResponse, JSONResponse, StreamingResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Route, WebSocketRoute
 
 HOOKS = {"composer": ["#box"], "answer": [".bot"], "stop": ["#stop"], "send": ["#send"]}
@@ -42,10 +42,13 @@ class Sketch:
         self.posts = []
         self.html = ""
         self.status = 200
+        self.headers = {}
+        self.files = {}  # The bytes and the headers of each, by name.
         routes = [
             ("/", self._page, "GET"),
             ("/post", self._post, "POST"),
             ("/rest", self._rest, "GET"),
+            ("/file/{name}", self._file, "GET"),
         ]
         routes = [Route(path, f, methods=[verb]) for path, f, verb in routes]
         self.app = Starlette(routes=[*routes, WebSocketRoute("/socket", self._socket)])
@@ -58,7 +61,11 @@ class Sketch:
     def detach(self): ...
 
     async def _page(self, request):
-        return HTMLResponse(self.html, self.status)
+        return HTMLResponse(self.html, self.status, self.headers)
+
+    async def _file(self, request):
+        data, headers = self.files.get(request.path_params["name"], (None, {}))
+        return HTMLResponse("Gone", 404) if data is None else Response(data, headers=headers)
 
     async def _post(self, request):
         asked = json.loads(await request.body())

@@ -95,6 +95,27 @@ class Chromium:
                         return
                 await trio.sleep(0.02)
 
+    @asynccontextmanager
+    async def watching_downloads(self, folder, *, expected=0):
+        """After the block, the list has the name of each download that Chrome began."""
+        behaviour = {"behavior": "allow", "downloadPath": str(folder), "eventsEnabled": True}
+        names = []
+
+        async def call(id, method, params, enough):
+            await socket.send_message(json.dumps({"id": id, "method": method, "params": params}))
+            replied = False
+            with patiently(method):
+                while not replied or len(names) < enough:
+                    message = json.loads(await socket.get_message())
+                    replied |= message.get("id") == id
+                    if message.get("method") == "Browser.downloadWillBegin":
+                        names.append(message["params"]["suggestedFilename"])
+
+        async with open_websocket_url(self.ws_url) as socket:
+            await call(1, "Browser.setDownloadBehavior", behaviour, 0)
+            yield names
+            await call(2, "Browser.getVersion", {}, expected)
+
     async def stop_service_workers(self, tab):
         """Put them to sleep, as Chrome does after half a minute without work."""
         async with self._connect() as call:

@@ -80,9 +80,9 @@ function click(element) {
 /** The key of the first selector that this browser cannot parse. */
 function badSelector() {
   const modes = Object.entries(site.modes).map(([name, mode]) => [`modes.${name}`, mode]);
-  const { page, walls, models, temporary, upload } = site;
-  const tables = { page, walls, models, temporary, upload, ...Object.fromEntries(modes) };
-  const notSelectors = ["titles", "paths", "names", "transfers", "reports"];
+  const { page, walls, models, temporary, upload, research } = site;
+  const tables = { page, walls, models, temporary, upload, research, ...Object.fromEntries(modes) };
+  const notSelectors = ["titles", "paths", "names", "transfers", "reports", "history"];
   for (const [table, hooks] of Object.entries(tables)) {
     for (const [key, selectors] of Object.entries(hooks ?? {})) {
       if (!Array.isArray(selectors) || notSelectors.includes(key)) continue;

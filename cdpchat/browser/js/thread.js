@@ -361,6 +361,8 @@ function ownImages(parts) {
   return [...new Map(find(site.page.image, ours).map((image) => [image.src, image])).values()];
 }
 
+const ownFileCards = (parts) => outermost(find(site.page.file, (e) => rendered(e) && inOwnTurn(e, parts)));
+
 const ownReport = () =>
   nextTurn() ? [] : outermost(find(site.page.report, (e) => rendered(e) && hasChanged(e)));
 

@@ -1,6 +1,8 @@
 // Pushes the page's state through `report` whenever it changes, and returns the calls we can make.
 
+import { catchDownload } from "./modules/catch_download.js";
 import { emptyPage } from "./modules/failure.js";
+import { fileCalls } from "./modules/file_cards.js";
 import { matchedSelectors } from "./modules/matches.js";
 import { hasServiceWorker, serviceWorkerScope } from "./modules/service_worker.js";
 import { watchUser } from "./modules/user.js";
@@ -146,6 +148,7 @@ return {
   ...composer,
   ...picker,
   ...files,
+  ...fileCalls({ hooks: site.page, cards: () => ownFileCards(ownAnswer().parts), click, until }),
   ...tools,
 
   badSelector,
@@ -225,7 +228,7 @@ return {
     const serial = look();
     const { parts } = ownAnswer();
     const passages = passagesOf([...parts, ...(seen.swapped ? [] : ownReport())]);
-    return { serial, passages, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts) };
+    return { serial, passages, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), files: ownFileCards(parts).length };
   },
 
   reportSources: () =>
@@ -246,6 +249,14 @@ return {
     } catch {
       return "";
     }
+  },
+
+  downloadCatcher: () => String(catchDownload),
+
+  async pressInTurn(selectors, ms) {
+    const control = await until(() => find(selectors, (e) => visible(e) && enabled(e) && inOwnTurn(e, ownAnswer().parts)).at(-1), ms);
+    if (control) click(control);
+    return Boolean(control);
   },
 
   foldsSources: () => foldsSources(ownAnswer().parts),

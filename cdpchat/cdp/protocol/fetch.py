@@ -9,6 +9,12 @@ from cdpchat.cdp.protocol import network
 
 
 @attrs.frozen(kw_only=True)
+class HeaderEntry:
+    name: str
+    value: str = attrs.field(repr=False)
+
+
+@attrs.frozen(kw_only=True)
 class RequestPattern:
     url_pattern: str | None = None
     resource_type: str | None = None
@@ -43,6 +49,19 @@ class FailRequest(Command[None]):
 
 
 @attrs.frozen(kw_only=True)
+class TakeResponseBodyAsStreamResult:
+    stream: str
+
+
+@attrs.frozen(kw_only=True)
+class TakeResponseBodyAsStream(Command[TakeResponseBodyAsStreamResult]):
+    cdp_method = "Fetch.takeResponseBodyAsStream"
+    cdp_result = TakeResponseBodyAsStreamResult
+
+    request_id: str
+
+
+@attrs.frozen(kw_only=True)
 class RequestPaused(Event):
     cdp_method = "Fetch.requestPaused"
 
@@ -50,4 +69,6 @@ class RequestPaused(Event):
     request: network.Request
     frame_id: str
     resource_type: str
+    response_status_code: int | None = None
+    response_headers: list[HeaderEntry] | None = None
     network_id: str | None = None

@@ -8,30 +8,39 @@ import trio
 from attrs import evolve, frozen
 
 from cdpchat.answer import Model
-from cdpchat.browser.tab import Tab
+from cdpchat.browser.tab import Tab, open_tab
 from cdpchat.browser.targets import address_of, close_tab
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.backend import OthersFirst, Runner
 from cdpchat.chat.chrome.connections import Browser
 from cdpchat.chat.chrome.lease import Lease
 from cdpchat.chat.chrome.recovery import Recovery
-from cdpchat.chat.chrome.tabs import own_tab
+from cdpchat.chat.chrome.research import follow_research, look_at_research
+from cdpchat.chat.chrome.tabs import own_tab, spare_tab
 from cdpchat.chat.context import TurnContext, TurnRequest
 from cdpchat.chat.exchange.location import TabMoved
 from cdpchat.chat.exchange.opening import renamed_to
 from cdpchat.chat.exchange.ours import same_place
-from cdpchat.chat.exchange.read_back import Errand, Visit, conclude_reading, unidentified
+from cdpchat.chat.exchange.read_back import (
+    Errand,
+    Visit,
+    as_read_only,
+    conclude_reading,
+    unidentified,
+)
+from cdpchat.chat.exchange.research import check_research
 from cdpchat.chat.exchange.run import exchange, list_models
 from cdpchat.chat.exchange.stopping import stop_site
 from cdpchat.chat.exchange.switches import check_choices
 from cdpchat.chat.state import Hold
-from cdpchat.errors import CdpUnavailable
+from cdpchat.errors import CdpUnavailable, SiteChanged, SiteError
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config
 from cdpchat.store.database import StoreError
 from cdpchat.store.log import Entry, Log
 from cdpchat.store.store import Store
 from cdpchat_drivers.site import Site
+from cdpchat_drivers.wire import Research
 
 MAX_OPENINGS = 3
 MAX_LOSSES = 5  # In a row. A link that has held for `STEADY_S` starts the count again.
@@ -56,6 +65,7 @@ class ChromeProvider:
 
     def check(self, turn: TurnContext) -> None:
         check_choices(self.site, turn)
+        check_research(self.site, turn)
 
     @asynccontextmanager
     async def reserve(self, others_first: OthersFirst) -> AsyncIterator[Runner]:
@@ -83,10 +93,13 @@ class ChromeProvider:
         await self._open_new_chat(with_models=False)
 
     async def read_back(self, turn: TurnContext) -> None:
-        conclude_reading(turn, await self._revisit(turn, "read"))
+        if turn.place.research and self.site.research and self.site.wire:
+            await follow_research(self.site, turn, partial(self._look_at_research, turn))
+        else:
+            conclude_reading(turn, await self._revisit(turn, "read"))
 
     async def stop(self, turn: TurnContext) -> bool:
-        return (await self._revisit(turn, "stop")).over
+        return not turn.place.research and (await self._revisit(turn, "stop")).over
 
     async def recover(self, turn: TurnContext, errand: Errand, *, may_start: bool) -> Visit:
         """Get back to a turn that was sent, and again if the link is lost on the way."""
@@ -122,6 +135,22 @@ class ChromeProvider:
             raise unidentified(self.site, "its chats end with their process")
         async with self.browser.readers:
             return await self.recover(turn, errand, may_start=errand == "read")
+
+    async def _look_at_research(self, turn: TurnContext) -> Research | None:
+        """One look that fails proves nothing: the research goes on without us."""
+        site = as_read_only(self.site)
+        try:
+            async with (
+                self.browser.readers,
+                self.connection(turn, may_start=turn.sent_at is None, patient=True) as connection,
+                spare_tab(connection, self.store, turn.scopes) as target_id,
+                open_tab(connection, target_id, site, turn.trace) as tab,
+            ):
+                return await look_at_research(tab, self.site, turn)
+        except (CdpError, SiteChanged, SiteError):
+            return None
+        except CdpUnavailable as error:
+            raise CdpUnavailable(f"{error.message} {_how_to_collect(turn)}") from error
 
     async def _open_new_chat(self, *, with_models: bool) -> list[Model]:
         turn = TurnContext(TurnRequest(self.name))
@@ -162,7 +191,7 @@ class LeasedTab:
         """Carry out a turn, and get back to it if the tab is lost after the send."""
         lost = False
         try:
-            if lost := not await self._exchange(turn):
+            if (lost := not await self._exchange(turn)) and not turn.place.research:
                 await self._recover(turn)
         except trio.Cancelled:
             state = turn.state

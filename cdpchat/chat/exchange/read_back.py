@@ -10,6 +10,7 @@ from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CdpError
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.delivery import Delivery
+from cdpchat.chat.exchange.downloads import collect_files
 from cdpchat.chat.exchange.ended import Closing, judge_end
 from cdpchat.chat.exchange.ending import SETTLE_S, Outcome, Signs
 from cdpchat.chat.exchange.following import follow
@@ -133,6 +134,8 @@ class ReadBack:
         turn.transcript.images.clear()
         await collect_images(tab, self._site, turn.transcript, 0)
         remark_on_page(tab, turn)
+        turn.transcript.files.clear()
+        await collect_files(tab, self._site, turn.transcript)
         self._note_address()
         return Visit(is_over or turn.state.stopping, verdict.end)
 

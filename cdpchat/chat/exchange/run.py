@@ -14,10 +14,12 @@ from cdpchat.cdp import CdpError
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.capture import Capture
 from cdpchat.chat.exchange.choosing import Chooser
+from cdpchat.chat.exchange.downloads import collect_files
 from cdpchat.chat.exchange.images import collect_images
 from cdpchat.chat.exchange.location import Location, TabMoved
 from cdpchat.chat.exchange.notices import remark_on_model, remark_on_page
 from cdpchat.chat.exchange.opening import open_conversation, reload
+from cdpchat.chat.exchange.research import asks_for_research, expect_research, start_research
 from cdpchat.chat.exchange.sending import Sender
 from cdpchat.chat.exchange.stopping import PRESS_LIMIT_S, stop_site
 from cdpchat.chat.exchange.switches import switches_for
@@ -34,9 +36,10 @@ Pace = Callable[[], Awaitable[None]]
 async def exchange(
     tab: Tab, site: Site, turn: TurnContext, pace: Pace, *, undo_temporary: bool = False
 ) -> None:
-    """Ask, and return once the turn has finished. However it ends, the page is left tidy.
+    """Ask, and return once the turn has finished or its research has begun.
 
-    The turn keeps its hold on the tab only if that was lost, or if a stop could not reach it.
+    However it ends, the page is left tidy. The turn keeps its hold on the tab only if that was
+    lost, or if a stop could not reach it.
     """
     turn.transcript.site_url = site.url
     switches = switches_for(site, turn, undo_temporary=undo_temporary)
@@ -97,14 +100,24 @@ class _Asking:
 
     async def run(self, pace: Pace) -> None:
         tab, turn, capture = self._tab, self._turn, self._capture
+        if asks_for_research(self._site, turn):
+            expect_research(turn)
         await self._sender.send(pace)
-        turn.state.finished(await capture.run())
+        end = await capture.run()
+        if turn.place.research:
+            turn.state.confirmed()
+            await start_research(tab, self._site, turn, end)
+            return
+        turn.state.finished(end)
         if not self._location.strayed:
             if self._site.page.image and not capture.last_look:
                 with suppress(SiteChanged):
                     await tab.page.refresh()
             await collect_images(tab, self._site, turn.transcript, capture.announced_images)
             remark_on_page(tab, turn)
+            look = capture.last_look
+            if turn.transcript.files_made or not look or look.files:
+                await collect_files(tab, self._site, turn.transcript)
             await tab.page.trace_selectors()
 
     async def stop(self) -> bool:
