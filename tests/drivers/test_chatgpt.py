@@ -218,7 +218,7 @@ MARKUP = {
     ),
     'A<Cite refs={["turn0search0","turn0search1"]}/> <Cite ref="turn0search0"/>': "A[1][2] [1]",
     "In " + mark("entity", '["city","Lima","Peru"]') + "\ue203.\ue204\ue206": "In Lima.",
-    mark("url", "Tea", "turn0search0") + mark("image_group", "{}"): f"[Tea]({TEA})",
+    mark("url", "Tea", "turn0search0"): f"[Tea]({TEA})",
     mark("navlist", "News", "turn0search0,turn0search1"): f"- [T0]({TEA})\n- [T1]({POT})",
     f'<Entity value="A &amp; B"/> <Link url="{POT}" title="a > b"/>': f"A & B [a > b]({POT})",
     "\\( a_1 \\) and\n\\[\nb \\\\[2pt] c\n\\]\n": "$a_1$ and\n$$\nb \\\\[2pt] c\n$$\n",
@@ -257,8 +257,11 @@ def test_markup_becomes_markdown_and_is_never_shown(raw, size):
     assert ("".join(seen.deltas), seen.all(ev.TextReplace)) == (MARKUP[raw], [])
 
 
+TOKENS = ["<box>", "</box>", "```", ":::", "{a=b}", "[", "](", "sandbox:/"]
+
+
 @settings(max_examples=150, derandomize=True)
-@given(st.lists(st.sampled_from([*"\ue200\ue201\ue202`\n <>{}\\()a", "<box>", "</box>", "```"])))
+@given(st.lists(st.sampled_from([*"\ue200\ue201\ue202`\n <>{}\\()a", *TOKENS])))
 def test_any_markup_reads_the_same_in_pieces(pieces):
     live = decode(*answer(*"".join(pieces)))
     assert live.text == decode(*answer("".join(pieces))).text
@@ -418,11 +421,6 @@ def test_errors_in_the_stream(monkeypatch):
 def test_an_unknown_form_is_an_error(frames):
     with pytest.raises(WireError):
         decode(*frames)
-
-
-def test_research_is_said_to_be_elsewhere():
-    seen = decode(add(1, id="r", recipient="research_kickoff_tool.start"), *answer("On it."))
-    assert [notice.code for notice in seen.all(ev.Notice)] == ["REPORT_NOT_CAPTURED"]
 
 
 def test_what_a_send_asks():

@@ -3,6 +3,8 @@
 from urllib.parse import quote
 
 from cdpchat_drivers.chatgpt import messages, refusals
+from cdpchat_drivers.chatgpt.blocks import Remark
+from cdpchat_drivers.chatgpt.exhibits import Exhibit, exhibits
 from cdpchat_drivers.chatgpt.patches import Slots, is_delta, text
 from cdpchat_drivers.chatgpt.prose import LiveMarkdown, Passage, Rendering, render
 from cdpchat_drivers.chatgpt.references import References
@@ -29,9 +31,6 @@ DONE = "[DONE]"
 ASYNC_DONE = 4
 
 _MOST_MESSAGES = 10_000
-_ELSEWHERE = warning(
-    "REPORT_NOT_CAPTURED", "ChatGPT put a report or a canvas in a frame. Read it on the site."
-)
 
 
 class AnswerBuilder:
@@ -53,6 +52,7 @@ class AnswerBuilder:
         self._references: References | None = None
         self._answer = LiveMarkdown(TextDelta, TextReplace, self._known)
         self._reasoning = LiveMarkdown(ReasoningDelta, ReasoningReplace, lambda: References([]))
+        self._remarks: set[Remark] = set()
         self._complete = False
         self._in_background = False
         self._reset: float | None = None
@@ -110,7 +110,7 @@ class AnswerBuilder:
         rendering = self._render()
         # A citation that came too late for the live text. Markup that is cut off stays hidden.
         late = len(rendering.numbering.sources) > len(self._answer.numbering.sources)
-        return self._settle(rendering) if late else []
+        return (self._settle(rendering) if late else []) + self._new_remarks(rendering)
 
     def refuse(self, refusal: Refused) -> list[WireEvent]:
         events: list[WireEvent] = [] if self.over else [refusal]
@@ -180,6 +180,9 @@ class AnswerBuilder:
     def _answers(self) -> list[Object]:
         return messages.answers(self._messages.values())
 
+    def _exhibits(self) -> list[Exhibit]:
+        return exhibits(self._messages.values())
+
     def _describe(self, message: Object) -> list[WireEvent]:
         events = self._locate()
         # Other models write the thoughts and call the tools.
@@ -187,8 +190,6 @@ class AnswerBuilder:
             events += self._served(messages.model(message))
         if not self._answer.started and (phase := messages.phase(message)):
             events += self._if_new(Status(phase))
-        if messages.writes_elsewhere(message):
-            events += self._if_new(_ELSEWHERE)
         return events
 
     def _served(self, model: str) -> list[WireEvent]:
@@ -200,14 +201,15 @@ class AnswerBuilder:
     def _locate(self) -> list[WireEvent]:
         if self._temporary or not self.conversation.strip("."):
             return []
-        message_id = next((text(answer, "id") for answer in reversed(self._answers())), None)
+        shown = self._answers() or [exhibit.message for exhibit in self._exhibits()]
+        message_id = next((text(message, "id") for message in reversed(shown)), None)
         path = f"/c/{quote(self.conversation, safe='')}"
         return self._if_new(Located(path, message_id or None))
 
     def _show(self) -> list[WireEvent]:
         thoughts = messages.paragraphs(messages.thoughts(self._messages.values()))
         events = self._reasoning.update(thoughts)
-        said = self._answer.update(messages.paragraphs(map(messages.prose, self._answers())))
+        said = self._answer.update(messages.paragraphs(shown.parts for shown in self._exhibits()))
         if said:
             events += self._if_new(Status("answering"))
             events += self._if_new(SourcesUpdate(self._answer.numbering.sources))
@@ -221,8 +223,15 @@ class AnswerBuilder:
             return True
         if any(map(messages.is_running, everything[-1:])):
             return False
+        if self._complete and any(map(self._is_last_word, everything[-1:])):
+            return True
         unsaid = answers and answers[-1] is everything[-1] and at(answers[-1], "end_turn") is None
         return bool(messages.images(everything) or (self._complete and unsaid))
+
+    def _is_last_word(self, message: Object) -> bool:
+        """Whether the turn may end on it, with no prose to follow."""
+        ends = messages.ends_turn(message) or messages.starts_research(message)
+        return ends and not messages.is_hidden(message) and bool(self._exhibits())
 
     def _has_only_thought(self) -> bool:
         """Whether the turn closed on a thought, with no tool or other stream to take it further."""
@@ -231,24 +240,23 @@ class AnswerBuilder:
         return is_idle and any(messages.thoughts(last)) and not any(map(messages.is_running, last))
 
     def _render(self) -> Rendering:
-        passages = [
-            Passage(
-                well_formed(join(messages.prose(message))),
-                text(message, "metadata", "model_dil_v2", "fallbackMarkdown"),
-            )
-            for message in self._answers()
-        ]
+        passages = (Passage.of(shown.message, shown.parts) for shown in self._exhibits())
         return render(passages, self._known())
 
+    def _new_remarks(self, rendering: Rendering) -> list[WireEvent]:
+        """These wait for the end, since a widget's text form may come after its marker."""
+        beside = [remark for shown in self._exhibits() for remark in shown.remarks]
+        new = [r for r in dict.fromkeys(beside + rendering.remarks) if r not in self._remarks]
+        self._remarks.update(new)
+        return [*new]
+
     def _settle(self, rendering: Rendering) -> list[WireEvent]:
-        sources = self._if_new(SourcesUpdate(rendering.numbering.sources))
+        sources = self._if_new(SourcesUpdate(rendering.sources))
         return sources + self._answer.settle(rendering)
 
     def _finish(self) -> list[WireEvent]:
         self.over = True
         answers, rendering = self._answers(), self._render()
-        for page in self._known().footnotes:
-            rendering.numbering.number(page)
         thoughts = messages.thoughts(self._messages.values())
         reasoning = render((Passage(well_formed(join(t))) for t in thoughts), References([]))
         images = messages.images(self._messages.values())
@@ -256,6 +264,7 @@ class AnswerBuilder:
             *self._served(next(filter(None, map(messages.model, reversed(answers))), "")),
             *self._reasoning.settle(reasoning),
             *self._settle(rendering),
+            *self._new_remarks(rendering),
             Finished(
                 truncated=any(map(messages.is_cut_short, answers[-1:])),
                 doubtful=self.has_gaps or rendering.lossy or not (rendering.text.strip() or images),

@@ -1,5 +1,6 @@
 """Which requests and responses belong to the turn."""
 
+import re
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -7,14 +8,17 @@ from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.chatgpt.answer_builder import DONE, AnswerBuilder
 from cdpchat_drivers.chatgpt.recording import read_recording
 from cdpchat_drivers.chatgpt.refusals import refusal_in
+from cdpchat_drivers.chatgpt.research import research_in
 from cdpchat_drivers.chatgpt.transports import Transports, frame_in, is_frame
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
 from cdpchat_drivers.recorded import Recording
 from cdpchat_drivers.sse import SseEvent
-from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
+from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Research, WireError
 
 _STRANGERS_BEFORE_GIVING_UP = 3
+# The editor writes the research mode's chip into the prompt.
+_MENTION = re.compile(r"\[[^][\n]{1,60}\]\(app://connector_openai_deep_research\)(?: |&#x20;)?")
 
 
 class ChatGptDecoder(Decoder):
@@ -28,6 +32,8 @@ class ChatGptDecoder(Decoder):
         if (prompt := _prompt_in(body)) is None:
             return Asked(continues=at(body, "action") == "continue")
         parts = [string(part) for part in array(prompt, "content", "parts") if string(part)]
+        if any("deep_research" in string(hint) for hint in array(body, "system_hints")):
+            parts = [_MENTION.sub("", "".join(parts), count=1)]
         attachments = at(prompt, "metadata", "attachments")
         return Asked(
             "".join(parts) or None,
@@ -59,6 +65,9 @@ class ChatGptDecoder(Decoder):
             if self._transports and not self._transports.builder.over:
                 return self._transports.socket(parse_or_none(data))
         return []
+
+    def research_in(self, body: bytes, message_id: str | None) -> Research | None:
+        return research_in(parse_or_none(body), message_id)
 
 
 class _Response:

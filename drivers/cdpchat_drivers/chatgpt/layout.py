@@ -15,6 +15,7 @@ class Marker:
     name: str
     arguments: tuple[str, ...]
     source: str = ""
+    alone: bool = False  # It begins a line, as a widget does and a word in a sentence does not.
 
 
 Piece = str | Marker
@@ -46,6 +47,9 @@ class Layout:
     def inside(self) -> bool:
         return bool(self._open)
 
+    def within(self, name: str) -> bool:
+        return any(component.name == name for component in self._open)
+
     def take(self) -> list[Piece]:
         pieces, self._pieces = self._pieces, []
         return pieces
@@ -73,7 +77,7 @@ class Layout:
     def tag(self, tag: Tag) -> None:
         if tag.opens and len(self._open) < _DEEPEST:
             self._enter(tag)
-        if tag.closes and any(component.name == tag.name for component in self._open):
+        if tag.closes and self.within(tag.name):
             while self._leave() != tag.name:
                 pass
 
@@ -112,14 +116,14 @@ class Layout:
     def _edge(self, name: str) -> None:
         if name in _WITHIN_A_LINE:
             self._put(_WITHIN_A_LINE[name])
-        elif self._in_cell or any(component.name == "list-item" for component in self._open):
+        elif self._in_cell or self.within("list-item"):
             self._space = " "
         else:
             self.end_paragraph()
 
     @property
     def _in_cell(self) -> bool:
-        return any(component.name == "table-cell" for component in self._open)
+        return self.within("table-cell")
 
     def _put(self, piece: Piece) -> None:
         if not piece:

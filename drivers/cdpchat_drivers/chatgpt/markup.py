@@ -1,15 +1,24 @@
-"""From the model's text to Markdown: markers, component tags and maths, everywhere but in code."""
+"""From the model's text to Markdown: markers, directives, tags and maths, except in code."""
 
 import html
 import re
+from collections.abc import Collection
 
+from attrs import evolve
+
+from cdpchat_drivers.chatgpt.directives import closing_at, directive_at, heading
 from cdpchat_drivers.chatgpt.layout import Layout, Marker, Piece
 from cdpchat_drivers.chatgpt.tags import Tag, Unfinished, element_at, end_of_braces, name_at, tag_at
 from cdpchat_drivers.conventions import fence_after
 
-_SPECIAL = re.compile("[\ue200-\ue206【`~\\\\<{\n]")
+_SPECIAL = re.compile(r"[\ue200-\ue206【`~\\<{\n:[]|!(?=\[)|\bsandbox(?=:|\Z)")
 _MARKER = re.compile("\ue200((?:(?!\n\n)[^\ue200\ue201])*+)(\ue201)?")
-_OLD_MARKER = re.compile(r"【[\w:]{0,20}(?:†[^】\n]{0,80}(】)?)?")
+_PAYLOAD = re.compile("\ue200(\\w+)\ue202{")
+_OLD_MARKER = re.compile(r"【(?:\{\"?(\w*)[^】\n]{0,300}(】)?|[\w:]{0,20}(?:†[^】\n]{0,80}(】)?)?)")
+_LABEL = re.compile(r"!?\[((?:[^][\n\ue200]|\[[^][\n]{0,80}\]){0,200}+)(\]\(?<?)?")
+_SANDBOX = "sandbox:/"
+_TARGET = re.compile(r"((?:[^()<>\n\"]|\([^()\n]*\))++)>?(?: ?\"[^\"\n]*\")?\)")
+_BARE_TARGET = re.compile(r"[^\s<>`\"()*\ue200]*")
 _PRIVATE = re.compile("[\ue200-\ue206]")
 _RUN = re.compile(r"`+|~+")
 _LINE_OPENING = re.compile(r"[\s>*+\-\d.)]*")
@@ -23,6 +32,12 @@ _COMPONENTS = re.compile(
 )
 # These are HTML's too, and prose about HTML can name them.
 _AMBIGUOUS = ("title", "caption", "table", "col")
+# With nothing inside them, these show nothing that could be missed.
+_DECORATION = re.compile(
+    r"box|row|col|grid|card|text|title|caption|badge|icon|favicon|divider|spacer|hr|button"
+    r"|list-item|table-(row|cell)"
+)
+_DATA = ("content", "data", "options", "items", "rows")
 _LONGEST_CONSTRUCT = 16_384
 
 
@@ -30,13 +45,15 @@ class Rewriter:
     """Rewrites ChatGPT's own markup as Markdown and `Marker`s.
 
     It takes text in pieces, and holds back whatever may be the start of some markup.
+    `components` names the tags that are known to be the site's, beyond the usual ones. With None,
+    a capitalised tag that begins a line and closes itself is taken for one.
     """
 
-    def __init__(self, *, escaped: bool = False) -> None:
+    def __init__(self, *, escaped: bool = False, components: Collection[str] | None = None) -> None:
         self.lossy = False
         """Something was left out that only the page can work out, such as a loop."""
         self.strangers: set[str] = set()
-        """How each tag that was left as prose begins. Some may be components new to us."""
+        """The names of the tags that were left as prose. Some may be components new to us."""
         self._escaped = escaped  # All punctuation has a backslash, so `\(` opens no formula.
         self._layout = Layout()
         self._held = ""
@@ -46,10 +63,15 @@ class Rewriter:
         self._span = ""
         self._in_code_block = False
         self._templates = 0
+        self._components = components
+        self._directives = 0
+        self._empty_directive = ""  # The name of one that has shown nothing so far.
+        self._in_payload = False
+        self._after_word = False
 
     def feed(self, more: str, *, final: bool = False) -> list[Piece]:
         text, at = self._held + more, 0
-        while special := _SPECIAL.search(text, at):
+        while special := _SPECIAL.search(text, at := self._skip_payload(text, at)):
             self._write(text[at : special.start()])
             at = special.start()
             # A newline is common, and needs to see no further than the end of a code block.
@@ -68,6 +90,13 @@ class Rewriter:
             self._end_code_block()
         return self._layout.take()
 
+    def _skip_payload(self, text: str, at: int) -> int:
+        if not self._in_payload:
+            return at
+        end = text.find("\ue201", at)
+        self._in_payload = end < 0
+        return len(text) if end < 0 else end + 1
+
     def _read(self, text: str) -> int:
         """Deal with what `text` starts with, and say how long that is."""
         first = text[0]
@@ -84,9 +113,21 @@ class Rewriter:
                 return len(text) - len(rest) + len(_CODE_END)
             if _CODE_END.startswith(rest):
                 raise Unfinished
+        in_directive = first == "\n" and self._directives and not self._fence
+        if in_directive and (end := closing_at(text, final=self._final)):
+            return self._close_directive(end)
         if first == "\n" or self._fence or self._span:
             return self._literal(first)
-        readers = {"\\": self._escape, "<": self._tag, "{": self._braces, "【": self._old_marker}
+        readers = {
+            "\\": self._escape,
+            "<": self._tag,
+            "{": self._braces,
+            "【": self._old_marker,
+            ":": self._directive,
+            "[": self._file_link,
+            "!": self._file_link,
+            "s": self._file_address,
+        }
         return readers[first](text) or self._literal(first)
 
     def _give_up(self, text: str) -> int:
@@ -105,6 +146,10 @@ class Rewriter:
             self._line_start, self._span = True, ""
         elif self._line_start:
             self._line_start = isinstance(piece, str) and bool(_LINE_OPENING.fullmatch(piece))
+        if piece:
+            self._after_word = isinstance(piece, str) and piece[-1].isalnum()
+        if not isinstance(piece, str) or piece.strip():
+            self._empty_directive = ""
         if piece and not self._templates:
             self._layout.write(piece)
 
@@ -113,20 +158,84 @@ class Rewriter:
         assert match
         if match[2]:
             name, *arguments = match[1].split("\ue202")
-            self._write(Marker(name, tuple(arguments), match[0]))
+            self._write(Marker(name, tuple(arguments), match[0], self._line_start))
         elif match.end() == len(text) and not self._final:
             raise Unfinished
+        elif payload := _PAYLOAD.match(text):  # It is too long to hold, or has a blank line.
+            self._write(Marker(payload[1], ()))
+            self._in_payload = True
         return match.end()
 
     def _old_marker(self, text: str) -> int:
         match = _OLD_MARKER.match(text)
         assert match
-        if match[1]:
-            self._write(Marker("cite", (), match[0]))
+        if match[3] or (match[1] and match[2]):
+            self._write(Marker(match[1] or "cite", (), match[0]))
             return match.end()
         if match.end() == len(text):
             raise Unfinished
         return 0
+
+    def _directive(self, text: str) -> int:
+        if self._after_word:
+            return 0
+        directive = directive_at(text, line_start=self._line_start, final=self._final)
+        if directive is None:
+            return 0
+        if directive.surrounds:
+            self._directives += 1
+            self._write_heading(heading(directive.attributes, directive.label))
+            if directive.holds_more:
+                self._write(Marker(directive.name, ()))
+            else:
+                self._empty_directive = directive.name
+        elif re.search("reference|citation", directive.name.lower()) and text[1] != ":":
+            pass  # What is left of a citation, with no page to it.
+        elif directive.label and not self._line_start:
+            self._write(directive.label)
+        else:
+            self._write(Marker(directive.name, ()))
+        return directive.end
+
+    def _close_directive(self, end: int) -> int:
+        self._directives -= 1
+        if self._empty_directive:
+            self._write(Marker(self._empty_directive, ()))
+        self._layout.end_paragraph()
+        return end
+
+    def _write_heading(self, paragraphs: list[str]) -> None:
+        self._layout.end_paragraph()
+        for paragraph in paragraphs:
+            self._write(_PRIVATE.sub("", paragraph))
+            self._layout.end_paragraph()
+
+    def _file_link(self, text: str) -> int:
+        label = _LABEL.match(text)
+        assert label
+        rest = text[label.end() :]
+        opened = "(" in (label[2] or "")
+        if not rest or (opened and _SANDBOX.startswith(rest)):
+            raise Unfinished
+        if not (opened and rest.startswith(_SANDBOX)):
+            return 0
+        if target := _TARGET.match(rest):
+            self._write(Marker("url", (_PRIVATE.sub("", label[1]), target[1].strip())))
+            return label.end() + target.end()
+        if "\n" not in rest:
+            raise Unfinished
+        return 0
+
+    def _file_address(self, text: str) -> int:
+        match = _BARE_TARGET.match(text)
+        assert match
+        address = match[0].rstrip(".,;:!?")
+        is_address = address.startswith(_SANDBOX) and address != _SANDBOX
+        if match[0] == text and not self._final and (is_address or _SANDBOX.startswith(text)):
+            raise Unfinished
+        if is_address:
+            self._write(Marker("url", ("", address)))
+        return len(address) if is_address else 0
 
     def _code_mark(self, text: str) -> int:
         match = _RUN.match(text)
@@ -150,7 +259,7 @@ class Rewriter:
             self._write(text[:2] if self._line_start else text[1])
             return 2
         if self._escaped or text[1] not in _MATHS:
-            return self._literal(text[:2]) if text[1] in "\\`<{" else 0
+            return self._literal(text[:2]) if text[1] in "\\`<{[:" else 0
         closing, fence = _MATHS[text[1]]
         end = re.search(r"(?<!\\)(?:\\\\)*+" + re.escape(closing), text)
         tex = text[2 : end.end() - 2] if end else text
@@ -174,6 +283,7 @@ class Rewriter:
                 return 0
             self._write(_PRIVATE.sub("", text[2 : end - 2]))
         elif re.match(r"\{#(each|if)\b", text):
+            self._write(Marker("interactive", ()))
             self._templates += 1
             self.lossy = True
         elif self._templates and re.match(r"\{/(each|if)\}", text):
@@ -187,9 +297,11 @@ class Rewriter:
         inside = self._layout.inside
         if not name or name == "br":
             return 0
-        tag = tag_at(text, 0) if inside or _COMPONENTS.fullmatch(name) else None
-        if tag is None or not (inside or self._is_component(tag, text)):
-            self.strangers.add(text[: text.index(name) + len(name)])
+        known = inside or name in (self._components or ()) or (name == "svg" and self._line_start)
+        guessed = self._components is None and self._line_start and name[0].isupper()
+        tag = tag_at(text, 0) if known or guessed or _COMPONENTS.fullmatch(name) else None
+        if tag is None or not (known or self._is_component(tag, text)):
+            self.strangers.add(name)
             return 0
         if self._templates:
             pass
@@ -198,11 +310,30 @@ class Rewriter:
         elif name == "CodeBlock":
             self._start_code_block(tag, text[tag.end :])
         else:
-            self.lossy |= any(key in tag.attributes for key in ("data", "options", "content"))
-            self._layout.tag(tag)
+            self._component(tag)
         return tag.end
 
+    def _component(self, tag: Tag) -> None:
+        """Its children are read in their turn. This accounts for what is in the tag itself."""
+        given, in_drawing = tag.attributes, self._layout.within("svg")
+        data = [given[key] for key in _DATA if key in given]
+        childless = tag.opens and tag.closes
+        if tag.name == "WritingBlock" and tag.opens:
+            self._write_heading(heading({key: html.unescape(v) for key, v in given.items()}))
+        self._layout.tag(evolve(tag, closes=False) if childless else tag)
+        if in_drawing or not tag.opens:
+            pass
+        elif data or tag.name == "svg" or (childless and not _DECORATION.fullmatch(tag.name)):
+            self.lossy = True
+            self._write(Marker(tag.name, tuple(data[:1])))
+        elif childless and tag.name in ("text", "title", "caption", "badge"):
+            self._write(_PRIVATE.sub("", given.get("value") or given.get("label", "")))
+        if childless:
+            self._layout.tag(evolve(tag, opens=False))
+
     def _is_component(self, tag: Tag, text: str) -> bool:
+        if not _COMPONENTS.fullmatch(tag.name):
+            return tag.opens and tag.closes
         if tag.name in _INLINE:
             return any(key.startswith(_INLINE[tag.name]) for key in tag.attributes)
         if not tag.opens or tag.closes or tag.attributes:

@@ -1,5 +1,6 @@
 """The messages of a turn, and which of them the user sees."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
@@ -8,6 +9,7 @@ from cdpchat_drivers.live_text import Part
 from cdpchat_drivers.loose_json import Object, array, at
 
 _PARAGRAPH = "\n\n"
+_RESEARCH = re.compile(r"research_kickoff|deep[ _-]research", re.IGNORECASE)
 
 
 def role(message: object) -> str:
@@ -16,12 +18,12 @@ def role(message: object) -> str:
 
 def is_prompt(message: object) -> bool:
     kind = text(message, "content", "content_type")
-    return role(message) == "user" and not _is_hidden(message) and not kind.endswith("context")
+    return role(message) == "user" and not is_hidden(message) and not kind.endswith("context")
 
 
 def answers(messages: Iterable[Object]) -> list[Object]:
     """Those that make up the answer. A merged message stands for its fragments."""
-    shown = [m for m in messages if _is_prose(m) and not _is_hidden(m) and not _is_preamble(m)]
+    shown = [m for m in messages if _is_prose(m) and not is_hidden(m) and not _is_preamble(m)]
     ids = {text(m, "id") for m in shown} - {""}
     merged = {text(i) for m in shown for i in array(m, "metadata", "source_message_ids")}
     return [
@@ -70,7 +72,7 @@ def images(messages: Iterable[Object]) -> int:
         {
             text(piece, "asset_pointer")
             for message in messages
-            if role(message) != "user" and not _is_hidden(message) and not is_running(message)
+            if role(message) != "user" and not is_hidden(message) and not is_running(message)
             for piece in array(message, "content", "parts")
             if text(piece, "content_type") == "image_asset_pointer"
             if role(message) == "assistant"
@@ -98,10 +100,18 @@ def is_cut_short(message: object) -> bool:
     return partial or reason in ("max_tokens", "interrupted", "content_filter")
 
 
-def writes_elsewhere(message: object) -> bool:
-    """Whether it starts a research report or a canvas, which the page shows in its own frame."""
-    names = text(message, "recipient") + text(message, "metadata", "invoked_resource", "app_name")
-    return any(word in names.lower() for word in ("research", "canmore"))
+def starts_research(message: object) -> bool:
+    metadata = at(message, "metadata")
+    app = at(metadata, "chatgpt_sdk")
+    names = [
+        text(message, "recipient"),
+        *(text(metadata, "invoked_resource", key) for key in ("app_name", "resource_uri")),
+        *(text(app, key) for key in ("html_asset_pointer", "attribution_id")),
+    ]
+    # Where no app is named, the shape of the state tells.
+    state = text(app, "widget_state")
+    planned = '"status"' in state and ('"plan"' in state or '"report_message"' in state)
+    return bool(_RESEARCH.search(" ".join(names))) or (planned and not any(names[1:]))
 
 
 def turn_in(conversation: object, prompt_id: str | None) -> list[Object]:
@@ -111,6 +121,18 @@ def turn_in(conversation: object, prompt_id: str | None) -> list[Object]:
     if not starts:
         return line if prompt_id is None else []
     return list(takewhile(lambda message: not is_prompt(message), line[starts[-1] + 1 :]))
+
+
+def turn_around(conversation: object, message_id: str | None) -> list[Object]:
+    """The turn that holds a message, or the last turn if none is named."""
+    if message_id is None:
+        return turn_in(conversation, None)
+    turns: list[list[Object]] = [[]]
+    for message in _line_of(conversation):
+        if is_prompt(message):
+            turns.append([])
+        turns[-1].append(message)
+    return next((turn for turn in turns if any(text(m, "id") == message_id for m in turn)), [])
 
 
 def _line_of(conversation: object) -> list[Object]:
@@ -128,7 +150,7 @@ def _line_of(conversation: object) -> list[Object]:
     return [message for message in listed if isinstance(message, dict)]
 
 
-def _is_hidden(message: object) -> bool:
+def is_hidden(message: object) -> bool:
     return at(message, "metadata", "is_visually_hidden_from_conversation") is True
 
 

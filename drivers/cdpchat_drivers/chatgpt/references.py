@@ -5,14 +5,19 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
+from cdpchat_drivers.chatgpt.blocks import Block, generated_file, note
 from cdpchat_drivers.chatgpt.layout import Marker
 from cdpchat_drivers.chatgpt.patches import text
+from cdpchat_drivers.chatgpt.widgets import described, text_form
 from cdpchat_drivers.events import Source
 from cdpchat_drivers.loose_json import Object, array, at, parse_or_none, string
 from cdpchat_drivers.markdown.citations import without_tracking
 from cdpchat_drivers.markdown.inline import destination
 
-_PICTURES = ("i", "image_group", "image")
+_PICTURES = re.compile(r"i|img|(Async)?Image\w*|image\w*")
+_FURNITURE = re.compile(
+    r"hidden|attribution|file|sources_footnote|\w*(cite|citation|webpage|follow_?up|suggest)\w*"
+)
 _PRIVATE = re.compile("[\ue200-\ue206]")
 _REF = re.compile(r"turn\d+[a-z_]+\d+")
 
@@ -22,6 +27,8 @@ class References:
 
     def __init__(self, messages: Iterable[Object]) -> None:
         self.footnotes: list[Source] = []
+        self.unplaced: list[Block] = []
+        """Widgets that have no marker, which the page puts after the text."""
         self._by_ref: dict[str, Source] = {}
         self._by_marker: dict[str, object] = {}
         self._guessed: dict[str, Source] = {}
@@ -38,14 +45,42 @@ class References:
         items = array(reference, "items") or array(reference, "fallback_items") or [reference]
         return named + [page for item in items for page in _group(item)]
 
+    def explains(self, marker: Marker) -> bool:
+        """Whether no more is to be learnt about it. What a ref stands for may come late."""
+        refers = _REF.search(" ".join(marker.arguments))
+        return not refers or marker.source in self._by_marker or bool(self.cited_by(marker))
+
     def alternative(self, marker: Marker) -> str:
         return _PRIVATE.sub("", text(self._by_marker.get(marker.source), "alt"))
 
+    def widget(self, marker: Marker) -> str | Block:
+        """Whatever else a marker stands for: as text if it has that form, or else as a note."""
+        reference, alt = self._by_marker.get(marker.source), self.alternative(marker).strip()
+        kind, name = text(reference, "type"), marker.name
+        given = parse_or_none(marker.arguments[0]) if marker.arguments else None
+        if name == "genui" and isinstance(given, dict) and len(given) == 1:
+            [(name, given)] = given.items()
+        name = text(reference, "data", "widget_type") or name
+        content = at(reference, "data", "content") or at(given, "content") or given
+        if form := text_form(name, content):
+            return Block(form)
+        if kind in ("hidden", "alt_text") or _FURNITURE.fullmatch(name):
+            return alt
+        if _PICTURES.fullmatch(name):
+            return note("pictures from the web", "IMAGE_NOT_CAPTURED")
+        if alt and not marker.alone and "\n" not in alt:
+            return alt
+        missing = note(described(name))
+        return evolve(missing, text=f"{alt}\n\n{missing.text}".lstrip())
+
     def _add(self, reference: object) -> None:
-        if text(reference, "type") == "sources_footnote":
+        kind = text(reference, "type")
+        if kind == "sources_footnote":
             self.footnotes += _pages(array(reference, "sources"))
         elif matched := text(reference, "matched_text").strip():
             self._by_marker[matched] = reference
+        elif kind and not _FURNITURE.fullmatch(kind):
+            self.unplaced.append(note(described(kind)))
         for item in [*array(reference, "items"), reference]:
             # An item lists its own ref first, and then those of the sites that support it.
             if pages := _group(item):
@@ -63,25 +98,36 @@ class Numbering:
     def sources(self) -> list[Source]:
         return list(self._sources.values())
 
+    def sources_with(self, more: Iterable[Source]) -> list[Source]:
+        longer = Numbering()
+        for page in (*self.sources, *more):
+            longer.number(page)
+        return longer.sources
+
     def number(self, page: Source) -> int:
         key = page.url.rstrip("/")
         return self._sources.setdefault(key, evolve(page, index=len(self._sources) + 1)).index
 
-    def write(self, marker: Marker, references: References) -> str | None:
-        """None if the pages that it refers to are not known, or not yet."""
+    def write(self, marker: Marker, references: References) -> str | Block | None:
+        """None for a citation whose pages are not known, or not yet."""
         pages = references.cited_by(marker)
         label, *rest = marker.arguments or ("",)
         if marker.name == "cite":
             return "".join(f"[{n}]" for n in dict.fromkeys(map(self.number, pages))) or None
-        if marker.name.endswith("entity"):
-            return "".join(string(name) for name in array(parse_or_none(label))[1:2])
+        if marker.name.endswith("entity") and (names := array(parse_or_none(label))[1:2]):
+            return string(names[0])
         if marker.name in ("url", "link_title", "video"):
-            urls = [url for url in rest if "://" in url] + [page.url for page in pages]
-            return _link(label, urls[0]) if urls else label
+            if rest and rest[0].startswith("sandbox:"):
+                return generated_file(label, rest[0])
+            if urls := [url for url in rest if "://" in url] + [page.url for page in pages]:
+                return _link(label, urls[0])
+            if marker.name != "video":
+                return label
         if marker.name == "navlist":
             links = dict.fromkeys(f"- {_link(page.title, page.url)}" for page in pages)
-            return "\n".join(links) or references.alternative(marker) or None
-        return "" if marker.name in _PICTURES else references.alternative(marker)
+            if listed := "\n".join(links) or references.alternative(marker):
+                return listed
+        return references.widget(marker)
 
 
 def _found(metadata: object) -> Iterator[object]:

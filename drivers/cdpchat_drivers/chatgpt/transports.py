@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 
-from cdpchat_drivers.chatgpt import messages, refusals, topic
+from cdpchat_drivers.chatgpt import messages, refusals, research, topic
 from cdpchat_drivers.chatgpt.answer_builder import ASYNC_DONE, DONE, AnswerBuilder
 from cdpchat_drivers.chatgpt.patches import is_delta
 from cdpchat_drivers.events import WireEvent
@@ -59,6 +59,8 @@ class Transports:
         if string(conversation, "status") == "FAILURE":
             return self.builder.refuse(refusals.FAILED)
         stored = messages.turn_in(conversation, self._prompt_id)
+        if report := research.report_in(stored):
+            stored = [report]  # The rest is a plan and an acknowledgement.
         # A copy taken while patches still come would be behind them.
         if self._leader is not None and not messages.hold_an_ending(stored):
             return []
