@@ -101,7 +101,13 @@ function comparable(text) {
   return text.slice(0, end).replaceAll("\u00a0", " ");
 }
 
-const holds = (box, text) => comparable(textOf(box)) === comparable(text);
+// A tool's chip stands in the text, and comes with a space of its own.
+const hasChip = (box) => [...box.querySelectorAll('[contenteditable="false"]')].some((chip) => chip.textContent.trim());
+
+function holds(box, text) {
+  const [held, meant] = [textOf(box), text].map(comparable);
+  return held === meant || (meant !== "" && hasChip(box) && held.trim() === meant.trim());
+}
 
 /** The ways to get this text into this editor, best first. */
 function insertionsFor(box, text) {

@@ -4,10 +4,12 @@ import { keymap } from "prosemirror-keymap";
 import { Schema } from "prosemirror-model";
 import { EditorState } from "prosemirror-state";
 import { EditorView } from "prosemirror-view";
+import { t } from "../web/labels.js";
 import { faults } from "../web/settings.js";
 
 const LONGEST_PASTE = 5000;
 const LITERAL = "data-prompt-literal-paste";
+const RESEARCH = "app://connector_openai_deep_research";
 
 const schema = new Schema({
   nodes: {
@@ -27,6 +29,13 @@ const schema = new Schema({
       atom: true,
       parseDOM: [{ tag: "span.pill" }],
       toDOM: () => ["span", { class: "pill", "data-inline-selection-pill": "", "data-id": "search" }, "Web search"],
+    },
+    mention: {
+      group: "inline",
+      inline: true,
+      atom: true,
+      parseDOM: [{ tag: "span[app-mention-path]" }],
+      toDOM: () => ["span", { "app-mention-path": RESEARCH }, t("Deep research")],
     },
   },
   marks: {
@@ -74,6 +83,7 @@ export function proseMirror(mount, { escapes, pill, onChange, onEnter, onLongPas
       let line = "";
       block.forEach((node) => {
         const text = node.type.name === "hard_break" ? "\n" : (node.text ?? "");
+        if (node.type.name === "mention") line += `[$deep-research](${RESEARCH})`;
         line += escapes && !node.marks.length ? text.replace(/[\\*_`[\]]/g, "\\$&") : text;
       });
       lines.push(line);
@@ -81,5 +91,15 @@ export function proseMirror(mount, { escapes, pill, onChange, onEnter, onLongPas
     return lines.join("\n");
   }
 
-  return { read, write, serialize, hasPill: () => Boolean(mount.querySelector(".pill")) };
+  // The chip goes where the caret is, with a space after it.
+  function mention() {
+    const { tr, selection } = view.state;
+    view.dispatch(tr.insert(selection.to, [schema.node("mention"), schema.text(" ")]));
+  }
+
+  const hints = () => [
+    ...(mount.querySelector(".pill") ? ["search"] : []),
+    ...(mount.querySelector("[app-mention-path]") ? ["plugin:connector_openai_deep_research"] : []),
+  ];
+  return { read, write, serialize, mention, hints };
 }

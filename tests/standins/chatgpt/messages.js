@@ -31,6 +31,7 @@ export function contentOf(messages) {
     text: (answer?.content.parts[0] ?? "").replace(/\ue200([^\ue201]*)\ue201?/g, "<Cite $1/>"),
     reasoning: shown.find(({ content }) => content.thoughts)?.content.thoughts[0].content ?? "",
     sources: shown.flatMap(({ metadata }) => metadata.search_result_groups?.[0].entries ?? []),
+    app: shown.some(({ metadata }) => metadata.chatgpt_sdk),
     images: shown.flatMap(({ content }) => content.parts?.[0].asset_pointer?.split("//")[1] ?? []),
   };
 }

@@ -9,6 +9,7 @@ import { attachments } from "./files.js";
 import "./page.css";
 import { picker } from "./picker.js";
 import * as shell from "./shell.js";
+import { tools } from "./tools.js";
 import { API, poll, Reply, storedTurns } from "./transport.js";
 
 const layout = settings.layout === "classic" ? classic : shell;
@@ -44,6 +45,7 @@ const editor = proseMirror($(".editor"), {
   onEnter: submit,
   onLongPaste: (file) => files.add(file),
 });
+tools($(".bar .row > button"), { temporary: query.has("temporary-chat"), onResearch: editor.mention });
 $(".editor").addEventListener("focus", () => post(`${API}/f/conversation/prepare`, {}));
 const controls = Object.fromEntries(
   Object.entries(layout.controls).map(([name, html]) => [name, element(html)]),
@@ -84,7 +86,7 @@ async function send(turn) {
     messages: [{ id: turn.promptId, author: { role: "user" }, content, metadata }],
     conversation_id: conversation,
     history_and_training_disabled: temporary || undefined,
-    system_hints: editor.hasPill() ? ["search"] : [],
+    system_hints: editor.hints(),
     ...chosen(),
   };
   const provisional = layout === shell ? "local-chatgpt" : "WEB";

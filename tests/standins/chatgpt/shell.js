@@ -3,10 +3,12 @@ import { element, escape, fill } from "../web/dom.js";
 import { t } from "../web/labels.js";
 import { markdownRenderer } from "../web/markdown.js";
 import { settings } from "../web/settings.js";
+import { cards, withoutLinks } from "./cards.js";
 import { alert, button, CITATION, citing, pictures } from "./markup.js";
 
 const PRIMARY = 'class="bg-composer-primary"';
 const STYLE = 'data-markdown-text-style="assistant-message"';
+const APP = '<iframe title="internal://deep-research" src="https://app.web-sandbox.oaiusercontent.com/frame"></iframe>';
 
 export const page = `
   <div data-app-shell-active-page="true"><div class="thread-scroll-container thread"></div>
@@ -75,8 +77,8 @@ export function drawTurn(turn, index) {
   if (turn.text) {
     const heading = '<h4 data-conversation-role="assistant" class="sr-only">ChatGPT</h4>';
     fill(slot, `<div ${unit("assistant")}>${heading}<div ${STYLE}></div></div>`);
-    fill(slot.firstChild.lastChild, render(turn.text, turn.sources));
+    fill(slot.firstChild.lastChild, render(withoutLinks(turn.text), turn.sources));
   }
-  fill(images, pictures(turn));
+  fill(images, pictures(turn) + (over ? cards(turn) : "") + (turn.app ? APP : ""));
   fill(after, alert(turn) + (over ? button("Copy") + button("Stop") : ""));
 }

@@ -4,13 +4,16 @@
 `hidden_copy`, `stuck_in_progress`, `busy_mark_delay_s`, `efforts` and `unmarked_guest`.
 """
 
+import mimetypes
+from urllib.parse import urlencode
+
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from ..account import Features, File
 from ..standin import StandIn
 from ..streaming import Stream
-from . import socket
+from . import research, socket
 from .wire import Encoder
 
 API = "/backend-api"
@@ -21,9 +24,9 @@ _EFFORTS = {None: "instant", "standard": "medium", "extended": "high", "max": "e
 class ChatGPT(StandIn):
     name = "chatgpt"
     host = "chatgpt.com"
-    extra_hosts = ("ws.chatgpt.com",)
+    extra_hosts = ("ws.chatgpt.com", "app.web-sandbox.oaiusercontent.com")
     features = Features(
-        modes=("search", *_EFFORTS.values()),
+        modes=("research", "search", *_EFFORTS.values()),
         temporary=True,
         images=True,
         saves_model=True,
@@ -36,6 +39,10 @@ class ChatGPT(StandIn):
         self.hands_off = False
         # False: a broken stream cannot be resumed, and the page reads the conversation instead.
         self.resumes = True
+        # Asked for research, it answers as in any turn, as it does with a question of its own.
+        self.clarifies = False
+        # The bytes of generated files, by name. Any other file has expired.
+        self.sandbox = {}
         self.guest_sends = 0
         self._encoders = {}
 
@@ -49,6 +56,8 @@ class ChatGPT(StandIn):
             Route(f"{API}/f/conversation/resume", self._resume, methods=["POST"]),
             Route(f"{API}/stop_conversation", self._stop, methods=["POST"]),
             Route(f"{API}/conversation/{{id}}/stream_status", self._status),
+            Route(f"{API}/conversation/{{id}}/interpreter/download", self._find_file),
+            Route("/frame", self._nothing),
             Route(f"{API}/conversations/{{id}}", self._conversation),
             Route(f"{API}/files", self._upload, methods=["POST"]),
             Route(f"{API}/estuary/content", self._content),
@@ -65,14 +74,18 @@ class ChatGPT(StandIn):
     async def _send(self, request):
         body = await request.json()
         (prompt,) = body["messages"]
+        hints = ["research" if hint == research.HINT else hint for hint in body["system_hints"]]
         generation = self.accept(
-            prompt["content"]["parts"][-1],
+            prompt["content"]["parts"][-1].replace(research.MENTION, "", "research" in hints),
             body.get("conversation_id"),
             model=body["model"],
-            modes=[_EFFORTS[body.get("thinking_effort")], *body["system_hints"]],
+            modes=[_EFFORTS[body.get("thinking_effort")], *hints],
             temporary=body.get("history_and_training_disabled", False),
             files=self.uploads.files(f["id"] for f in prompt["metadata"].get("attachments", [])),
         )
+        if "research" in hints and not self.clarifies:
+            self._encoders[generation.id] = app = research.ResearchEncoder(generation, prompt["id"])
+            return Response(app.acknowledgement(), media_type=EVENT_STREAM)
         encoder = Encoder(generation, prompt["id"], components=self.options.get("components"))
         self._encoders[generation.id] = encoder
         if self.hands_off:
@@ -104,7 +117,18 @@ class ChatGPT(StandIn):
         upload = self.uploads.receive(File(request.query_params["name"], await request.body()))
         return JSONResponse({"file_id": upload.id if await upload.settled() else None})
 
+    async def _find_file(self, request):
+        name = request.query_params["sandbox_path"].rpartition("/")[2]
+        if name not in self.sandbox:
+            return JSONResponse({"status": "error", "error_code": "ace_pod_expired"})
+        url = (
+            f"https://{self.host}{API}/estuary/content?{urlencode({'fn': name, 'sig': 'made-up'})}"
+        )
+        return JSONResponse({"status": "success", "download_url": url, "file_name": name})
+
     async def _content(self, request):
+        if name := request.query_params.get("fn"):
+            return Response(self.sandbox[name], media_type=mimetypes.guess_type(name)[0])
         return RedirectResponse(f"/generated/{request.query_params['id']}")
 
     async def _guest_send(self, request):
