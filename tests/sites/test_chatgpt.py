@@ -9,6 +9,8 @@ from tests.standins import Drop, Flicker, Gate, Handoff, Pause, Source, Sources,
 
 PAGES = [Source("Tides", "https://tides.example/a"), Source("Moon", "https://moon.example/b")]
 RICH = "**Bold**, *slanted* and `a_b`.\n\n---\n\n```python\nif a:\n\n    b()\n```"
+TIDES = b"day,height\n1,2.5\n"
+BINARY = bytes(range(256)) * 4000
 
 
 @pytest.fixture
@@ -178,3 +180,37 @@ async def test_search_is_never_lost_with_a_draft(chat, chatgpt):
         assert (error.sent, chatgpt.prompts) == ("no", [])
     else:
         assert "search" in chatgpt.messages[0].modes
+
+
+def link(name):
+    return f"[Download {name}](sandbox:/mnt/data/{name})"
+
+
+@both_ways
+async def test_files_come_by_their_download_buttons(chat, chatgpt, capture):
+    chatgpt.sandbox = {"tides.csv": TIDES, "moon.zip": BINARY}
+    chatgpt.reply(f"Here: {link('tides.csv')}", f" and {link('moon.zip')}")
+
+    answer = await chat.ask("chatgpt", "Tabulate", timeout_s=60)
+
+    assert [(file.name, file.media_type, file.data) for file in answer.files] == [
+        ("tides.csv", "text/csv", TIDES),
+        ("moon.zip", "application/zip", BINARY),
+    ]
+    assert (answer.capture, codes(answer), chatgpt.stray_presses) == (capture, [], [])
+    if capture == "wire":
+        assert answer.text == "Here: [File: tides.csv] and [File: moon.zip]"
+
+
+async def test_an_expired_file_is_named_in_a_warning(chat, chatgpt):
+    chatgpt.sandbox = {"tides.csv": TIDES}
+    chatgpt.reply(link("tides.csv"))
+    chatgpt.reply(f"{link('gone.csv')} and {link('tides.csv')}")
+
+    first = await chat.ask("chatgpt", "Tabulate", timeout_s=60)
+    answer = await chat.ask("chatgpt", "Again", session=first.session, timeout_s=90)
+
+    (warning,) = answer.warnings
+    assert (answer.state, warning.code) == ("complete", "FILE_NOT_CAPTURED")
+    assert ("gone.csv" in warning.message, "tides.csv" in warning.message) == (True, False)
+    assert [file.data for file in answer.files] == [TIDES]
