@@ -187,7 +187,9 @@ def link(name):
 
 
 @both_ways
-async def test_files_come_by_their_download_buttons(chat, chatgpt, capture):
+@pytest.mark.parametrize("language", ["en", matrix("ja")])
+async def test_files_come_by_their_download_buttons(chat, chatgpt, capture, language):
+    chatgpt.faults.language = language
     chatgpt.sandbox = {"tides.csv": TIDES, "moon.zip": BINARY}
     chatgpt.reply(f"Here: {link('tides.csv')}", f" and {link('moon.zip')}")
 

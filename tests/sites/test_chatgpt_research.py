@@ -6,7 +6,6 @@ import cdpchat
 from tests.library.support import codes, failure
 from tests.selection import matrix
 from tests.standins import Fail, Gate, Source, Sources, Thinking
-from tests.standins.chatgpt.research import ACKNOWLEDGEMENT
 
 PAGES = [Source("Tides", "https://tides.example/a"), Source("Moon", "https://moon.example/b")]
 REPORT = "# Tides\n\nThe moon[1] pulls[2]."
@@ -44,7 +43,8 @@ async def test_the_report_is_the_answer_and_other_turns_run_meanwhile(chat, chat
     answer = turn.answer
     assert (answer.state, answer.text, codes(answer)) == ("complete", REPORT, [])
     assert [(s.index, s.url) for s in answer.sources] == [(1, PAGES[0].url), (2, PAGES[1].url)]
-    assert ACKNOWLEDGEMENT not in repr(seen)
+    texts = [e.text for e in seen if isinstance(e, cdpchat.TextDelta | cdpchat.TextReplace)]
+    assert texts == [REPORT]
     assert (other.text, chatgpt.prompts) == ("Echo: Meanwhile", [PROMPT, "Meanwhile"])
     assert ["research" in message.modes for message in chatgpt.messages] == [True, False]
     assert chatgpt.stray_presses == []
@@ -56,10 +56,9 @@ async def test_a_second_client_collects_the_report(chat, chatgpt, cdp_url, home)
     async with cdpchat.connect(cdp_url=cdp_url, home=home) as first:
         turn = await first.start("chatgpt", "Why tides?", **RESEARCH)
         await until_progress(aiter(turn), "Read the tables")
-        turn_id = turn.id
-    gate.open()
+        gate.open()
 
-    answer = await chat.result(turn_id)
+        answer = await chat.result(turn.id)
 
     assert (answer.state, answer.text, len(answer.sources)) == ("complete", REPORT, 2)
     assert (chatgpt.prompts, chatgpt.stops) == (["Why tides?"], [])

@@ -30,6 +30,12 @@ class Chooser:
         self._temporary_pressed = False
         self._switches = switches
 
+    @property
+    def may_write_in_box(self) -> bool:
+        """Whether a mode may show as a chip in the message box, with a space beside it."""
+        modes = (switch for name, switch in self._switches.items() if name != "temporary")
+        return any(switch.item and switch.shows for switch in modes)
+
     async def settle(self) -> None:
         """Go round until nothing needed changing: one choice, or the page, may undo another."""
         if not (self._turn.request.choices.model or self._switches):

@@ -45,6 +45,8 @@ class Sender:
         if self._tab.page.state.guessed:
             self._turn.do_without("page.composer")
         await self._refuse_strange_files()
+        if self._chooser.may_write_in_box:
+            await self._composer.clear()  # Or the chip would land in the user's draft.
         await self._chooser.settle()
         for attachment in self._turn.request.payload.attachments:
             await self.uploads.add(attachment)

@@ -1,7 +1,6 @@
 // Generated files. A link in the text is a button with no address, and each file has a card.
 import { escape } from "../web/dom.js";
 import { t } from "../web/labels.js";
-import { post } from "../web/settings.js";
 import { button } from "./markup.js";
 import { API } from "./transport.js";
 
@@ -18,12 +17,14 @@ export function cards({ text, id }) {
   return [...paths].map((path) => card(path)).join("");
 }
 
-addEventListener("click", ({ target }) => {
-  const pressed = target.closest('[class~="group/resource-row"] > button');
+// A press on the preview goes on to `Chat`, which records it as a stray one.
+function onClick(event) {
+  const pressed = event.target.closest('[class~="group/resource-row"] > button:last-child');
   if (!pressed) return;
-  if (pressed.nextElementSibling) post("/standin/press", { label: "Open preview" });
-  else download(pressed.parentElement);
-});
+  event.stopPropagation();
+  download(pressed.parentElement);
+}
+addEventListener("click", onClick, true);
 
 async function download(card) {
   const query = new URLSearchParams({ message_id: card.dataset.of, sandbox_path: card.dataset.path });
