@@ -131,6 +131,11 @@ def path_matches(url: str, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(path, glob) for glob in globs)
 
 
+def closes_channel(url: str) -> bool:
+    """Whether this ends a WebChannel. It is a beacon, whose response cannot be read."""
+    return "TYPE=terminate" in urlsplit(url).query.split("&")
+
+
 def same_path(one: str, other: str) -> bool:
     """Whether two addresses differ at most in their query."""
     return urlsplit(one)[:3] == urlsplit(other)[:3]

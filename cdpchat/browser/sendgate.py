@@ -1,12 +1,13 @@
 """Which of the page's requests is the send, and whether it may leave the browser."""
 
+from contextlib import suppress
 from typing import Literal
 
 from attrs import frozen
 
 from cdpchat._trace import Trace
 from cdpchat.browser.decoding import GuardedDecoder
-from cdpchat.browser.responses import Role, path_matches, place_matches
+from cdpchat.browser.responses import Role, closes_channel, path_matches, place_matches
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Asked, Request, WireError
 
@@ -81,11 +82,14 @@ class SendGate:
             return None
         if path_matches(request.url, wire.guest):
             return "guest"
-        if path_matches(request.url, wire.standing):
-            return "standing"
-        if path_matches(request.url, wire.send) and (asked := self._read(request)) is not None:
+        may_send = path_matches(request.url, wire.send)
+        if may_send and (asked := self._read(request)) is not None:
             # Not seeing a prompt proves nothing: the body may be compressed, or not reported yet.
             return "resume" if self.released and asked.continues else "send"
+        if path_matches(request.url, wire.standing) and not closes_channel(request.url):
+            if may_send:
+                self._note_settings(request)
+            return "standing"
         return "resume" if path_matches(request.url, wire.resume) else None
 
     def claim(self, request_id: str, request: Request) -> bool:
@@ -149,6 +153,12 @@ class SendGate:
             return self._decoder.run(lambda decoder: decoder.asked(request))
         except WireError:
             return Asked()
+
+    def _note_settings(self, request: Request) -> None:
+        """On a channel, a send's settings may go ahead of it, in a request of their own."""
+        assert self._decoder is not None
+        with suppress(WireError):
+            self._decoder.run(lambda decoder: decoder.open(request))
 
     def _has_strange_files(self, intent: Intent) -> bool:
         """Whether the send has files such as the user left in a box whose chips we cannot see."""

@@ -15,7 +15,7 @@ MAX_RECORDING_BYTES = 256 * 2**20
 
 _DEEPEST = 12
 _BASE64 = re.compile(r"[A-Za-z0-9+/\r\n]{40,}+={0,2}\s*")
-_BODY = re.compile(rb'^data:|^\[\["wrb\.fr"|\A\s*[{[]|\A[\x00\x01]\x00', re.MULTILINE)
+_BODY = re.compile(rb'^data:|^\[\[(?:"wrb\.fr"|\d+,)|\A\s*[{[]|\A[\x00\x01]\x00', re.MULTILINE)
 # Text that was pasted can lose its blank lines. No site spreads one event over several data lines.
 _GLUED = re.compile(rb"^(data:.*[}\]][ \t]*\r?\n)(?=event:|data: ?[{[])", re.MULTILINE)
 

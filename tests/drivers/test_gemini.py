@@ -154,7 +154,9 @@ def test_a_true_rewrite_is_a_replacement(final):
 
 MARKUP = {
     f"Look:\n\n{HOLDER}/image_generation_content/10\n\nNice.": "Look:\n\nNice.",
-    f"{HOLDER}/youtube_content/0\nSee it.\n{HOLDER}/map_content/1\n": "See it.",
+    'Soak it.\n\n<FollowUp label="More?" query="List <more>."/>': "Soak it.",
+    'Soak it. <NextAsk label="More?" query="More"/>': "Soak it.",
+    "[span_0](start_span)Tea[span_0](end_span) is hot": "Tea is hot",
     f"Go to [the tower]({HOLDER}/map_location_reference/0) now": "Go to the tower now",
     "[cite_start]Tea is hot [cite: 1, 22]. Yes[cite: 3]": "Tea is hot. Yes",
     "Sum:\n\n```python?code_reference&code_event_index=0\nprint(2)\n```\n"

@@ -21,19 +21,13 @@ from cdpchat_drivers.events import (
 )
 from cdpchat_drivers.gemini import markup, refusals, slots
 from cdpchat_drivers.gemini.citations import Mark, read_citations
+from cdpchat_drivers.gemini.embeds import LATER, Embeds
 from cdpchat_drivers.live_text import LiveText
 
-_COMPLETE = 2
+_GENERATING, _COMPLETE = 1, 2
 _ID = re.compile(r"c_(\w{1,64})", re.ASCII)
 _CARD = re.compile(r"\s*https?://googleusercontent\.com/card_content/\d+\s*")
 
-_PLAN = "deep_research_confirmation_content"
-_LATER = "Gemini is still working, and will add its answer to the conversation later."
-_ELSEWHERE = {
-    _PLAN: "This is only the plan. Start the research in the conversation, and read it there.",
-    "immersive_entry_chip": "Gemini put a report or a document in a panel of the conversation.",
-    "agentic_processing_chip": _LATER,
-}
 _COME_BACK = re.compile(
     r"(?is)generating your response.*check back|\Agenerating your response\W*\Z"
 )
@@ -57,12 +51,13 @@ class AnswerBuilder:
         self._marks: set[Mark] = set()
         self._live_marks: set[Mark] = set()
         self._shown_to = 0
-        self._images = 0
+        self._embeds = Embeds()
         self._complete = False
         self._located = False
         self._errors: list[int | None] = []
 
-    def read(self, payload: object) -> Iterator[WireEvent]:
+    def read(self, payload: object, *, last: bool | None = None) -> Iterator[WireEvent]:
+        """`last` is whether this is the final text, if the transport itself says so."""
         yield from self.locate(slots.slot(payload, 1))
         yield from self.name_model(slots.text(payload, 42), slots.text(payload, 39))
         if not self._text.started:
@@ -71,7 +66,8 @@ class AnswerBuilder:
             elif slots.slot(payload, 6, 5, 0):
                 yield from self._enter("thinking")
         if candidate := slots.items(payload, 4, 0):
-            yield from self.read_candidate(candidate)
+            yield from self.read_candidate(candidate, last=last)
+        self._complete |= bool(last)
 
     def locate(self, ids: object) -> Iterator[WireEvent]:
         conversation = _ID.fullmatch(slots.text(ids, 0))
@@ -85,15 +81,20 @@ class AnswerBuilder:
             self._model, self._hash = known
             yield Served(self._model or self._hash, id=self._hash or None)
 
-    def read_candidate(self, candidate: object, *, saved: bool = False) -> Iterator[WireEvent]:
+    def read_saved(self, candidate: object) -> Iterator[WireEvent]:
+        """A turn of an old chat, which need have no phase."""
+        return self.read_candidate(candidate, last=slots.number(candidate, 8, 0) != _GENERATING)
+
+    def read_candidate(self, candidate: object, *, last: bool | None) -> Iterator[WireEvent]:
         raw = slots.raw_text(candidate, 1, 0)
-        if _CARD.fullmatch(raw):
+        if _CARD.fullmatch(raw):  # Citations then count in the card's text.
             raw = slots.raw_text(candidate, 22, 0) or raw
         self._raw = raw or self._raw
-        if phase := slots.number(candidate, 8, 0) or (_COMPLETE if saved else None):
+        if last is not None:
+            self._complete = last
+        elif phase := slots.number(candidate, 8, 0):
             self._complete = phase == _COMPLETE
-        images = slots.items(candidate, 12, 7, 0)
-        self._images = sum(bool(slots.text(image, 0, 3, 3)) for image in images) or self._images
+        self._embeds.read(candidate)
 
         if thoughts := slots.raw_text(candidate, 37, 0, 0):
             self._thoughts = thoughts
@@ -103,6 +104,7 @@ class AnswerBuilder:
 
         self._groups = slots.items(candidate, 2, 1) or self._groups
         sources, self._marks = read_citations(self._groups, self._raw)
+        sources = self._embeds.add_sources(sources)
         if sources != self._sources:
             self._sources, self._live_marks = sources, self._live_marks & self._marks
             yield SourcesUpdate(sources)
@@ -117,24 +119,23 @@ class AnswerBuilder:
     def end(self, *, orderly: bool) -> Iterator[WireEvent]:
         """The response is over: `orderly` if it came to its last record."""
         yield from self._show_whole()
-        answer = markup.clean(self._raw)
-        if self._errors and not (self._raw or self._images):
+        answer = self._whole()
+        if self._errors and not (self._raw or self._embeds.images):
             yield refusals.refusal_for(self._errors[0])
         elif self._is_apology():
             yield Refused("SITE_ERROR", f"Gemini gave up, saying {self._raw.strip()!r}")
         elif self._complete:
             yield from self._notices(answer)
-            # Only the page has the steps of a plan.
-            yield Finished(doubtful=_PLAN in answer.placeholders, images=self._images)
-        elif orderly:
-            yield Continues()  # The server may still be thinking, or have queued the prompt.
+            yield Finished(doubtful=self._embeds.lacks_plan, images=self._embeds.images)
+        else:
+            yield from answer.events
+            if orderly:
+                yield Continues()  # The server may still be thinking, or have queued the prompt.
 
     def _notices(self, answer: markup.Cleaned) -> Iterator[WireEvent]:
-        reasons = [reason for kind, reason in _ELSEWHERE.items() if kind in answer.placeholders]
+        yield from answer.events
         if len(answer.text) <= _LONGEST_PROMISE and _COME_BACK.search(answer.text):
-            reasons.append(_LATER)
-        if reasons:
-            yield warning("REPORT_NOT_CAPTURED", reasons[0])
+            yield LATER
         if errors := [code for code in self._errors if code != refusals.AFTER_A_GOOD_ANSWER]:
             yield warning(
                 "SITE_NOTICE", f"After the answer: {refusals.refusal_for(errors[0]).reason}."
@@ -152,14 +153,19 @@ class AnswerBuilder:
             and (mark.position >= self._shown_to or mark in self._live_marks)
         }
         self._shown_to = len(steady)
-        yield from self._say(self._text.update([markup.clean(steady, self._live_marks).text]))
+        text = markup.clean(steady, self._live_marks, self._embeds.resolve, unfinished=True).text
+        yield from self._say(self._text.update([text]))
+
+    def _whole(self) -> markup.Cleaned:
+        raw = self._raw if self._complete else markup.without_half_markup(self._raw)
+        marks = [mark for mark in self._marks if mark.position <= len(raw)]
+        raw += self._embeds.unplaced(raw) if self._complete else ""
+        return markup.clean(raw, marks, self._embeds.resolve, unfinished=not self._complete)
 
     def _show_whole(self) -> Iterator[WireEvent]:
         yield from self._reasoning.settle([self._thoughts])
         if not self._is_apology():
-            raw = self._raw if self._complete else markup.without_half_markup(self._raw)
-            marks = [mark for mark in self._marks if mark.position <= len(raw)]
-            text = markup.clean(raw, marks).text
+            text = self._whole().text
             if self._complete and self._text.started and not text:
                 # Words gave way to a placeholder. `settle` would keep them.
                 self._text = LiveText(TextDelta, TextReplace)

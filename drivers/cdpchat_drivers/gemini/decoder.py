@@ -5,22 +5,29 @@ from collections.abc import Iterator
 from urllib.parse import parse_qs
 
 from cdpchat_drivers.events import WireEvent
-from cdpchat_drivers.gemini import slots
+from cdpchat_drivers.gemini import channel, slots
 from cdpchat_drivers.gemini.answer_builder import AnswerBuilder
-from cdpchat_drivers.gemini.framing import Record, RecordParser, records_among
+from cdpchat_drivers.gemini.framing import Record, RecordParser, has_batches, records_among
+from cdpchat_drivers.gemini.research import research_among
 from cdpchat_drivers.loose_json import parse, parse_or_none
 from cdpchat_drivers.reader import SteadyReader, up_to_verdict
 from cdpchat_drivers.recorded import Recording
-from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, WireError
+from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Research, WireError
 
 _ACCOUNT = re.compile(r"https?://[^/]+(/u/\d+)/")
 _HISTORY_CALL = "hNvQHb"
+_CHANNEL_BODY = re.compile(rb"\s*\d+\s+\[\s*(?:\[\s*)?\d")
 
 
 class GeminiDecoder(Decoder):
-    """Decodes one Gemini turn, all of which is in the response to the send."""
+    """Decodes one Gemini turn, from the response to `StreamGenerate` or from a WebChannel."""
 
-    def asked(self, request: Request) -> Asked:
+    def __init__(self) -> None:
+        self._channel = channel.Channel()
+
+    def asked(self, request: Request) -> Asked | None:
+        if channel.is_channel(request):
+            return self._channel.asked(request)
         form = parse_qs((request.body or b"").decode(errors="replace"))
         envelope = parse_or_none(form.get("f.req", [""])[0])
         fields = parse_or_none(slots.raw_text(envelope, 1))
@@ -34,13 +41,30 @@ class GeminiDecoder(Decoder):
         )
 
     def open(self, request: Request) -> BodyReader:
-        asked = self.asked(request)
+        if channel.is_channel(request):
+            return self._channel.open(request)
+        asked = self.asked(request) or Asked()
         account = _ACCOUNT.match(request.url)
         folder = f"{account[1]}/app" if account else "app"
         return _Response(AnswerBuilder(None if asked.temporary else folder, asked.prompt or ""))
 
     def open_recording(self) -> BodyReader:
         return Recording(_read_recording)
+
+    def as_text(self, bodies: list[bytes]) -> str:
+        """A WebChannel's base64 is decoded, or the user's location would be kept inside it."""
+        return "\n".join(
+            channel.as_text(body) if _CHANNEL_BODY.match(body) else body.decode(errors="replace")
+            for body in bodies
+        )
+
+    def research_in(self, body: bytes, message_id: str | None) -> Research | None:
+        for record in records_among(body.decode(errors="replace")):
+            is_history = slots.slot(record, 1) == _HISTORY_CALL
+            turns = slots.items(_payload(record), 0) if is_history else []
+            if found := research_among(turns, message_id):
+                return found
+        return None
 
 
 class _Response(SteadyReader):
@@ -70,13 +94,16 @@ class _Response(SteadyReader):
 
 def _read_recording(data: bytes) -> list[WireEvent]:
     """Bodies of sends, or of the call that loads an old chat. Only the last turn is reported."""
-    return list(up_to_verdict(_read_saved(_last_turn(data))))
+    document = data.decode("utf-8-sig", "replace")
+    if has_batches(document) and not any(records_among(document)):
+        return list(up_to_verdict(channel.read_recording(document)))
+    return list(up_to_verdict(_read_saved(_last_turn(document))))
 
 
-def _last_turn(data: bytes) -> list[Record]:
+def _last_turn(document: str) -> list[Record]:
     last: list[Record] = []
     ended = False
-    for record in records_among(data.decode(errors="replace")):
+    for record in records_among(document):
         if record[0] == "e":
             ended = True
         elif slots.text(record, 1) in ("", _HISTORY_CALL) or not last:
@@ -95,7 +122,7 @@ def _read_saved(records: list[Record]) -> Iterator[WireEvent]:
         if slots.slot(record, 1) == _HISTORY_CALL and (newest := slots.items(payload, 0, 0)):
             yield from builder.locate(slots.slot(newest, 0))
             yield from builder.name_model(slots.text(newest, 3, 21))
-            yield from builder.read_candidate(slots.slot(newest, 3, 0, 0), saved=True)
+            yield from builder.read_saved(slots.slot(newest, 3, 0, 0))
         else:
             yield from _read_record(builder, record, payload)
     yield from builder.end(orderly=False)

@@ -2,14 +2,26 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from attrs import frozen
 
+from cdpchat_drivers.events import FileMade, Notice
 from cdpchat_drivers.gemini.citations import Mark
+from cdpchat_drivers.gemini.components import (
+    COMMENT,
+    HALF_TAG,
+    TAG,
+    Components,
+    line_before,
+    opens_line,
+)
+from cdpchat_drivers.gemini.pieces import NOTHING, Piece, missing
 
-_PLACEHOLDER = r"https?://googleusercontent\.com/\w++/[\w-]*+"
-_ATTRIBUTES = r"""(?:"[^"]{0,2000}+(?:"|\Z)|[^<>"])*+"""
+Resolve = Callable[[str, str], Piece]
+"""Takes the kind and the id of a placeholder or a marker, and gives what it stands for."""
+
+_PLACEHOLDER = r"https?://googleusercontent\.com/\w++(?:/[\w-]*+)*+"
 # Code is matched too, so that nothing in it is taken for markup.
 _TOKEN = re.compile(
     rf"""
@@ -17,20 +29,25 @@ _TOKEN = re.compile(
     (?: (?P<fence>`{{3,}}+(?=[^`\n]*+$)|~{{3,}}+)
       | \\[`\[<\\]
       | (?P<ticks>`++)(?:[^\n]{{1,500}}?(?<!`)(?P=ticks)(?!`))?
-      | (?P<hidden>
-            (?P<cite>\[cite(?:_start|_end|:[\d,\ -]{{1,200}}+)\])
-          | (?:!\[[^\[\]\n]*+\]\({_PLACEHOLDER}\)|{_PLACEHOLDER})
-          | (?:\{{/\*[^\n{{]{{0,500}}?\*/\}}\s*+)?
-            (?: <ElicitationsGroup\b(?s:.*?)(?:</ElicitationsGroup>|\Z)
-              | <Elicitation\b{_ATTRIBUTES}(?:>|\Z) ) )
+      | \[cite:(?P<cited>[\d,\ -]{{1,200}}+)\]
+      | (?P<span>\[cite_(?:start|end)\]|\[span_\d++\]\((?:start|end)_span\))
+      | (?P<placeholder>!\[[^\[\]\n]*+\]\({_PLACEHOLDER}\)|<{_PLACEHOLDER}>|{_PLACEHOLDER}
+          | \[(?:{_PLACEHOLDER})?\]\({_PLACEHOLDER}\))
       | \[(?P<label>[^\[\]\n]*+)\]\({_PLACEHOLDER}\)
       | \[[^\[\]\n]*+\]\([^\s()\[]*+\)
+      | \[(?P<marker>[a-z][a-z_-]{{0,40}}+):\ ?(?P<id>[\w-]{{1,200}}+)\]
+      | ^\[Image\ of\ (?P<pictured>[^\[\]\n]{{1,300}}+)\]$
+      | (?P<comment>{COMMENT})
+      | {TAG}
+      | (?P<half>{HALF_TAG})
     )""",
     re.VERBOSE | re.MULTILINE,
 )
-_LINE_OPENING = re.compile(r"(?:[ \t>]|[-*+] |\d+[.)] )*")
-_EXECUTION = re.compile(r"[\w+#-]*\?code_(?:reference|stdout|stderr)\b")
-_KIND = re.compile(r"googleusercontent\.com/(\w+)/")
+_FENCE_MARK = re.compile(r"[\w+#-]*\?([a-z]\w*)")
+_EXECUTION = ("code_reference", "code_stdout", "code_stderr")
+_ADDRESS = re.compile(r"googleusercontent\.com/(\w+)/?([\w/-]*)")
+_MACHINE_ID = re.compile(r"generated|[\da-f]{12}")
+_BEFORE_TAG = re.compile(r"\s*+<[A-Z]")
 
 
 def _beginnings(word: str) -> str:
@@ -39,8 +56,9 @@ def _beginnings(word: str) -> str:
 
 _HALF_MARKUP = re.compile(
     rf"""(?: [ ]?(?:\[cite:[\d, -]*|{_beginnings("[cite_start")})
-           | \b(?:https?://googleusercontent\.com/\w*|{_beginnings("http://googleusercontent.com")})
-           | (?:\{{/\*.*\s*)?(?:{_beginnings("<ElicitationsGroup")})
+           | \[[a-z]+[_-][a-z_-]*(?::[ ]?[\w-]*)?
+           | \b(?:https?://googleusercontent\.com/
+                 | {_beginnings("http://googleusercontent.com")})
            | \{{(?:/(?:\*.*\s*)?)?
          )\Z""",
     re.VERBOSE,
@@ -61,21 +79,29 @@ _LONGEST_TAIL = 400
 class _Token:
     start: int
     end: int
-    shown: str
+    piece: Piece
     is_fence: bool = False
+    is_half: bool = False  # The text ends in a tag, or in a placeholder that may grow.
+    indent: int = 0  # Of the component's lines that follow.
 
 
 @frozen
 class Cleaned:
     text: str
-    placeholders: frozenset[str]
-    """The kinds of content that the page draws in place of those that were taken out."""
+    events: tuple[Notice | FileMade, ...]
+    """The warnings and the files that the notes in the text tell of."""
 
 
-def clean(raw: str, marks: Iterable[Mark] = ()) -> Cleaned:
+def unresolved(kind: str, _id: str) -> Piece:
+    return NOTHING if kind == "cite" else missing(kind)
+
+
+def clean(
+    raw: str, marks: Iterable[Mark] = (), resolve: Resolve = unresolved, *, unfinished: bool = False
+) -> Cleaned:
     waiting = deque(sorted(marks))
     output = _Output()
-    kinds: set[str] = set()
+    events: dict[Notice | FileMade, None] = {}
     done = 0
 
     def copy_prose(end: int) -> None:
@@ -87,25 +113,29 @@ def clean(raw: str, marks: Iterable[Mark] = ()) -> Cleaned:
             done = position
         output.add(raw[done:end])
 
-    for token in _tokens(raw):
+    for token in _tokens(raw, resolve, unfinished=unfinished):
         copy_prose(token.start)
-        done = token.end
-        if token.shown:
-            output.add(token.shown)
+        done, piece = token.end, token.piece
+        events |= dict.fromkeys(piece.events)
+        if piece.block:
+            output.add_block(piece.text)
+        elif piece.text:
+            output.add(piece.text)
         else:
             output.skip()
-        if token.is_fence:
-            while waiting and waiting[0].position <= token.end:
-                waiting.popleft()  # It would alter the code, or unclose the fence.
-        elif not token.shown:
-            kinds.update(_KIND.findall(raw, token.start, token.end))
+        output.indent = token.indent
+        while token.is_fence and waiting and waiting[0].position <= token.end:
+            waiting.popleft()  # It would alter the code, or unclose the fence.
     copy_prose(len(raw))
-    return Cleaned(output.text(), frozenset(kinds))
+    return Cleaned(output.text(), tuple(events))
 
 
 def without_half_markup(raw: str) -> str:
     """For a text that was cut off."""
     last = _last_token(raw)
+    is_prose = raw.startswith("<", last.start) and "=" not in last.piece.text
+    if last.is_half and (not is_prose or opens_line(raw, last.start)):
+        return raw[: last.start].rstrip()
     return raw[: _tail(_HALF_MARKUP, raw, last.end)]
 
 
@@ -113,7 +143,9 @@ def steady_part(raw: str) -> str:
     """The part of an unfinished text that the next snapshot is likely to keep."""
     last = _last_token(raw)
     end = len(raw.rstrip())
-    if last.is_fence and last.end >= end:
+    if last.is_half:
+        end = _tail(_PATCHED, raw[: last.start], 0) if raw[last.start] == "h" else last.start
+    elif last.is_fence and last.end >= end:
         # The last line may be a closing fence that is only for show, or half of an opening one.
         line = max(last.start, raw.rfind("\n", last.start, end))
         if line == last.start or not raw[line:end].strip("`~> \t\n"):
@@ -130,29 +162,57 @@ def _tail(pattern: re.Pattern[str], raw: str, start: int) -> int:
 
 
 def _last_token(raw: str) -> _Token:
-    return deque([_Token(0, 0, ""), *_tokens(raw)], maxlen=1)[0]
+    return deque([_Token(0, 0, NOTHING), *_tokens(raw, unresolved, unfinished=True)], maxlen=1)[0]
 
 
-def _tokens(raw: str) -> Iterator[_Token]:
+def _tokens(raw: str, resolve: Resolve, *, unfinished: bool) -> Iterator[_Token]:
     """The stretches that are not plain prose."""
+    components = Components(raw, unfinished=unfinished)
     end = 0
     while found := _TOKEN.search(raw, end):
         earliest, (start, end) = end, found.span()
+        piece = Piece(found[0])
         if fence := found["fence"]:
-            hidden = _EXECUTION.match(raw, end)
-            if hidden or _opens_line(raw, start):
-                end = _end_of_fence(raw, fence, end)
-                yield _Token(start, end, "" if hidden else raw[start:end], is_fence=True)
-        elif found["hidden"]:
-            spaced = found["cite"] and found[0] != "[cite_start]" and raw[start - 1 : start] == " "
-            yield _Token(max(earliest, start - 1) if spaced else start, end, "")
-        else:
-            yield _Token(start, end, found["label"] or found[0])
+            marked = _FENCE_MARK.match(raw, end)
+            if not ((marked and marked[1] in _EXECUTION) or opens_line(raw, start)):
+                continue
+            end = _end_of_fence(raw, fence, end)
+            if marked:  # The page hides code that was run, and draws any other such fence.
+                piece = NOTHING if marked[1] in _EXECUTION else missing("widget", marked[1])
+            else:
+                piece = Piece(raw[start:end])
+        elif found["name"]:
+            piece, end = components.read(found) or (piece, end)
+        elif found["comment"]:
+            is_last = unfinished and not raw[end : end + 80].strip()
+            if components.inside or is_last or _BEFORE_TAG.match(raw, end) or "Reason:" in found[0]:
+                piece = NOTHING
+        elif found["cited"] or found["span"]:
+            piece = resolve("cite", found["cited"]) if found["cited"] else NOTHING
+            if (found["cited"] or found[0] == "[cite_end]") and raw[start - 1 : start] == " ":
+                start = max(earliest, start - 1)
+        elif embedded := _embedded(found, resolve):
+            in_table = line_before(raw, start).rstrip().endswith("|")
+            piece = Piece(embedded.text, events=embedded.events) if in_table else embedded
+        is_half = bool(found["half"]) or (raw[start] == "h" and end == len(raw))
+        yield _Token(start, end, piece, bool(fence), is_half, components.indent)
 
 
-def _opens_line(raw: str, position: int) -> bool:
-    before = raw[max(0, position - 80) : position].rpartition("\n")[2]
-    return _LINE_OPENING.fullmatch(before) is not None
+def _embedded(found: re.Match[str], resolve: Resolve) -> Piece | None:
+    """What a placeholder or a marker stands for. None if this is the model's own text."""
+    if found["placeholder"] and (address := _ADDRESS.search(found[0])):
+        return resolve(address[1], address[2])
+    if found["label"]:
+        return Piece(found["label"])
+    if found["pictured"]:
+        return missing("image", found["pictured"])
+    if kind := found["marker"]:
+        raw, id_ = found.string, found["id"]
+        is_tag = kind.endswith(("-tag", "_tag")) and not id_.isalpha()
+        alone = opens_line(raw, found.start()) and raw[found.end() : found.end() + 1] in "\n"
+        if is_tag or "-generated-" in id_ or (alone and _MACHINE_ID.search(id_)):
+            return resolve(kind, id_)
+    return None
 
 
 def _end_of_fence(raw: str, fence: str, start: int) -> int:
@@ -165,24 +225,39 @@ class _Output:
     """Joins what is kept, leaving no pile of blank lines where something was skipped."""
 
     def __init__(self) -> None:
+        self.indent = 0  # Taken off each line, which Markdown would otherwise read as code.
         self._pieces: list[str] = []
-        self._newlines = 0
-        self._skipped = False
+        self._gap = ""  # The white space since the last piece.
+        self._skipped = self._after_block = False
 
     def skip(self) -> None:
         self._skipped = True
 
+    def add_block(self, text: str) -> None:
+        self._skipped = self._after_block = True
+        if text and self._pieces[-1:] != [text]:
+            self._pieces += ["\n\n", text] if self._pieces else [text]
+        self._gap = ""
+
     def add(self, piece: str) -> None:
-        rest = piece.lstrip("\n")
-        leading = len(piece) - len(rest)
-        self._newlines = max(self._newlines, leading) if self._skipped else self._newlines + leading
-        if not rest:
+        if self.indent:
+            piece = re.sub(rf"\n {{1,{self.indent}}}", "\n", piece)
+        words = piece.strip()
+        leading = piece[: len(piece) - len(piece.lstrip())]
+        if self._skipped and "\n" in leading:
+            newlines = max(self._gap.count("\n"), leading.count("\n"))
+            self._gap = "\n" * newlines + leading.rpartition("\n")[2]
+        else:
+            self._gap += leading
+        if not words:
             return
+        if self._after_block:
+            self._gap = "\n\n"
         if self._pieces or not self._skipped:
-            self._pieces.append("\n" * self._newlines)
-        self._pieces.append(rest.rstrip("\n"))
-        self._newlines, self._skipped = len(rest) - len(self._pieces[-1]), False
+            self._pieces.append(self._gap)
+        self._pieces.append(words)
+        self._gap = piece[len(piece.rstrip()) :]
+        self._skipped = self._after_block = False
 
     def text(self) -> str:
-        text = "".join(self._pieces)
-        return text.rstrip() if self._skipped else text + "\n" * self._newlines
+        return "".join(self._pieces) + ("" if self._skipped else self._gap)

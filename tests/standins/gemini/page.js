@@ -2,7 +2,8 @@
 import { Chat } from "../web/chat.js";
 import { fill } from "../web/dom.js";
 import { t } from "../web/labels.js";
-import { faults, sleep } from "../web/settings.js";
+import { faults, settings, sleep } from "../web/settings.js";
+import { converse, openEarly } from "./channel.js";
 import { quillEditor } from "./editor.js";
 import "./page.css";
 import { attachmentTray, pickers } from "./pickers.js";
@@ -22,13 +23,16 @@ let shown;
 
 const chat = new Chat({
   editor: quillEditor(document.querySelector("input-container rich-textarea"), {
-    onChange: () => chat.edited(),
+    onChange() {
+      openEarly();
+      chat.edited();
+    },
     onEnter: () => chat.submit(),
   }),
   attachments,
   thread: document.querySelector("infinite-scroller"),
   mounted: 6,
-  drawTurn,
+  drawTurn: (turn) => drawTurn(turn, startResearch),
   drawControls({ stoppable, filled }) {
     control.className = `send-button ${stoppable ? "stop" : filled ? "submit" : ""}`;
     button.ariaDisabled = !(stoppable || filled);
@@ -51,6 +55,11 @@ const chat = new Chat({
 });
 button.onclick = () => (control.matches(".stop") ? chat.stop() : chat.submit());
 
+function startResearch() {
+  chat.site.editor.write("Start research");
+  chat.submit();
+}
+
 async function send(turn) {
   const conversation = turn.owner.id;
   turn.temporary = chosen.temporary;
@@ -66,6 +75,11 @@ async function send(turn) {
     for (const record of records) take(turn, record);
     chat.draw();
   };
+  if (settings.channel) {
+    const status = await converse(fields, chosen.model, onRecords, () => turn.settled || turn.error);
+    if (!status) turn.error = t("Something went wrong.");
+    return resume(turn);
+  }
   const request = await post(ASK, [null, JSON.stringify(fields)], onRecords, {
     "x-goog-ext-525001261-jspb": JSON.stringify([1, null, null, null, chosen.model]),
   });

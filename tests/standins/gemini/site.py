@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from urllib.parse import parse_qs, unquote
+from urllib.parse import parse_qs, quote, unquote
 
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
@@ -10,7 +10,8 @@ from starlette.routing import Route
 from ..account import Features, File, Model
 from ..standin import StandIn
 from ..streaming import Stream
-from . import wire
+from . import channel, wire
+from .research import START
 
 JSON = "application/json; charset=utf-8"
 DATA = "/_/BardChatUi/data"
@@ -21,7 +22,13 @@ _TOOLS = {1: "research", 2: "thinking"}
 class Gemini(StandIn):
     name = "gemini"
     host = "gemini.google.com"
-    extra_hosts = ("push.clients6.google.com", "accounts.google.com", wire.IMAGE_HOST)
+    extra_hosts = (
+        "push.clients6.google.com",
+        "accounts.google.com",
+        wire.IMAGE_HOST,
+        wire.FILE_HOST,
+        channel.HOST,
+    )
     new_chat_path = "/app"
     chat_prefix = "/app/"
     sign_in_url = "https://accounts.google.com/v3/signin/identifier"
@@ -41,11 +48,23 @@ class Gemini(StandIn):
     )
 
     def __init__(self):
+        # The page uses it if `options["channel"]` is set. See channel.js.
+        self.channel = channel.Channel(self._begin, lambda *task: self._nursery.start_soon(*task))
         super().__init__()
         # With this set, the site moves a visitor to /u/N.
         self.account = None
         self.stopped_phase = wire.GENERATING
         self.send_paths = []
+        # With a `Research` here, a prompt in that mode gets its plan, and not a queued reply.
+        self.research = None
+        self._researches = {}
+        self._files = {}
+
+    def file_tag(self, name, data):
+        """What a reply says to offer a generated file. With None for `data`, it has expired."""
+        id_ = f"code-generated-file-{secrets.token_hex(8)}"
+        self._files[id_] = File(name, data)
+        return f"[file-tag: {id_}]"
 
     def address(self, conversation):
         account = "" if self.account is None else f"/u/{self.account}"
@@ -67,6 +86,8 @@ class Gemini(StandIn):
                 for prefix in ("", "/u/{account}")
                 for path, endpoint, methods in own
             ),
+            Route("/v1/processSession", self.channel.serve, methods=["GET", "POST"]),
+            Route("/download", self._download),
             Route("/upload/", self._upload, methods=["POST"]),
             Route("/v3/signin/identifier", self.sign_in),
         ]
@@ -86,17 +107,41 @@ class Gemini(StandIn):
     async def _ask(self, request):
         fields = json.loads((await _envelope(request))[1])
         self.send_paths.append(request.url.path)
-        generation = self.accept(
+        generation, encoder = self._begin(
             fields[0][0],
-            fields[2][0].removeprefix("c_") or secrets.token_hex(8),
-            generation_id=secrets.token_hex(8),
+            fields[2][0],
             model=json.loads(request.headers["x-goog-ext-525001261-jspb"])[4],
-            modes=filter(None, [_LEVELS[fields[80]], _TOOLS.get(fields[49])]),
+            level=fields[80],
+            tool=fields[49],
             temporary=fields[45] == 1,
-            files=self.uploads.files(file[0][0] for file in fields[0][3] or []),
+            files=[file[0][0] for file in fields[0][3] or []],
         )
-        encoder = wire.Encoder(generation, generation.content(0), self.stopped_phase)
         return Stream(generation, encoder, JSON)
+
+    def _begin(self, prompt, conversation, *, level, tool, files, **asked):
+        id_ = secrets.token_hex(8)
+        if self.research and (_TOOLS.get(tool) == "research" or prompt == START):
+            self._researches[id_] = self.research
+            self.replies.appendleft(self.research.reply(prompt))
+        generation = self.accept(
+            prompt,
+            conversation.removeprefix("c_") or secrets.token_hex(8),
+            generation_id=id_,
+            modes=filter(None, [_LEVELS[level], _TOOLS.get(tool)]),
+            files=self.uploads.files(files),
+            **asked,
+        )
+        return generation, self._encoder(generation, generation.content(0))
+
+    def _encoder(self, generation, content):
+        research = self._researches.get(generation.id)
+        return wire.Encoder(generation, content, self.stopped_phase, self._files, research)
+
+    async def _download(self, request):
+        file = self._files[request.query_params["c"]]
+        disposition = f"attachment; filename*=UTF-8''{quote(file.name)}"
+        status = 404 if file.data is None else 200
+        return Response(file.data, status, {"content-disposition": disposition})
 
     async def _call(self, request):
         name, arguments, *_ = (await _envelope(request))[0][0]
@@ -106,7 +151,7 @@ class Gemini(StandIn):
             self.stop(subject)
         else:
             generations = reversed(await self.history(subject))
-            result = [[wire.Encoder(each, each.content()).saved_turn() for each in generations]]
+            result = [[self._encoder(each, each.content()).saved_turn() for each in generations]]
         return Response(wire.whole(["wrb.fr", name, json.dumps(result)]), media_type=JSON)
 
     async def _upload(self, request):

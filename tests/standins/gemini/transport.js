@@ -27,7 +27,7 @@ export function post(path, envelope, onRecords, headers = {}) {
   return new Promise((resolve) => (request.onloadend = () => resolve(request)));
 }
 
-function records(line) {
+export function records(line) {
   if (line.startsWith("~")) return JSON.parse(atob(line.slice(1)));
   return line.startsWith("[") ? JSON.parse(line) : [];
 }
@@ -55,6 +55,7 @@ export function contentOf(candidate) {
     sources,
     reasoning: at(candidate, 37, 0, 0) ?? "",
     images: (at(candidate, 12, 7, 0) ?? []).map((image) => at(image, 0, 3, 3)),
+    made: (at(candidate, 12, 59, 0) ?? []).map(([tag, , file]) => ({ tag, name: file[2], url: file[7][1] })),
     settled: at(candidate, 8, 0) === 2 || Boolean(at(candidate, 71)),
   };
 }

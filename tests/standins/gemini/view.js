@@ -52,8 +52,9 @@ const markdown = markdownRenderer({
   },
 });
 
+const FILE_TAG = /\[file-tag: [\w-]+\]/g;
 const PLACEHOLDER = /http:\/\/googleusercontent\.com\/(\w+)\/\d+/g;
-const UNSHOWN = /```\w*\?code_.*?\n```|<ElicitationsGroup.*|\[cite: \d+\]/gs;
+const UNSHOWN = /```\w*\?code_.*?\n```|<(?:ElicitationsGroup|FollowUp).*|\[cite: \d+\]/gs;
 
 const WIDGETS = {
   deep_research_confirmation_content: `<deep-research-confirmation-widget>
@@ -63,7 +64,24 @@ const WIDGETS = {
   immersive_entry_chip: `<immersive-entry-chip>${t("Open the document")}</immersive-entry-chip>`,
 };
 
-function render(text, sources) {
+const fileChip = ({ name, url }) => `<response-element><generated-file data-url="${escape(url)}"><div>
+  <img alt=""><div data-test-id="file-name" title="${escape(name)}">${escape(name.replace(/\.\w+$/, ""))}</div>
+  <div>${escape(name.split(".").at(-1).toUpperCase())}</div><button>${t("Open")}</button></div></generated-file></response-element>`;
+
+// The viewer lies over the chat, and its controls are no buttons.
+function openViewer({ url }) {
+  const viewer = element(`<div role="dialog" aria-modal="true" class="viewer">
+    <div role="button" aria-label="${t("Download")}">${icon("download")}</div>
+    <div role="button" aria-label="${t("Close")}">${icon("close")}</div></div>`);
+  const closed = new AbortController();
+  closed.signal.onabort = () => viewer.remove();
+  viewer.firstElementChild.onclick = () => element(`<a href="${escape(url)}"></a>`).click();
+  viewer.lastElementChild.onclick = () => closed.abort();
+  addEventListener("keydown", ({ key }) => key === "Escape" && closed.abort(), { signal: closed.signal });
+  document.body.append(viewer);
+}
+
+function render(text, sources, files = []) {
   const widgets = [...text.matchAll(PLACEHOLDER)].map(([, kind]) => WIDGETS[kind] ?? "");
   const body = element(`<div>${markdown(text.replace(PLACEHOLDER, "").replace(UNSHOWN, ""), sources)}</div>`);
   // The TeX is in an attribute, and there is no MathML.
@@ -75,7 +93,8 @@ function render(text, sources) {
     (block ?? formula).replaceWith(holder);
     holder.append(formula);
   }
-  return body.innerHTML + widgets.join("");
+  const chip = (tag) => files.filter((file) => file.tag === tag).map(fileChip).join("");
+  return body.innerHTML.replace(FILE_TAG, chip) + widgets.join("");
 }
 
 const question = (prompt) => {
@@ -86,7 +105,7 @@ const question = (prompt) => {
 
 const ACTIONS = `<message-actions>${button("Copy", "copy")}${button("Pause", "stop")}</message-actions>`;
 
-export function drawTurn(turn) {
+export function drawTurn(turn, startResearch) {
   turn.nodes ??= [
     element(`<div class="conversation-container">${question(turn.prompt)}
       <model-response><response-container><thinking-overlay></thinking-overlay>
@@ -106,8 +125,14 @@ export function drawTurn(turn) {
         <div class="markdown markdown-main-panel"></div></message-content>`,
     );
     const images = turn.images.map((url) => `<generated-image><img src="${url}"></generated-image>`);
-    fill(part(".markdown"), render(turn.text, turn.sources) + images.join(""));
+    fill(part(".markdown"), render(turn.text, turn.sources, turn.made) + images.join(""));
     part(".markdown").ariaBusy = !done;
+    for (const chip of container.querySelectorAll("generated-file")) {
+      chip.onclick = () => openViewer(chip.dataset);
+      chip.querySelector("button").onclick = () => {};
+    }
+    const confirm = part('[data-test-id="confirm-button"] button');
+    if (confirm) confirm.onclick = startResearch;
   }
   part(".response-footer").classList.toggle("complete", done);
   const error = turn.error ? `<div class="error-message">${escape(turn.error)}</div>` : "";

@@ -7,6 +7,8 @@ import re
 from ..script import Flicker, Garble, Handoff, Painted, Sources
 
 IMAGE_HOST = "lh3.googleusercontent.com"
+FILE_HOST = "contribution.usercontent.google.com"
+TOWN = "Smallville"
 GENERATING, COMPLETE = 1, 2
 
 _GUARD = b")]}'\n\n"
@@ -18,7 +20,9 @@ _UNLISTED, _SETTLED = 70, 71
 
 
 class Encoder:
-    def __init__(self, generation, content, stopped_phase=GENERATING):
+    def __init__(self, generation, content, stopped_phase=GENERATING, files=(), research=None):
+        self._files = dict(files)
+        self._research = research
         self._generation = generation
         self._content = content
         self._stopped_phase = stopped_phase
@@ -58,7 +62,7 @@ class Encoder:
         return [self._ids, None, [[self._generation.prompt]], [[candidate]]]
 
     def _snapshot(self, phase, settled=False):
-        slots = {1: self._ids, 4: [self._candidate(phase, settled)], 5: ["Smallville"], 8: "US"}
+        slots = {1: self._ids, 4: [self._candidate(phase, settled)], 5: [TOWN], 8: "US"}
         if settled:
             slots |= {39: self._generation.served.id, 42: self._generation.served.name}
         return self._data(slots, spill=30)
@@ -75,7 +79,13 @@ class Encoder:
             file = [None, 1, "image.png", f"https://{IMAGE_HOST}{image.path}"]
             images.append([[None, None, None, file], [placeholder]])
         slots = {0: f"rc_{self._generation.id}", 1: [text], 2: [None, groups], 8: [phase]}
-        slots |= {12: _array({7: [images]}, spill=1), 37: [[content.reasoning]]}
+        rich = {7: [images]}
+        if files := [_file(id_, file) for id_, file in self._files.items() if id_ in text]:
+            rich[59] = [files]
+        if self._research:
+            more, slots[30] = self._research.slots(self._generation.prompt)
+            rich |= more
+        slots |= {12: _array(rich, spill=1), 37: [[content.reasoning]]}
         return _array(slots | {_UNLISTED: content.unlisted, _SETTLED: settled}, spill=30)
 
     def _unfinished(self, text):
@@ -122,6 +132,11 @@ def _patched(text):
     if text.rpartition("\n")[2].count("**") % 2:
         return r"\*\*".join(text.rsplit("**", 1))
     return text
+
+
+def _file(id_, file):
+    urls = [None, f"https://{FILE_HOST}/download?c={id_}"]
+    return [f"[file-tag: {id_}]", None, [None, 10, file.name, *[None] * 4, urls]]
 
 
 def _entries(sources):
