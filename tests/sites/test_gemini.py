@@ -49,7 +49,7 @@ async def test_patched_snapshots_reach_the_caller_as_plain_growth(chat, gemini, 
 async def test_markup_and_a_trailing_1096_leave_a_good_answer(chat, gemini, capture):
     gemini.reply(
         "```python?code_reference&code_event_index=0\nprint(6 * 7)\n```\n",
-        f"It is 42[cite: 1].\n{HOLDER}/youtube_content/0\n",
+        "It is 42[cite: 1].\n",
         '<ElicitationsGroup message="More?"><Elicitation label="a" query="b"/></ElicitationsGroup>',
         Raw(wire.error(1096)),
     )
@@ -126,13 +126,29 @@ async def test_a_guests_composer_is_not_used(chat, gemini):
     assert (error.code, error.sent, gemini.prompts) == ("AUTH_REQUIRED", "no", [])
 
 
-async def test_a_research_plan_is_returned_and_left_to_the_user(chat, gemini, capture):
+async def test_a_plan_that_was_not_asked_for_is_returned_and_left_to_the_user(chat, gemini, capture):
     gemini.reply(f"Here is my plan.\n{HOLDER}/deep_research_confirmation_content/0")
-    answer = await chat.ask("gemini", "Tea", mode="research")
+    answer = await chat.ask("gemini", "Tea")
     assert answer.text.startswith("Here is my plan.")
     assert answer.text.endswith("importers have published on tea.")
     assert "REPORT_NOT_CAPTURED" in codes(answer)
-    assert (gemini.messages[0].modes, gemini.stray_presses) == ({"research", "medium"}, [])
+    assert (gemini.prompts, gemini.stray_presses) == (["Tea"], [])
+
+
+async def test_generated_files_are_taken_through_their_viewer(chat, gemini, capture):
+    tides, gone = gemini.file_tag("tides.csv", b"high,06:10"), gemini.file_tag("old.pdf", None)
+    gemini.reply(f"Ready\n\n{gone}\n\n{tides}\n\nIt has one row.")
+
+    answer = await chat.ask("gemini", "Put the tides in a file", timeout_s=40)
+    again = await chat.ask("gemini", "Thanks", session=answer.session, timeout_s=20)
+
+    assert [(f.name, f.media_type, f.data) for f in answer.files] == [
+        ("tides.csv", "text/csv", b"high,06:10")
+    ]
+    assert answer.text == "Ready\n\n[File: old.pdf]\n\n[File: tides.csv]\n\nIt has one row."
+    assert codes(answer) == ["FILE_NOT_CAPTURED"]
+    assert "old.pdf" in answer.warnings[0].message and "tides" not in answer.warnings[0].message
+    assert (again.text, again.files, codes(again)) == ("Echo: Thanks", [], [])
 
 
 @pytest.mark.parametrize("panel_opens", [True, matrix(False)])

@@ -59,7 +59,7 @@ _HALF_MARKUP = re.compile(
            | \[[a-z]+[_-][a-z_-]*(?::[ ]?[\w-]*)?
            | \b(?:https?://googleusercontent\.com/
                  | {_beginnings("http://googleusercontent.com")})
-           | \{{(?:/(?:\*.*\s*)?)?
+           | \{{(?:/(?:\*.*\s*)?|\s*)
          )\Z""",
     re.VERBOSE,
 )
@@ -67,6 +67,7 @@ _HALF_MARKUP = re.compile(
 _PATCHED = re.compile(
     r"""(?: \\[*_~`].*
           | [*_~`\\]+
+          | (?<=\n)!
           | !?\[[^\[\]\n]*(?:\]\([^\s)]*)?
           | !?\[(?!cite)[^\[\]\n]*\]
         )\Z""",
