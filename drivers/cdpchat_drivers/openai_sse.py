@@ -1,7 +1,8 @@
 """Chat completions in OpenAI's format, streamed in chunks or whole."""
 
-from cdpchat_drivers import wire
+from cdpchat_drivers import cards, wire
 from cdpchat_drivers.body import SseOrJsonReader
+from cdpchat_drivers.cards import Card
 from cdpchat_drivers.conventions import quote
 from cdpchat_drivers.events import (
     Finished,
@@ -19,6 +20,18 @@ from cdpchat_drivers.live_text import LiveText
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, raw_string, string
 from cdpchat_drivers.sse import SseEvent
 from cdpchat_drivers.wire import Asked, BodyReader, Request, WireError
+
+MAX_CALL_CHARS = 16_000_000
+# Fields of a message that hold what has no text form.
+_MEDIA = {
+    "images": "an image",
+    "image": "an image",
+    "audio": "audio",
+    "video": "a video",
+    "videos": "a video",
+    "files": "a file",
+    "attachments": "a file",
+}
 
 
 class Decoder(wire.Decoder):
@@ -47,6 +60,11 @@ class _Completion:
         self._model = ""
         self._understood = False
         self._finish_reason = ""
+        self._cards: dict[Card, None] = {}
+        self._after_card = False
+        self._media: dict[str, None] = {}  # It comes beside the text, so its notes go last.
+        self._calls: dict[str, tuple[list[str], list[str]]] = {}  # Names and arguments, in pieces.
+        self._call_chars = 0
 
     def event(self, event: SseEvent) -> list[WireEvent]:
         if event.data.strip() == "[DONE]":
@@ -83,8 +101,22 @@ class _Completion:
     def _read(self, delta: object) -> list[WireEvent]:
         if thought := raw_string(delta, "reasoning_content") or raw_string(delta, "reasoning"):
             self._reasoning_chunks.append(thought)
-        if text := raw_string(delta, "content") or raw_string(delta, "refusal"):
-            self._text_chunks.append(text)
+        self._write(
+            raw_string(delta, "content")
+            or raw_string(delta, "refusal")
+            or raw_string(delta, "audio", "transcript")
+        )
+        content = at(delta, "content")
+        for part in [content] if isinstance(content, dict) else array(content):
+            self._read_part(part)
+        for name, what in _MEDIA.items():
+            if at(delta, name):
+                self._media[what] = None
+        for call in array(delta, "tool_calls"):
+            key = at(call, "index") if at(call, "index") is not None else at(call, "id")
+            self._read_call(str(key), at(call, "function") or at(call, "custom"))
+        if call := at(delta, "function_call"):
+            self._read_call("", call)
         events = self._reasoning.update([self._reasoning_chunks])
         events += self._text.update([self._text_chunks])
 
@@ -99,8 +131,56 @@ class _Completion:
             events.append(SourcesUpdate(list(self._sources.values())))
         return events
 
+    def _read_part(self, part: object) -> None:
+        kind = string(part, "type")
+        if kind in ("", "text", "output_text", "refusal"):
+            self._write(raw_string(part) or raw_string(part, "text") or raw_string(part, "refusal"))
+        elif "thinking" in kind or "reasoning" in kind:
+            thoughts = [part, *array(part, "thinking")]
+            self._reasoning_chunks += [
+                raw_string(each, "thinking") or raw_string(each, "text") for each in thoughts
+            ]
+        elif kind == "tool_use":
+            self._show_call(string(part, "name"), at(part, "input"))
+        elif kind not in ("reference", "citation", "tool_result"):
+            self._show(cards.card_of(kind, part))
+
+    def _read_call(self, key: str, function: object) -> None:
+        name, arguments = self._calls.setdefault(key, ([], []))
+        name.append(raw_string(function, "name"))
+        arguments.append(raw_string(function, "arguments") or raw_string(function, "input"))
+        self._call_chars += len(key) + len(name[-1]) + len(arguments[-1]) + 1
+        if self._call_chars > MAX_CALL_CHARS:
+            raise WireError(f"the tool calls are longer than {MAX_CALL_CHARS} characters")
+
+    def _end_calls(self) -> None:
+        calls, self._calls = self._calls, {}
+        for name, arguments in calls.values():
+            # Some servers repeat the name in every chunk.
+            self._show_call("".join(dict.fromkeys(name)), parse_or_none("".join(arguments)))
+
+    def _show_call(self, tool: str, arguments: object) -> None:
+        if not cards.is_work(tool):
+            self._show(cards.card_of(tool, arguments))
+
+    def _show(self, card: Card) -> None:
+        self._text_chunks.append("\n\n" * bool(self._text_chunks) + card.markdown)
+        self._cards[card] = None
+        self._after_card = True
+
+    def _write(self, text: str) -> None:
+        if text:
+            self._end_calls()
+            self._text_chunks.append("\n\n" + text.lstrip() if self._after_card else text)
+            self._after_card = False
+
     def _release(self) -> list[WireEvent]:
-        return self._reasoning.release() + self._text.release()
+        self._end_calls()
+        for what in self._media:
+            self._show(cards.missing(what))
+        events = self._text.update([self._text_chunks])
+        events += self._reasoning.release() + self._text.release()
+        return events + [event for card in self._cards for event in card.events]
 
     def _finish(self) -> list[WireEvent]:
         truncated = self._finish_reason in ("length", "content_filter")

@@ -202,7 +202,6 @@ def test_every_answer_fragment_counts():
 @pytest.mark.parametrize(
     "oddity",
     [
-        add(fragment("Words in a kind of fragment that nobody has seen.", "CANVAS")),
         patch("lost", "response/fragments/7/content", "APPEND"),
         {"delta": "elsewhere"},
     ],

@@ -211,21 +211,10 @@ def test_only_a_completed_stream_finishes():
 PROSE = "A whole sentence that the page is going to show its reader."
 
 
-@pytest.mark.parametrize(
-    ("block", "doubtful"),
-    [
-        (ask_text(PROSE, usage="answer_v2"), True),
-        (diff("add", "/body", PROSE, "canvas", "canvas_block"), True),
-        (workflow({"type": "WORKFLOW_ITEM_TABLE", "payload": {"rows": [PROSE]}}), True),
-        (workflow(item(PROSE, variant="appendix")), True),
-        (chunk(7, "lost"), True),
-        ({"intended_usage": "card", "card_block": {"snippet": PROSE, "id": "f" * 99}}, False),
-        (ask_text(PROSE, usage="ask_text_1_markdown"), False),
-    ],
-)
-def test_prose_in_an_unknown_place_raises_doubt(block, doubtful):
-    seen = decode(sse(frame(block), last(ask_text("Hi"))))
-    assert (seen.text, seen.verdict) == ("Hi", Finished(doubtful=doubtful))
+@pytest.mark.parametrize("oddity", [frame(chunk(7, "lost")), {"postscript": PROSE}])
+def test_prose_that_has_no_place_raises_doubt(oddity):
+    seen = decode(sse(frame(), oddity, last(ask_text("Hi"))))
+    assert (seen.text, seen.verdict) == ("Hi", Finished(doubtful=True))
 
 
 @pytest.mark.parametrize("op", ["copy", "move"])

@@ -5,10 +5,12 @@ from enum import IntEnum
 from attrs import evolve
 
 from cdpchat_drivers.claude import refusals
+from cdpchat_drivers.claude.passage import Passage
 from cdpchat_drivers.claude.protobuf import Message
 from cdpchat_drivers.claude.report import Report
 from cdpchat_drivers.claude.sends import Send
 from cdpchat_drivers.claude.timeline import Block, Post, Role, Stamp, Style, Timeline, read_citation
+from cdpchat_drivers.claude.tools import NO_FILE, NO_REPORT
 from cdpchat_drivers.events import Finished, Refused, Served, Status, WireEvent, warning
 
 
@@ -145,14 +147,14 @@ class Follower:
     def _show(self, send: Send, answer: list[Post]) -> list[WireEvent]:
         report, timeline = self._report, self.timeline
         blocks = [pair for post in answer for pair in timeline.blocks_of(post)]
-        inline = [block for style, block in blocks if style == Style.INLINE]
+        inline = [block for style, block in blocks if style != Style.STEPS]
         prose = [block for block in inline if not block.folded]
         if answer[-1].complete and not any(block.text.length for block in prose):
             prose = inline
         thoughts = [
             block.text if block.text.length and not block.tool else block.summaries
-            for style, block in blocks
-            if style in (Style.INLINE, Style.STEPS) and block not in prose
+            for _, block in blocks
+            if block not in prose
         ]
         self._shown = {block for _, block in blocks}
         self._doubtful = any(
@@ -168,12 +170,12 @@ class Follower:
             events += report.tell(self._fallback or Served(timeline.model, send.model))
         if answer[0].parent in timeline.challengers.values():
             events += report.tell(_TWO_ANSWERS)
-        events += report.note_tools(block.tool for _, block in blocks)
         if blocks:
             last = blocks[-1][1]
             events += report.tell(Status("answering")) if last in prose else report.step(last.tool)
         events += report.reasoning.show(thoughts)
-        return events + report.with_sources(report.text.show([block.text for block in prose]))
+        passages = _passages(blocks, set(prose), ended=answer[-1].complete)
+        return events + report.with_sources(report.text.show(passages))
 
     def _append(self, append: Message, stamp: Stamp) -> list[WireEvent]:
         block = self.timeline.blocks.get(append.text(1))
@@ -276,3 +278,17 @@ class Follower:
             if subject or refusal.code != "SITE_ERROR":
                 return self.refuse(refusal)
         return []
+
+
+def _passages(blocks: list[tuple[int, Block]], prose: set[Block], *, ended: bool) -> list[Passage]:
+    """The prose with the cards between it. A card waits until its block can change no more."""
+    passages = []
+    for style, block in blocks:
+        if block in prose:
+            passages.append(block.text)
+        if (block.complete or ended) and block.card(style).length:
+            passages.append(block.card(style))
+    # Research and the writing of a file are steps, unless nothing comes of them.
+    promises = (NO_REPORT, NO_FILE)
+    delivered = any(p.card.events and p.card not in promises for p in passages)
+    return [p for p in passages if p.card not in promises or (ended and not delivered)]

@@ -1,17 +1,36 @@
 """The legacy transport: server-sent events in the response to the send."""
 
+import re
+
+from attrs import define, field
+
+from cdpchat_drivers import cards
 from cdpchat_drivers.claude import refusals
-from cdpchat_drivers.claude.passage import Citation, Passage, web_links
+from cdpchat_drivers.claude.passage import Passage, read_citation
 from cdpchat_drivers.claude.report import Report, Track
 from cdpchat_drivers.claude.sends import Send
+from cdpchat_drivers.claude.tools import Outputs, is_step
 from cdpchat_drivers.events import Continues, Finished, Refused, Served, Status, WireEvent
-from cdpchat_drivers.loose_json import array, at, parse, raw_string, string
+from cdpchat_drivers.loose_json import at, parse, parse_or_none, raw_string, string
 from cdpchat_drivers.sse import SseEvent
 from cdpchat_drivers.wire import WireError
 
 MAX_BLOCKS = 10_000
+MAX_INPUT_CHARS = 16_000_000
 _STRANGERS_BEFORE_GIVING_UP = 8
 _WHOLE = ("", "end_turn", "stop_sequence")
+# Blocks that the model writes for itself or reads, and the site's own bookkeeping.
+_UNSHOWN = re.compile(r"(\w+_)?(thinking|tool_result)|token_budget|compaction|flag|knowledge|")
+
+
+@define
+class _Call:
+    """A block that is not prose, while its input arrives."""
+
+    key: str
+    block: object
+    pieces: list[str] = field(factory=list)
+    size: int = 0
 
 
 class Completion:
@@ -27,6 +46,10 @@ class Completion:
         self._limit: Refused | None = None
         self._texts: dict[str, Passage] = {}
         self._thoughts: dict[str, Passage] = {}
+        self._outputs = Outputs()
+        self._call: _Call | None = None
+        self._call_count = 0
+        self._places: dict[str, str] = {}  # From a call's id to the key of its card.
 
     def event(self, event: SseEvent) -> list[WireEvent]:
         if event.name == "ping" or event.data.strip() in ("", "[DONE]"):
@@ -45,7 +68,9 @@ class Completion:
             case "message_start":
                 return self._identify(at(data, "message"))
             case "content_block_start":
-                return self._start_block(block, at(data, "content_block"))
+                return self._end_call() + self._start_block(block, at(data, "content_block"))
+            case "content_block_stop":
+                return self._end_call()
             case "content_block_delta":
                 return self._extend_block(block, at(data, "delta"))
             case "message_delta":
@@ -53,12 +78,12 @@ class Completion:
             case "message_limit":
                 return self._note_limit(at(data, "message_limit"))
             case "message_stop":
-                return report.end(self._verdict())
+                return self._end_calls() + report.end(self._verdict())
             case "error":
                 refusal = refusals.from_json(data) or refusals.FAILED
                 vague = refusal.code == "RATE_LIMITED" and refusal.retry_after_s is None
                 return report.end(self._limit if vague and self._limit else refusal)
-            case "ping" | "conversation_ready" | "content_block_stop":
+            case "ping" | "conversation_ready":
                 pass
             case _:
                 self._strangers += 1
@@ -77,7 +102,7 @@ class Completion:
         if not self._report.heeds(self):
             return [Continues()]
         if self._begun:
-            return self._report.text.live.release()
+            return self._end_calls() + self._report.text.release()
         if self._limit:
             return self._report.end(self._limit)
         if self._strangers:
@@ -95,9 +120,11 @@ class Completion:
         report, kind = self._report, string(block, "type")
         if kind == "text":
             return self._add_text(key, raw_string(block, "text"))
-        self._doubtful |= bool(string(block, "text"))
-        tool = string(block, "name")
-        events = report.step(tool) + report.note_tools([tool])
+        events = report.step(string(block, "name"))
+        if not _UNSHOWN.fullmatch(kind):
+            self._call = None if is_step(block) else _Call(key, block)
+        elif at(block, "is_error") is True:
+            events += self._take_back(string(block, "tool_use_id"))
         return events + self._add_thought(key, raw_string(block, "thinking"))
 
     def _extend_block(self, key: str, delta: object) -> list[WireEvent]:
@@ -105,6 +132,11 @@ class Completion:
         match string(delta, "type"):
             case "text_delta":
                 return self._add_text(key, raw_string(delta, "text"))
+            case "input_json_delta" if self._call and self._call.key == key:
+                self._call.pieces.append(raw_string(delta, "partial_json"))
+                self._call.size += len(self._call.pieces[-1])
+                if self._call.size > MAX_INPUT_CHARS:
+                    raise WireError(f"a tool's input is longer than {MAX_INPUT_CHARS} characters")
             case "thinking_delta":
                 return self._add_thought(key, raw_string(delta, "thinking"))
             case "thinking_summary_delta" if key not in self._thoughts:
@@ -121,6 +153,39 @@ class Completion:
                 return report.with_sources(report.text.end_citation(self._texts[key], uuid))
         self._doubtful |= bool(string(delta, "text"))
         return []
+
+    def _end_call(self) -> list[WireEvent]:
+        call, self._call = self._call, None
+        if call is None:
+            return []
+        self._call_count += 1
+        _make_room(self._call_count)
+        kind, place = string(call.block, "type"), Passage()
+        written = "".join(call.pieces)
+        if kind.endswith("tool_use"):
+            arguments = parse_or_none(written) if written else at(call.block, "input")
+            self._outputs.take(call.block, arguments, place)
+        elif call.key not in self._texts:  # Or else it was prose under another name.
+            place.show(cards.card_of(kind, parse_or_none(written) or call.block))
+        if place.length:
+            self._texts[call.key] = place
+            self._places[string(call.block, "id")] = call.key
+        elif string(call.block, "name") != "artifacts":  # Which may have changed an earlier one.
+            return []
+        return self._show_texts()
+
+    def _end_calls(self) -> list[WireEvent]:
+        events = self._end_call()
+        for number, card in enumerate(self._outputs.left_over()):
+            self._texts.setdefault(f"left over {number}", Passage()).show(card)
+        return events + self._show_texts()
+
+    def _take_back(self, call_id: str) -> list[WireEvent]:
+        """A call that failed drew nothing."""
+        return self._show_texts() if self._texts.pop(self._places.pop(call_id, ""), None) else []
+
+    def _show_texts(self) -> list[WireEvent]:
+        return self._report.with_sources(self._report.text.show(list(self._texts.values())))
 
     def _add_text(self, key: str, text: str) -> list[WireEvent]:
         events = self._report.tell(Status("answering")) if text else []
@@ -148,20 +213,15 @@ class Completion:
         return Finished(truncated=self._stop_reason not in _WHOLE, doubtful=empty or self._doubtful)
 
 
-def read_citation(citation: object) -> Citation:
-    pages = [citation, *array(citation, "sources")]
-    end = at(citation, "end_index")
-    return Citation(
-        web_links((string(page, "title"), string(page, "url")) for page in pages),
-        offset=max(0, end) if isinstance(end, int) else 0,
-    )
+def _make_room(blocks: int) -> None:
+    if blocks >= MAX_BLOCKS:
+        raise WireError(f"the answer has over {MAX_BLOCKS} blocks")
 
 
 def _add(track: Track, passages: dict[str, Passage], key: str, text: str) -> list[WireEvent]:
     events = []
     if key not in passages:
-        if len(passages) >= MAX_BLOCKS:
-            raise WireError(f"the answer has over {MAX_BLOCKS} blocks")
+        _make_room(len(passages))
         passages[key] = Passage()
         events = track.show(list(passages.values()))
     passages[key].append(text)

@@ -5,7 +5,9 @@ from urllib.parse import urlsplit
 
 from attrs import define, evolve, field, frozen
 
+from cdpchat_drivers.cards import Card
 from cdpchat_drivers.conventions import Unit, positions_of
+from cdpchat_drivers.loose_json import array, at, string
 
 # No recording tells what an offset counts. Where several units fit, the first wins.
 _UNITS = (Unit.CHARACTER, Unit.UTF_16, Unit.BYTE)
@@ -43,6 +45,22 @@ def web_links(pairs: Iterable[tuple[str, str]]) -> tuple[Link, ...]:
     return tuple(links)
 
 
+def read_citation(citation: object) -> Citation:
+    """From the legacy transport's JSON."""
+    pages = [citation, *array(citation, "sources")]
+    end = at(citation, "end_index")
+    return Citation(
+        web_links(
+            (
+                string(page, "metadata", "preview_title") or string(page, "title"),
+                string(page, "url"),
+            )
+            for page in pages
+        ),
+        offset=max(0, end) if isinstance(end, int) else 0,
+    )
+
+
 @define(eq=False)
 class Passage:
     """One block's growing text, with its citations."""
@@ -50,6 +68,7 @@ class Passage:
     citations: dict[str, Citation] = field(factory=dict)
     _chunks: list[str] = field(factory=list, repr=False)
     length: int = 0
+    card: Card = field(factory=Card, repr=False)  # What the text stands for, if it is not prose.
 
     @property
     def text(self) -> str:
@@ -59,6 +78,10 @@ class Passage:
     def append(self, text: str) -> None:
         self._chunks.append(text)
         self.length += len(text)
+
+    def show(self, card: Card) -> None:
+        self.card = card
+        self.replace(card.markdown, {})
 
     def start_citation(self, key: str, citation: Citation) -> None:
         self.citations.setdefault(key, citation)

@@ -1,8 +1,9 @@
 """What the caller is told of one answer, whichever transport brings it."""
 
-from collections.abc import Iterable, Sequence
-from urllib.parse import quote
+from collections.abc import Sequence
+from urllib.parse import quote, unquote
 
+from cdpchat_drivers import cards
 from cdpchat_drivers.claude.passage import Passage
 from cdpchat_drivers.claude.writer import Writer
 from cdpchat_drivers.events import (
@@ -17,21 +18,17 @@ from cdpchat_drivers.events import (
     TextDelta,
     TextReplace,
     WireEvent,
-    warning,
 )
 from cdpchat_drivers.live_text import LiveText
+from cdpchat_drivers.unmarked_text import UnmarkedText, links
 
-_WRITES_ELSEWHERE = ("artifact", "create_file", "present_files", "extended_search", "research")
-_ELSEWHERE = warning(
-    "REPORT_NOT_CAPTURED",
-    "Claude put part of its work in an artifact, a file or a report. Open the chat to read it.",
-)
+_FILE_LINKS = links("computer", lambda link: cards.files([unquote(link["target"])]))
 
 
 class Track:
     """The answer or the reasoning: a row of passages, of which the last usually grows."""
 
-    def __init__(self, live: LiveText) -> None:
+    def __init__(self, live: LiveText | UnmarkedText) -> None:
         self.live = live
         self.writer = Writer()
         self._passages: Sequence[Passage] = ()
@@ -58,7 +55,14 @@ class Track:
 
     def settle(self) -> list[WireEvent]:
         self.writer = Writer(self._passages, final=True)
-        return self.live.settle([self.writer.chunks])
+        return self.live.settle([self.writer.chunks]) + self._about_cards()
+
+    def release(self) -> list[WireEvent]:
+        return self.live.release() + self._about_cards()
+
+    def _about_cards(self) -> list[WireEvent]:
+        """This waits for the end, as a card may be taken back and a warning cannot."""
+        return list(dict.fromkeys(e for passage in self._passages for e in passage.card.events))
 
     def _ends_with(self, passage: Passage) -> bool:
         return bool(self._passages) and self._passages[-1] is passage
@@ -77,7 +81,7 @@ class Report:
     """
 
     def __init__(self) -> None:
-        self.text = Track(LiveText(TextDelta, TextReplace))
+        self.text = Track(UnmarkedText(LiveText(TextDelta, TextReplace), _FILE_LINKS))
         self.reasoning = Track(LiveText(ReasoningDelta, ReasoningReplace))
         self.over = False
         self._teller: object = None
@@ -104,10 +108,6 @@ class Report:
         if temporary or not conversation.strip("."):
             return []
         return self.tell(Located(f"/chat/{quote(conversation, safe='')}", message or None))
-
-    def note_tools(self, names: Iterable[str]) -> list[WireEvent]:
-        elsewhere = any(word in name for name in names for word in _WRITES_ELSEWHERE)
-        return self.tell(_ELSEWHERE) if elsewhere else []
 
     def step(self, tool: str) -> list[WireEvent]:
         searches = "search" in tool or "fetch" in tool

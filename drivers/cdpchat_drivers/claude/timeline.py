@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from attrs import define, field, frozen
 
+from cdpchat_drivers.claude.displays import card_in
 from cdpchat_drivers.claude.passage import Citation, Passage, web_links
 from cdpchat_drivers.claude.protobuf import Message
 from cdpchat_drivers.wire import WireError
@@ -68,14 +69,25 @@ class Block:
     tool: str = ""
     text: Passage = field(factory=Passage)
     summaries: Passage = field(factory=Passage)
+    record: Message = field(factory=Message, repr=False)
+    _card: Passage | None = None
+    _display_chars: int = 0
     # Nothing told whether its appends were new, and its whole text has not come since.
     unsure: bool = False
 
     @property
     def size(self) -> int:
-        return self.text.length + self.summaries.length
+        return self.text.length + self.summaries.length + self._display_chars
+
+    def card(self, style: int) -> Passage:
+        """What the page draws for this block beside its text. Usually it is empty."""
+        if self._card is None:
+            self._card = Passage()
+            self._card.show(card_in(self.record, in_step=style == Style.STEPS))
+        return self._card
 
     def overwrite(self, record: Message, stamp: Stamp) -> None:
+        self.record, self._card, self._display_chars = record, None, len(record.text(13))
         self.stamp, self.unsure = stamp, False
         self.group, self.index = record.text(2), record.number(3)
         self.complete, self.folded = bool(record.number(4)), record.number(24) == _FOLDED

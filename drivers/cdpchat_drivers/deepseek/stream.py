@@ -5,7 +5,6 @@ from cdpchat_drivers.deepseek.message import (
     ShownAnswer,
     content_of,
     fragments_of,
-    holds_unknown_prose,
 )
 from cdpchat_drivers.deepseek.patches import Document
 from cdpchat_drivers.events import Continues, Finished, Located, Refused, Served, WireEvent
@@ -156,7 +155,7 @@ class Stream:
             return []
         shown = self._builder.shown
         events = shown.finish(cut_short=cut_short)
-        doubtful = self._strangers > 0 or holds_unknown_prose(self._document)
+        doubtful = self._strangers > 0 or self._document.lost_prose
         verdict: Finished | Refused
         if shown.has_text or doubtful:
             verdict = Finished(truncated=cut_short, doubtful=doubtful)

@@ -23,6 +23,7 @@ from cdpchat_drivers.perplexity import content
 from cdpchat_drivers.perplexity.blocks import PLAN, SOURCE_BLOCKS, TEXT_BLOCKS, WORKFLOW, Blocks
 from cdpchat_drivers.perplexity.prose import SIZEABLE, prose_length
 from cdpchat_drivers.perplexity.refusals import WALL_TEXT, Refusals
+from cdpchat_drivers.unmarked_text import UnmarkedText, links, tags
 
 # `/search/new` is where the page waits for a slug, and dots alone would climb out of the path.
 _NOT_A_SLUG = re.compile(r"new|\.*")
@@ -39,6 +40,11 @@ _ENVELOPE = (
     "search_mode",
     "display_model",
 )
+# The model's own names for what it cites. The site usually turns them into numbers.
+_CITING = frozenset(
+    {"web", "cite", "page", "news", "file", "attached_file", "memory", "conversation_history"}
+)
+_MARKUP = tags(_CITING), links("pplx", lambda link: link["label"])
 _NO_REPORT = warning(
     "REPORT_NOT_CAPTURED",
     "The research ended with a short answer and no report. Look for one in the conversation.",
@@ -57,10 +63,13 @@ class AnswerBuilder:
         self._blocks = Blocks()
         self._content = content.Content([], [])
         self._refusals = Refusals()
-        self._answer = LiveText(TextDelta, TextReplace, unfinished=HALF_MARKER, suspect=WALL_TEXT)
+        self._answer = UnmarkedText(
+            LiveText(TextDelta, TextReplace, unfinished=HALF_MARKER, suspect=WALL_TEXT), *_MARKUP
+        )
         self._reasoning = LiveText(ReasoningDelta, ReasoningReplace, unfinished=HALF_MARKER)
         self._requested: str | None = None
         self._researching = False
+        self._unread_prose = 0
         self._envelope: list[object] | None = None
         self._reported: dict[type, WireEvent] = {SourcesUpdate: SourcesUpdate([])}
 
@@ -92,7 +101,7 @@ class AnswerBuilder:
 
     def pass_over(self, frame: object) -> None:
         """Take note of a frame in an unknown shape."""
-        self._blocks.unread_prose += prose_length(frame)
+        self._unread_prose += prose_length(frame)
 
     def release(self) -> list[WireEvent]:
         return [] if self._over else self._reasoning.release() + self._answer.release()
@@ -126,15 +135,17 @@ class AnswerBuilder:
         answer = join(self._content.answer) or content.answer_in_steps(frame)
         if refusal := self._refusals.in_place_of(answer):
             return [refusal]
+        whole, cards = content.with_cards(self._blocks, answer)
         doubtful = (
-            not answer.strip()
+            not whole.strip()
             or bool(self._blocks.damaged & TEXT_BLOCKS)
-            or content.unread_prose(self._blocks) >= SIZEABLE
+            or self._unread_prose >= SIZEABLE
         )
         reported = self._content.has_report or len(answer) > _LONGEST_COVER_NOTE
         return [
             *self._reasoning.settle(self._content.reasoning),
-            *self._answer.settle([answer]),
+            *self._answer.settle([whole]),
+            *(event for card in cards for event in card.events),
             *([_NO_REPORT] if self._researching and not reported else []),
             Finished(truncated=at(frame, "text_completed") is False, doubtful=doubtful),
         ]

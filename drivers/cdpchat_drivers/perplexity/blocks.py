@@ -1,12 +1,13 @@
 """The blocks of one answer, kept up to date from snapshots and JSON patches."""
 
 import re
+from typing import Any
 
 import jsonpatch
 import jsonpointer
 
 from cdpchat_drivers.loose_json import Object, array, at, raw_string
-from cdpchat_drivers.perplexity.prose import prose_length
+from cdpchat_drivers.wire import WireError
 
 Key = tuple[str, str]
 """A block's `intended_usage` and the name of the field that holds it."""
@@ -21,9 +22,12 @@ PLAN = ("plan", "plan_block")
 TEXT_BLOCKS = frozenset({WORKFLOW, ASK_TEXT, ASSETS})
 SOURCE_BLOCKS = frozenset({WEB_RESULTS, SOURCES_TAB})
 _KEPT = TEXT_BLOCKS | SOURCE_BLOCKS | {PLAN}
-# Decoration, and copies of the answer cut into sections.
+MAX_OTHER_BLOCKS = 1000
+# Controls, steps, suggestions, and copies of the answer cut into sections.
 _PASSED_OVER = re.compile(
-    r"answer_tabs|media_items|pending_followups|pro_search_steps|ask_text_\d+_(markdown|images)"
+    r"answer_(tabs|modes)|canvas_mode|refinement_filters|navigation_results|inline_claims"
+    r"|\w*(followups|suggestions|related_queries|_steps|_plan|upsell|onboarding)\w*"
+    r"|ask_text_\d+_markdown"
 )
 _CHUNK = re.compile(r"(.*/chunks)/(\d{1,9}|-)")
 _BAD_PATCH = (
@@ -47,7 +51,8 @@ class Blocks:
         self._states: dict[Key, object] = {}
         self.damaged: set[Key] = set()
         """The blocks that missed a patch since their last snapshot."""
-        self.unread_prose = 0
+        self.others: dict[Key, None] = {}
+        """The blocks that are none of those named above, in the order of their coming."""
         self._growing: tuple[object, ...] = ()  # The list last appended to, after its key and path.
 
     def __getitem__(self, key: Key) -> object:
@@ -65,27 +70,30 @@ class Blocks:
             for field, value in entry.items():
                 if field == "diff_block":
                     key = (usage, raw_string(value, "field"))
+                    self._note(key)
                     for patch in array(value, "patches"):
-                        if key not in _KEPT:
-                            name = raw_string(patch, "path").rpartition("/")[2]
-                            self.unread_prose += prose_length({name: at(patch, "value")})
-                        elif not self._append_chunk(key, patch):
+                        if not self._append_chunk(key, patch):
                             self._patch(key, patch)
                             reshaped.add(key)
-                elif field == "intended_usage":
+                elif not isinstance(value, dict | list):
                     continue
-                elif (key := (usage, field)) not in _KEPT:
-                    self.unread_prose += prose_length(value)
-                elif value is not None and not self._continue_chunks(key, value):
+                elif not self._continue_chunks(key := (usage, field), value):
+                    self._note(key)
                     self._replace(key, value)
                     reshaped.add(key)
         return reshaped
+
+    def _note(self, key: Key) -> None:
+        if key not in _KEPT:
+            self.others[key] = None
+        if len(self.others) > MAX_OTHER_BLOCKS:
+            raise WireError(f"the answer has over {MAX_OTHER_BLOCKS} blocks")
 
     def _replace(self, key: Key, state: object) -> None:
         self._states[key], self._growing = state, ()
         self.damaged.discard(key)
 
-    def _continue_chunks(self, key: Key, snapshot: Object) -> bool:
+    def _continue_chunks(self, key: Key, snapshot: Any) -> bool:
         """A snapshot with an offset holds only the chunks from there on."""
         offset = at(snapshot, "chunk_starting_offset")
         if not isinstance(offset, int) or offset <= 0:

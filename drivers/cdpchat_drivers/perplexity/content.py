@@ -5,8 +5,9 @@ from typing import Literal
 
 from attrs import frozen
 
+from cdpchat_drivers.cards import Card
 from cdpchat_drivers.events import Source
-from cdpchat_drivers.live_text import Part
+from cdpchat_drivers.live_text import Part, join
 from cdpchat_drivers.loose_json import array, at, parse_or_none, raw_string, string
 from cdpchat_drivers.perplexity.blocks import (
     ASK_TEXT,
@@ -16,12 +17,7 @@ from cdpchat_drivers.perplexity.blocks import (
     WORKFLOW,
     Blocks,
 )
-from cdpchat_drivers.perplexity.prose import prose_length
-
-_STEP_ITEMS = frozenset(
-    f"WORKFLOW_ITEM_{name}"
-    for name in ("QUERIES", "SOURCES", "CONTENT", "USER_QUESTIONS", "USER_RESPONSE")
-)
+from cdpchat_drivers.perplexity.leftovers import card_of_item, cards_beside
 
 
 @frozen
@@ -65,10 +61,28 @@ def sources_of(blocks: Blocks) -> list[Source]:
     ]
 
 
-def unread_prose(blocks: Blocks) -> int:
-    """How much text came in blocks and items of kinds that we do not know."""
-    unknown = [item for item in _items(blocks) if _role(item) is None]
-    return blocks.unread_prose + prose_length(unknown)
+def with_cards(blocks: Blocks, answer: str) -> tuple[str, list[Card]]:
+    """The finished answer with all that is not prose put in, and the cards that stand for that."""
+    pieces: list[str] = []
+    cards: list[Card] = []
+    start = 0  # Of the text that is not in `pieces` yet.
+    end = 0  # Of the text that the items so far account for.
+    for step in array(blocks[WORKFLOW], "steps"):
+        for item in array(step, "items"):
+            if _role(item) == "answer":
+                text = join([_item_text(item)])
+                end = found + len(text) if (found := answer.find(text, end)) >= 0 else end
+            elif not _role(item):
+                card = card_of_item(item, step)
+                if card.markdown:
+                    pieces += [answer[start:end], card.markdown]
+                    cards.append(card)
+                    start = end
+    beside = [card for card in cards_beside(blocks) if card not in cards]
+    if not (cards or beside):
+        return answer, []
+    pieces += [answer[start:], *(card.markdown for card in beside)]
+    return "\n\n".join(filter(None, (piece.strip("\n") for piece in pieces))), cards + beside
 
 
 def answer_in_steps(frame: object) -> str:
@@ -83,15 +97,14 @@ def _items(blocks: Blocks) -> list[object]:
     return [item for step in array(blocks[WORKFLOW], "steps") for item in array(step, "items")]
 
 
-def _role(item: object) -> Literal["answer", "thinking", "step"] | None:
-    kind = raw_string(item, "type")
-    if kind == "WORKFLOW_ITEM_TEXT":
+def _role(item: object) -> Literal["answer", "thinking"] | None:
+    if raw_string(item, "type") == "WORKFLOW_ITEM_TEXT":
         match at(item, "payload", "text_payload", "variant") or at(item, "variant"):
             case "answer":
                 return "answer"
-            case "thinking":
+            case "thinking" | "thought":
                 return "thinking"
-    return "step" if kind in _STEP_ITEMS else None
+    return None
 
 
 def _item_text(item: object) -> Part:
