@@ -2,12 +2,13 @@
 
 import pytest
 
+from cdpchat_drivers.omissions import without_notes
 from tests.contract.support import NORTH, NOTES
 from tests.library.conftest import chat
 from tests.library.support import Live, codes, failure
 from tests.selection import matrix
 from tests.standins import Drop, Fail, Gate, Handoff, Refusal, Source, Sources, Thinking
-from tests.standins.claude import Tool
+from tests.standins.claude import Report, Tool
 
 __all__ = ["chat"]
 
@@ -115,7 +116,24 @@ async def test_an_artifact_is_said_to_be_missing(chat, claude, site_file, captur
 
     answer = await chat.ask("claude", "Write it up")
 
-    assert (answer.text, codes(answer)) == ("Here it is.", ["REPORT_NOT_CAPTURED"])
+    assert (without_notes(answer.text).strip(), codes(answer)) == (
+        "Here it is.",
+        ["REPORT_NOT_CAPTURED"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("way", "warnings"), [("page", []), matrix("legacy", []), matrix("wire", ["WIRE_INCOMPLETE"])]
+)
+async def test_a_report_in_its_panel_is_returned(chat, claude, site_file, way, warnings):
+    claude.options["legacy"] = way == "legacy"
+    site_file("claude", min_interval_s=0, settle_s=0, capture="page" if way == "page" else "wire")
+    report = "The tide comes in twice a day, and the moon is the reason for it."
+    claude.reply("The report is ready.", Report(report))
+
+    answer = await chat.ask("claude", "Tides?", timeout_s=30)
+
+    assert (answer.text, codes(answer)) == (f"The report is ready.\n\n{report}", warnings)
 
 
 async def test_a_permission_prompt_is_left_for_the_user(chat, claude):

@@ -1,4 +1,4 @@
 from .site import Claude
-from .steps import Tool
+from .steps import Presented, Report, Tool
 
-__all__ = ["Claude", "Tool"]
+__all__ = ["Claude", "Presented", "Report", "Tool"]

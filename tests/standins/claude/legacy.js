@@ -41,6 +41,10 @@ function take(turn, { index, content_block: block, delta, error }) {
   if (block) turn.parts[index] = { text: "", citations: [], thought: "", tool: block.name };
   const part = turn.parts[index];
   if (delta?.text) part.text += delta.text;
+  if (delta?.partial_json) {
+    const input = JSON.parse(delta.partial_json);
+    Object.assign(part, { path: input.filepaths?.[0], report: part.tool === "artifacts" && input.content });
+  }
   if (delta?.summary) part.thought += delta.summary.summary;
   if (delta?.citation) part.citations.push({ url: delta.citation.url, end: part.text.length });
   if (error?.type === "rate_limit_error") turn.error = t("Paused when your free usage ran out.");

@@ -3,7 +3,7 @@
 import json
 
 from ..script import Fail, Sources, Text, Thinking
-from .steps import Tool, is_citation, reset_time, spans
+from .steps import Presented, Report, Tool, is_citation, reset_time, spans
 
 
 def limit_error(after_s):
@@ -34,9 +34,14 @@ class Encoder:
             case Thinking(text):
                 summary = {"summary": text}
                 return self._open("thinking") + self._delta("thinking_summary", summary=summary)
-            case Tool(name):
+            case Tool(name, arguments):
+                self._kind = self._kind and "an earlier block"
                 call = self._open("tool_use", name=name)
-                return call + self._delta("input_json", partial_json="{}")
+                return call + self._delta("input_json", partial_json=json.dumps(arguments))
+            case Presented():
+                return self.step(Tool("present_files", {"filepaths": [step.path]}))
+            case Report(text):
+                return self.step(Tool("artifacts", {"type": "text/markdown", "content": text}))
             case Sources(sources):
                 self._sources = sources
             case Fail(kind):

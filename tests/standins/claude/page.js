@@ -6,6 +6,7 @@ import { settings } from "../web/settings.js";
 import { proseMirrorEditor } from "./editor.js";
 import { attachments } from "./files.js";
 import { legacy } from "./legacy.js";
+import { handleFileCards } from "./outputs.js";
 import "./page.css";
 import { picker } from "./picker.js";
 import { timeline } from "./timeline.js";
@@ -48,6 +49,8 @@ const chat = new Chat({
 });
 controls.send.onclick = () => chat.submit();
 controls.stop.onclick = () => chat.stop();
+
+handleFileCards(byTestId("transcript-list"), document.getElementById("panel"));
 
 const transports = new Map();
 

@@ -1,11 +1,14 @@
 """The routes of claude.ai that its page uses during a chat.
 
 It speaks the timeline, or with `options["legacy"]` server-sent events. `options["effort_ids"]`
-says whether the rows of the effort menu have test ids. Where a real request's layout is unknown
+says whether the rows of the effort menu have test ids, and `options["download"]` whether a
+file is saved from a `"blob"` or by following a `"link"`. Where a real request's layout is unknown
 (files and modes in a send, all of the request for a timeline), fields are numbered from 90.
 """
 
 from collections import defaultdict
+from mimetypes import guess_type
+from urllib.parse import quote
 
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
@@ -15,6 +18,7 @@ from ..standin import StandIn
 from ..streaming import Stream
 from ..uploads import read_form
 from . import legacy, proto
+from .steps import Presented
 from .timeline import Log, TimelineResponse
 
 RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
@@ -35,10 +39,11 @@ class Claude(StandIn):
 
     def __init__(self):
         super().__init__()
-        self.options |= {"legacy": False, "effort_ids": True}
+        self.options |= {"legacy": False, "effort_ids": True, "download": "blob"}
         # The top-level field of each action, and the version that each timeline was opened at.
         self.actions = []
         self.timelines = []
+        self.downloads = []  # The name of each file that was fetched.
         self._logs = defaultdict(Log)
 
     def forget(self, conversation):
@@ -55,6 +60,7 @@ class Claude(StandIn):
             Route(CHAT, self._tree),
             Route(f"{CHAT}/completion", self._complete, methods=["POST"]),
             Route(f"{CHAT}/stop_response", self._stop_response, methods=["POST"]),
+            Route("/api/organizations/{org}/conversations/{chat}/wiggle/download-file", self._file),
             Route("/api/{org}/upload", self._upload, methods=["POST"]),
         ]
 
@@ -141,6 +147,19 @@ class Claude(StandIn):
     def _stop_last(self, chat):
         for generation in self._conversations.get(chat, [])[-1:]:
             self.stop(generation.id)
+
+    async def _file(self, request):
+        for generation in self._conversations.get(request.path_params["chat"], []):
+            for step in generation.reply.steps:
+                if isinstance(step, Presented) and step.path == request.query_params["path"]:
+                    self.downloads.append(step.name)
+                    disposition = f"attachment; filename*=UTF-8''{quote(step.name)}"
+                    return Response(
+                        step.data,
+                        media_type=guess_type(step.name)[0],
+                        headers={"content-disposition": disposition},
+                    )
+        return Response(status_code=404)
 
     async def _upload(self, request):
         upload = self.uploads.receive((await read_form(request))["file"])

@@ -3,7 +3,7 @@
 import re
 import time
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ..script import Source
 
@@ -15,6 +15,27 @@ class Tool:
     """A tool call. Text after it goes into a block of its own."""
 
     name: str
+    # Only the legacy transport carries it.
+    input: dict = field(factory=dict)
+
+
+@frozen
+class Presented:
+    """A file that Claude has made, on a card with a preview and a Download button."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+    @property
+    def path(self):
+        return f"/mnt/user-data/outputs/{self.name}"
+
+
+@frozen
+class Report:
+    """A research report, which opens in a panel. The timeline does not carry its text."""
+
+    text: str
 
 
 def spans(text, sources):

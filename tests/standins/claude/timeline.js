@@ -1,4 +1,4 @@
-// The timeline transport. A turn's `parts` are {text, citations}, {thought} or {tool}.
+// The timeline transport. A turn's `parts` are {text, citations}, {thought}, {tool}, {path} or {report}.
 import { t } from "../web/labels.js";
 import { sleep } from "../web/settings.js";
 import { encode, framed, messageBatches } from "./proto.js";
@@ -128,4 +128,6 @@ const readBlock = (block) => ({
   citations: block.children(11).map(readCitation),
   thought: block.child(12).text(1),
   tool: block.text(15),
+  path: block.child(13).child(11).text(9),
+  report: block.child(13).child(11).text(90),
 });

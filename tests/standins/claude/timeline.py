@@ -9,11 +9,12 @@ import trio
 from ..script import Drop, Fail, Handoff, Rewrite, Sources, Text, Thinking
 from ..waiting import Signal
 from . import proto
-from .steps import Tool, is_citation, reset_time, spans
+from .steps import Presented, Report, Tool, is_citation, reset_time, spans
 
 IDLE, RUNNING, WAITING, ERROR = 1, 2, 3, 5
 END_TURN, CANCELLED, FAILED = 1, 10, 11
 INLINE, STEPS = 1, 2
+PRESENTED = 2
 ERROR_CLASSES = {"rate_limit": 1, "sign_in": 3, "error": 10}
 REPEATED_EVENTS = 3
 HEARTBEAT_S = 0.1
@@ -57,6 +58,13 @@ class Turn:
                 return [self._begin(STEPS, {12: {1: text}})]
             case Tool(name):
                 return [self._begin(STEPS, {15: name})]
+            case Presented():
+                return [self._begin(INLINE, {4: 1, 13: {11: {9: step.path, 12: PRESENTED}}})]
+            case Report(text):
+                # The real page asks for the text separately.
+                return [
+                    self._begin(INLINE, {4: 1, 13: {11: {2: "version", 3: "Report", 90: text}}})
+                ]
             case Sources(sources):
                 self._sources = sources
             case Fail("permission"):

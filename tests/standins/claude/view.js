@@ -2,6 +2,7 @@
 import { element, escape, fill } from "../web/dom.js";
 import { t } from "../web/labels.js";
 import { markdownRenderer } from "../web/markdown.js";
+import { fileCard } from "./outputs.js";
 
 export const button = (label, testId) =>
   `<button type="button" aria-label="${t(label)}" ${testId ? `data-testid="${testId}"` : ""}></button>`;
@@ -18,7 +19,7 @@ export const LAYOUT = `
       ${button("Add files", "chat-input-attach")}${button("Model", "model-selector-dropdown")}
       <div id="control"></div>
     </div>
-  </fieldset>`;
+  </fieldset><aside id="panel"></aside>`;
 
 const ACTIONS = `<div data-cds="MessageActions" role="toolbar" data-testid="message-actions">
   ${button("Copy")}${button("Retry", "action-bar-retry")}</div>
@@ -40,8 +41,9 @@ const render = markdownRenderer({
   },
 });
 
-function drawPart({ text, citations = [], thought, tool }) {
-  if (tool === "artifacts") return `<div data-testid="frame-card-open">${t("Document")}</div>`;
+function drawPart({ text, citations = [], thought, tool, path, report }) {
+  if (path) return fileCard(path);
+  if (report || tool === "artifacts") return `<div data-testid="frame-card-open">${t("Document")}</div>`;
   if (thought || tool) {
     return `<div data-cds="TurnStatus" data-state="done">
       <button data-cds-row-toggle type="button">${t(tool ? "Searched the web" : "Thought")}</button>
@@ -89,6 +91,11 @@ export function drawTurn(turn, index) {
   parts.forEach((part, at) => {
     fill(body.children[at] ?? body.appendChild(element("<div></div>")), drawPart(part));
   });
+  const report = parts.findLast((part) => part.report)?.report;
+  if (report) {
+    const html = `<div class="standard-markdown">${render(report, [])}</div>`;
+    fill(document.getElementById("panel"), `<div id="markdown-artifact" class="font-claude-response">${html}</div>`);
+  }
   const warning = `<div data-testid="message-warning" role="status">${turn.error}</div>`;
   fill(notice, turn.error ? warning : "");
   fill(actions, turn.finished ? ACTIONS : "");

@@ -1,3 +1,4 @@
 from .site import Perplexity
+from .wire import Report
 
-__all__ = ["Perplexity"]
+__all__ = ["Perplexity", "Report"]

@@ -1,6 +1,7 @@
 // The page's own reading of the answer stream: block states, kept up to date by JSON patches.
 export class Blocks {
   #states = {};
+  postscript = "";
 
   update(blocks = []) {
     for (const { intended_usage: usage, diff_block: diff, ...snapshot } of blocks) {
@@ -12,7 +13,7 @@ export class Blocks {
   }
 
   content() {
-    const { workflow_root, ask_text, postscript, web_results } = this.#states;
+    const { workflow_root, ask_text, unified_assets, web_results } = this.#states;
     const items = (workflow_root?.workflow_block?.steps ?? []).flatMap((step) => step.items ?? []);
     const written = (variant) =>
       items
@@ -24,7 +25,8 @@ export class Blocks {
     const answer = written("answer") || older?.answer || older?.chunks?.join("") || "";
     const results = web_results?.web_result_block?.web_results ?? [];
     return {
-      text: answer + (postscript?.postscript_block.body ?? ""),
+      text: answer + this.postscript,
+      report: unified_assets?.unified_assets_block.assets[0].research_report.source_content,
       reasoning: written("thinking"),
       sources: results.map(({ name, url }) => ({ title: name, url })),
     };

@@ -102,6 +102,10 @@ function take(turn, blocks, { name, data }) {
     if (text !== undefined) turn.text = operation === 0 ? turn.text + text : text;
     return operation === 2;
   }
+  if (name === "postscript") {
+    blocks.postscript = frame.body;
+    Object.assign(turn, blocks.content());
+  }
   if (name !== "message") return name === "end_of_stream";
   turn.identify(frame.backend_uuid);
   turn.context = frame.context_uuid;

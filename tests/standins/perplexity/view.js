@@ -76,12 +76,15 @@ export function drawTurn(turn, index) {
   fill(
     slot,
     `<div data-workflow-final-text>
-      <button class="group/step-header" type="button">${t("Researched")}</button><div></div>
+      <button class="group/step-header" type="button">${t("Researched")}</button><div></div><div></div>
       <div class="prose" data-renderer="lm"></div><div></div></div>`,
   );
-  const [, thinking, body, footer] = slot.firstChild.children;
+  const [, thinking, card, body, footer] = slot.firstChild.children;
   const thought = `<div data-workflow-thinking-row>${render(turn.reasoning)}</div>`;
   fill(thinking, turn.reasoning ? thought : "");
+  const report = `<div class="bg-raised rounded-lg"><div class="prose max-w-none">
+    <div class="prose inline" data-renderer="lm">${render(turn.report ?? "", turn.sources)}</div></div></div>`;
+  fill(card, turn.report ? report : "");
   const html = render(turn.text, turn.sources);
   fill(body, html.replace(/<(li|td)>/g, '<$1 class="prose-p:my-0">'));
   fill(footer, turn.finished || turn.falseFooter ? FOOTER : "");

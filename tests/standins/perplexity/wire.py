@@ -2,6 +2,8 @@
 
 import json
 
+from attrs import frozen
+
 from ..script import Flicker, Garble, Painted, Rewrite, Sources, Text, Thinking, Unlisted
 
 _FAILURES = {
@@ -11,12 +13,20 @@ _FAILURES = {
 }
 
 
+@frozen
+class Report:
+    """A research report, which the page shows in a card above the answer."""
+
+    text: str
+
+
 class Encoder:
     def __init__(self, generation, content, *, resumed=False):
         self._generation = generation
         self._content = content
         self._resumed = resumed
         self._garbled = False
+        self._assets = []
 
     def opening(self):
         return (b": hello\n\n" if self._resumed else b"") + self._message(self._blocks())
@@ -37,7 +47,11 @@ class Encoder:
             case Sources():
                 return self._message([_replacement(*self._results())])
             case Unlisted():
-                return self._message([_snapshot(*self._postscript())])
+                return self._event("postscript", {"body": self._content.unlisted})
+            case Report(text):
+                report = {"research_report": {"source_content": text}}
+                self._assets = [("unified_assets", "unified_assets_block", {"assets": [report]})]
+                return self._message([_snapshot(*self._assets[0])])
             # Comments, which the page takes as cues and any other reader ignores.
             case Flicker(footer_s):
                 return self._lines(f": flicker {footer_s}")
@@ -98,9 +112,7 @@ class Encoder:
         blocks = [self._workflow(final), ("pending_followups", "pending_followups_block", {})]
         if self._content.sources:
             blocks.append(self._results(final))
-        if self._content.unlisted:
-            blocks.append(self._postscript())
-        return [_snapshot(*block) for block in blocks]
+        return [_snapshot(*block) for block in blocks + self._assets]
 
     def _workflow(self, final=False):
         status = "WORKFLOW_COMPLETED" if final else "WORKFLOW_EXECUTING_STEPS"
@@ -127,9 +139,6 @@ class Encoder:
         results = [{"name": s.title, "url": s.url, "snippet": ""} for s in self._content.sources]
         state = {"progress": "DONE" if final else "IN_PROGRESS", "web_results": results}
         return "web_results", "web_result_block", state
-
-    def _postscript(self):
-        return "postscript", "postscript_block", {"body": self._content.unlisted}
 
     def _message(self, blocks, **fields):
         return self._event("message", self._envelope(blocks) | fields)
