@@ -160,3 +160,36 @@ async def test_an_incognito_chat_has_no_address(chat, claude):
 
     assert (first.conversation_url, second.conversation_url) == (None, None)
     assert (first.capture, second.text) == ("wire", "Echo: two")
+
+
+@pytest.mark.parametrize(
+    ("download", "way"),
+    [("blob", "wire"), ("link", "legacy"), matrix("link", "wire"), matrix("blob", "page")],
+)
+async def test_generated_files_come_by_their_download_buttons(
+    chat, claude, site_file, download, way
+):
+    claude.options |= {"legacy": way == "legacy", "download": download}
+    site_file("claude", min_interval_s=0, settle_s=0, capture="page" if way == "page" else "wire")
+    table, chart = Presented("tide_times.csv", b"day,high\nMon,6\n"), Presented("å.png", NORTH.data)
+    claude.reply("Both are ready.", table, chart)
+
+    answer = await chat.ask("claude", "Make them", timeout_s=30)
+
+    assert [(file.name, file.media_type, file.data) for file in answer.files] == [
+        (table.name, "text/csv", table.data),
+        (chart.name, "image/png", chart.data),
+    ]
+    assert (claude.downloads, codes(answer)) == ([table.name, chart.name], [])
+    if way != "page":  # A card shows a title, and not the name.
+        assert answer.text == "Both are ready.\n\n[File: tide_times.csv]\n\n[File: å.png]"
+
+
+async def test_an_earlier_answers_file_is_not_taken_again(chat, claude):
+    claude.reply("Here.", Presented("one.txt", b"1"))
+    claude.reply("And here.", Presented("two.txt", b"2"))
+    first = await chat.ask("claude", "One", timeout_s=30)
+
+    second = await chat.ask("claude", "Two", session=first.session, timeout_s=30)
+
+    assert ([file.data for file in second.files], codes(second)) == ([b"2"], [])
