@@ -16,6 +16,7 @@ from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
 from cdpchat_drivers.site import Site
 
 LOAD_LIMIT_S = 30.0
+_UNREAD = "<!--unread-->"
 
 
 @frozen
@@ -118,6 +119,7 @@ class Page:
         self._world = "cdpchat"
         self._site = site
         self._binding = ""
+        self._reader_given: str | None = None  # The binding of the document that has it.
         self._object_id: str | None = None
         self._serial = 0
         self._unchanged = 0
@@ -208,6 +210,17 @@ class Page:
         self.mirroring = True
         with suppress(SiteChanged):  # The next document starts out mirroring.
             await self._await_report(self._binding, await self.watcher.mirror())
+
+    async def read_editors(self) -> None:
+        """Have `blocks` hold all of a code editor's document, and not only the lines in view."""
+        # The reader stays in the page, and an editor that it has answered for loses the mark.
+        if self._reader_given != self._binding and any(
+            _UNREAD in b for b in self.blocks[self._unchanged :]
+        ):
+            self._reader_given = self._binding
+            with suppress(CommandError, SiteChanged):
+                await self._link.execute(runtime.Evaluate(expression=script.editor_reader()))
+                await self.refresh()
 
     async def trace_selectors(self) -> None:
         """Trace which selector finds each control, where that is news."""

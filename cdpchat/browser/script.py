@@ -25,6 +25,12 @@ def keeper(tools: tuple[str, ...]) -> str:
     return assemble(_read(*tools) or "const tools = {};")
 
 
+@cache
+def editor_reader() -> str:
+    """The script for the page's own world."""
+    return _read("editor_reader")
+
+
 def key(site: Site, tools: tuple[str, ...]) -> str:
     return hashlib.sha256(f"{site!r}{keeper(tools)}".encode(errors="replace")).hexdigest()
 

@@ -9,6 +9,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from attrs import frozen
 
@@ -40,6 +41,10 @@ _LABEL = re.compile(
     r"(code|table)?|(thought|thinking|reasoned|worked|researched|searching|searched)(for.{,16})?"
     r"|(reviewed)?\d*(sources?|steps?)(completed)?\d*"
 )
+_LEFT_OUT = re.compile(r"\[Not captured: [^\[\]\n]*\]")
+_BLOCK = re.compile(
+    r"\[(?:Not captured|File): |!\[|^[ >]*(?:```+\w|\|? ?:?-{3,}:? ?\|.*)", re.MULTILINE
+)
 
 
 def wire_lacks(passages: Sequence[str], wire_markdown: str) -> bool:
@@ -58,6 +63,25 @@ def same_prose(passages: Sequence[str], markdown: str) -> bool:
     lacking = wire_lacks(passages, markdown) or wire_lacks(plain.split("\n"), shown)
     sizes = sorted(len(_letters(text)) for text in (shown, plain))
     return not lacking and sizes[0] > sizes[1] / 2
+
+
+def unaccounted_for(page_markdown: str, wire_markdown: str, *, page_is_done: bool) -> bool:
+    """Whether the page's text leaves out something for which the wire has nothing either.
+
+    The wire may have a note, code, an image or a table that the page does not, or else a passage
+    of its own at the very place.
+    """
+    wire, cursor, bare = _letters(wire_markdown), 0, 0
+    stretches = _LEFT_OUT.split(page_markdown)
+    for before, after in pairwise(map(_letters, stretches)):
+        tail, head = before[-_SHORTEST_ANCHOR:], after[:_SHORTEST_ANCHOR]
+        start = wire.find(tail, cursor)
+        cursor = start + len(tail) if start >= 0 else cursor
+        # After the last words of a page that is not done, the wire may simply be ahead.
+        end = wire.find(head, cursor) if head else len(wire) if page_is_done else cursor
+        bare += start < 0 or end - cursor <= _LONGEST_LABEL
+    surplus = len(_BLOCK.findall(wire_markdown)) - len(_BLOCK.findall("\n".join(stretches)))
+    return bare > 0 and len(stretches) - 1 > surplus
 
 
 @frozen

@@ -57,6 +57,9 @@ class PageHooks:
         """The parts of an answer that are not plain prose. An element takes the first that fits."""
         return {
             "reasoning": self.reasoning,
+            "file": self.file,
+            "elsewhere": self.elsewhere,
+            "file-name": self.file_name,
             "citation": self.citation,
             "code-language": self.code_language,
             "ignore": self.ignore,
@@ -66,6 +69,8 @@ class PageHooks:
             "emphasis": self.emphasis,
             "rule": self.rule,
             "display-math": self.display_math,
+            "image": self.image,
+            "remark": self.notice + self.error + self.unfinished + self.approval,
         }
 
 

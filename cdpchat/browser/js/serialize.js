@@ -1,6 +1,9 @@
 // The answer as the user sees it: as HTML for the Markdown converter, or as bare passages.
 
-const VOID = /^(br|hr|img|input|col|wbr)$/;
+import { documentOf } from "./modules/editors.js";
+import { isMedia, isOnShow, isSpeck, showsMore, sketchOf, sourcesIn, surroundingsOf } from "./modules/leftovers.js";
+
+const VOID = /^(br|hr|img|input|col|embed|wbr)$/;
 const NEVER_PROSE = /^(style|svg|template|noscript)$/;
 const BLOCK =
   /^(p|div|h[1-6]|ul|ol|li|dl|dt|dd|pre|blockquote|hr|table|tr|td|th|figure|details|section|article)$/;
@@ -9,7 +12,9 @@ const PROSE = ":scope > :is(p, h1, h2, h3, h4, h5, h6, ul, ol)";
 const TEX_SOURCE = 'math, .katex-mathml, mjx-assistive-mml, script[type^="math/tex"]';
 const NOT_WORDS = `button, [role="button"], [aria-hidden="true"], .sr-only, script, .katex, mjx-container, [data-math], math`;
 
-const NOT_PROSE_ROLES = ["reasoning", "citation", "code-language", "ignore", "display-math"];
+const EDITOR = "<!--editor-->";
+
+const NOT_PROSE_ROLES = ["reasoning", "citation", "code-language", "ignore", "display-math", "file", "elsewhere"];
 
 const roleOf = (element) =>
   Object.keys(site.roles).find((role) => site.roles[role].some((s) => element.matches(s)));
@@ -25,14 +30,24 @@ function styleRoleOf(element) {
 
 function toHtml(node) {
   if (node.nodeType === Node.TEXT_NODE) return escapeHtml(node.data.toWellFormed());
-  if (node.nodeType !== Node.ELEMENT_NODE || NEVER_PROSE.test(node.localName)) return "";
+  if (node.nodeType !== Node.ELEMENT_NODE) return "";
+  if (isMedia(node)) return isOnShow(node) ? wrap(node, [], node.localName === "svg" ? sketchOf(node) : "") : "";
+  if (NEVER_PROSE.test(node.localName)) return "";
   if (node.matches(TEX_SOURCE)) return node.outerHTML;
   if (node.matches(".katex-html") && node.parentElement.querySelector("annotation")) return "";
-  if (getComputedStyle(node).display === "none") return "";
-  return wrap(node, [...node.childNodes]);
+  if (getComputedStyle(node).display === "none") {
+    return sourcesIn(node).map((text) => `<pre hidden>${escapeHtml(text.toWellFormed())}</pre>`).join("");
+  }
+  if (node.localName === "textarea") return wrap(node, [new Text(node.value)]);
+  const editor = documentOf(node);
+  if (!editor) return wrap(node, [...node.childNodes]);
+  // The comments are for `cachedHtml`, and for `Page.read_editors`.
+  if (editor.text !== null) return wrap(node, [new Text(`${editor.text.replace(/\n$/, "")}\n`)], EDITOR);
+  const gap = editor.isCut ? '<div class="cm-gap"></div>' : "";
+  return wrap(node, [...node.childNodes], gap + EDITOR + (editor.unasked ? "<!--unread-->" : ""));
 }
 
-function wrap(element, children) {
+function wrap(element, children, more = "") {
   const tag = element.localName;
   const { display, whiteSpace } = getComputedStyle(element);
   const attributes = Object.fromEntries([...element.attributes].map((a) => [a.name, a.value]));
@@ -46,13 +61,14 @@ function wrap(element, children) {
   ]
     .filter(Boolean)
     .join(";");
-  attributes["data-cdpchat"] = roleOf(element) ?? styleRoleOf(element);
+  attributes["data-cdpchat"] = roleOf(element) ?? (isSpeck(element) ? "small" : styleRoleOf(element));
+  if (tag === "input" && element.type === "text") attributes.value = element.value;
   if (element.checked) attributes.checked = "checked";
   const written = Object.entries(attributes)
     .filter(([name, value]) => value !== "" || !/^(style|data-cdpchat)$/.test(name))
     .map(([name, value]) => ` ${name}="${escapeHtml(value)}"`);
   const open = `<${tag}${written.join("")}>`;
-  return VOID.test(tag) ? open : `${open}${children.map(toHtml).join("")}</${tag}>`;
+  return VOID.test(tag) ? open : `${open}${children.map(toHtml).join("")}${more}</${tag}>`;
 }
 
 /** HTML by block, so that a long answer costs only its changed blocks. */
@@ -65,8 +81,10 @@ function forgetHtml(mutations) {
 }
 
 function cachedHtml(element) {
-  if (!htmlCache.has(element)) htmlCache.set(element, toHtml(element));
-  return htmlCache.get(element);
+  const html = htmlCache.get(element) ?? toHtml(element);
+  // An editor's document changes, and a picture loads, with no mutation.
+  if (!html.includes(EDITOR) && !html.includes('data-cdpchat="small"')) htmlCache.set(element, html);
+  return html;
 }
 
 /** The element whose children are the answer's paragraphs, if no other text lies around it. */
@@ -102,6 +120,42 @@ function blocksOf(part) {
   return blocks;
 }
 
+const cardSelectors = () => [...site.page.elsewhere, ...site.page.file];
+
+/** What else the turn shows, around the parts of its answer. */
+function extrasOf(parts) {
+  const ours = (card) => rendered(card) && hasChanged(card) && inOwnTurn(card, parts);
+  const cards = [site.page.elsewhere, site.page.file].flatMap((selectors) => find(selectors, ours));
+  const question = [turn.recall ? seen.recalled?.question : seen.question].find((each) => each?.isConnected) ?? null;
+  const others = [...allQuestions(), ...allAnswers(), ...ownReport(), question, nextTurn(), locateComposer().box];
+  const foreign = others.filter((other) => other && !parts.includes(other));
+  const around = parts.length ? surroundingsOf({ parts, question, answer: site.page.answer, cards: cardSelectors(), foreign }) : [];
+  const extras = [...around.filter(({ element }) => beforeNextTurn(element))];
+  for (const element of cards) {
+    const taken = [...parts, ...extras.map((extra) => extra.element)];
+    if (!taken.some((each) => each.contains(element) || element.contains(each))) extras.push({ element, role: "beside" });
+  }
+  return extras;
+}
+
+/** The answer's blocks, with the extras at their places. */
+function turnBlocks(parts, extras = extrasOf(parts)) {
+  const all = [...parts.map((element) => ({ element })), ...extras];
+  if (extras.length) all.sort((a, b) => (precedes(a.element, b.element) ? -1 : 1));
+  return all.flatMap(({ element, role }) =>
+    role ? [`<div data-cdpchat="${role}">${cachedHtml(element)}</div>`] : blocksOf(element),
+  );
+}
+
+/** The blocks, if they may show more than text. A healthy answer from the wire is spared them. */
+function blocksBeyondText(parts) {
+  const extras = extrasOf(parts);
+  const shown = [...parts, ...extras.map((extra) => extra.element)];
+  if (!shown.some((element) => showsMore(element, cardSelectors()))) return [];
+  htmlCache = new WeakMap();
+  return turnBlocks(parts, extras);
+}
+
 /** Plain text by block. Whatever is not the answer's own words leaves a line break. */
 function passagesOf(parts, byTextNode = false) {
   const skipped = [NOT_WORDS, ...NOT_PROSE_ROLES.flatMap((role) => site.roles[role])].join(",");
@@ -123,12 +177,4 @@ function passagesOf(parts, byTextNode = false) {
   }
   parts.forEach(read);
   return passages.filter((passage) => passage.trim());
-}
-
-/** Whether a citation chip stands for more sources than it links to, as "example.org +2" does. */
-function foldsSources(parts) {
-  const chips = site.page.citation.join(",");
-  return Boolean(chips) && parts.some((part) =>
-    [...part.querySelectorAll(chips)].some((chip) => /\+\s*\d/.test(chip.textContent)),
-  );
 }

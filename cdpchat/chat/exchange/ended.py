@@ -7,6 +7,7 @@ from attrs import frozen
 
 from cdpchat.chat.exchange.ending import Outcome
 from cdpchat.chat.state import End
+from cdpchat_drivers.omissions import without_notes
 
 
 @frozen(kw_only=True)
@@ -21,6 +22,7 @@ class Closing:
     user_sent: bool = False  # Their message follows ours, which a site may take as a stop.
     mark: str = ""  # The page's words on an answer that was stopped, or can be continued.
     awaits_approval: bool = False
+    code_has_gap: bool = False  # The answer is the page's, whose editor draws only some lines.
 
 
 @frozen
@@ -38,6 +40,11 @@ def judge_end(seen: Closing) -> Verdict:
     return Verdict(End.INFERRED if unsure else End.WHOLE)
 
 
+def lies_elsewhere(text: str) -> bool:
+    """Whether an answer is nothing but notes of what it leaves out."""
+    return "[Not captured: " in text and not without_notes(text).strip()
+
+
 def _objection(seen: Closing) -> str:
     by_signs = seen.outcome is not None
     if seen.user_stopped:
@@ -48,6 +55,8 @@ def _objection(seen: Closing) -> str:
         return f"The page shows that the answer is not finished: {seen.mark!r}"
     if seen.cut_short:
         return "The site says that it cut the answer short."
+    if seen.code_has_gap:
+        return "The page shows only some lines of a block of code."
     if by_signs and seen.user_sent:
         return "Another message was sent in the browser, which may have cut the answer short."
     broke = seen.outcome is Outcome.CUT or (by_signs and seen.broke_off)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import Item
 from cdpchat.chat.context import TurnContext
@@ -9,7 +10,10 @@ from cdpchat.chat.exchange.choosing import words_of
 from cdpchat.chat.exchange.limits import limit_shown
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import SiteChanged
-from cdpchat_drivers.events import Served, Source, SourcesUpdate
+from cdpchat_drivers.events import FileMade, Served, Source, SourcesUpdate
+from cdpchat_drivers.markdown import Findings
+from cdpchat_drivers.markdown.leftovers import PICTURE
+from cdpchat_drivers.omissions import warning_of
 
 
 async def complete_sources(tab: Tab, transcript: Transcript, *, from_wire: bool) -> None:
@@ -22,32 +26,38 @@ async def complete_sources(tab: Tab, transcript: Transcript, *, from_wire: bool)
                 index = max((source.index for source in sources), default=0) + 1
                 sources.append(Source(index, title or url, url))
         transcript.apply(SourcesUpdate(sources))
-        if not from_wire and await page.watcher.folds_sources():
-            transcript.warn(
-                "SOURCES_INCOMPLETE", "The page folds some sources away, and those are missing."
-            )
 
 
-def remark_on_page(tab: Tab, turn: TurnContext) -> None:
-    state = tab.page.state
-    if state.model and not turn.transcript.served:
-        turn.transcript.apply(Served(state.model))
+def remark_on_page(
+    transcript: Transcript, state: PageState, found: Findings, url: str | None
+) -> None:
+    """Say what a page, live or saved, tells of an answer. `found` is what the answer lacks."""
+    where = url or state.url or "the conversation."
+    if state.model and not transcript.served:
+        transcript.apply(Served(state.model))
+    if found.folds_sources:
+        transcript.warn(
+            "SOURCES_INCOMPLETE", "The page folds some sources away, and those are missing."
+        )
     if notice := state.notice or limit_shown(state):
-        turn.transcript.warn("SITE_NOTICE", f"The site shows a notice: {notice!r}")
+        transcript.warn("SITE_NOTICE", f"The site shows a notice: {notice!r}")
     if state.rivals:
-        turn.transcript.warn(
+        transcript.warn(
             "OTHER_ANSWER",
             "The site wrote two answers for you to choose between, and this is the first. "
-            f"See {turn.conversation_url or state.url}",
+            f"See {where}",
         )
     if state.report:
-        turn.transcript.withdraw("REPORT_NOT_CAPTURED")
-    elif state.elsewhere:
-        turn.transcript.warn(
-            "REPORT_NOT_CAPTURED",
-            "Part of this answer, such as a report, lies outside its text or waits for you. "
-            f"See {turn.conversation_url or state.url}",
+        transcript.withdraw("REPORT_NOT_CAPTURED")
+    for name in found.files:
+        transcript.apply(FileMade(name))
+    if others := [what for what in dict.fromkeys(found.left_out) if what != PICTURE]:
+        what = ", ".join(others)
+        transcript.warn(
+            "REPORT_NOT_CAPTURED", f"Part of this answer was not captured: {what}. See {where}"
         )
+    if PICTURE in found.left_out:
+        transcript.apply(warning_of(PICTURE, "IMAGE_NOT_CAPTURED"))
 
 
 def remark_on_model(turn: TurnContext, picked: Item | None) -> None:

@@ -2,13 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import trio
+from attrs import evolve
 
-from cdpchat.browser.page import Page
+from cdpchat.browser.page import Page, PageState
 from cdpchat.chat.transcript import GrowingText, Transcript
+from cdpchat_drivers import omissions
+from cdpchat_drivers.agreement import unaccounted_for
 from cdpchat_drivers.events import Source, SourcesUpdate
-from cdpchat_drivers.markdown import Citations, Rendered, to_markdown
+from cdpchat_drivers.markdown import Citations, Findings, Rendered, to_markdown
+from cdpchat_drivers.markdown.findings import CODE_LINES, together
 
 
 class PageWitness:
@@ -25,26 +30,34 @@ class PageWitness:
         self._page = page
         self._revision = 0
         self._known: Sequence[Source] = []
+        self._with_report = False
         self._citations = Citations()
         self._blocks: list[tuple[str, Rendered]] = []
         self._sound = 0  # How many of `_blocks` the page still shows.
+
+    @property
+    def findings(self) -> Findings:
+        found = together(block.findings for _, block in self._blocks)
+        return evolve(found, folds_sources=False) if self._known else found
 
     async def read(self, known: Sequence[Source]) -> None:
         """Convert the blocks that changed. Sources `known` from the wire keep their numbers."""
         page = self._page
         if page.state.answered and self.began_at is None:
             self.began_at = trio.current_time()
-        if known != self._known:
+        if (known, page.state.report) != (self._known, self._with_report):
             self._known, self._citations, self._blocks = known, Citations(known), []
-            self._revision = -1
+            self._revision, self._with_report = -1, page.state.report
         if self._revision == page.revision:
             return
+        await page.read_editors()
         revision = page.revision
         self._sound = start = min(page.take_unchanged(), self._sound, len(self._blocks))
         earlier, shown = dict(self._blocks[start:]), page.blocks[start:]
 
         def convert() -> list[tuple[str, Rendered]]:
-            return [(h, earlier.get(h) or to_markdown(h, self._citations)) for h in shown]
+            read = partial(to_markdown, with_report=True) if self._with_report else to_markdown
+            return [(h, earlier.get(h) or read(h, self._citations)) for h in shown]
 
         # A long block of highlighted code takes tenths of a second, and other turns must not wait.
         self._blocks[start:] = changed = await trio.to_thread.run_sync(convert) if shown else []
@@ -59,6 +72,22 @@ class PageWitness:
             self.reasoning.copy_to(transcript.reasoning)
         self.text.copy_to(transcript.text)
         transcript.apply(SourcesUpdate(self._citations.sources))
+
+
+async def beyond_the_wire(blocks: list[str], wire_text: str, state: PageState) -> Findings:
+    """What the page's blocks show, beside text, for which the wire's answer has nothing."""
+
+    def compare() -> Findings:
+        shown = to_markdown("".join(blocks), Citations(), with_report=state.report)
+        done = state.done and not state.busy
+        found = shown.findings
+        # The wire has all of the code.
+        left_out = tuple(what for what in found.left_out if what != CODE_LINES)
+        text = shown.text.replace(omissions.left_out(CODE_LINES), "")
+        lacks = unaccounted_for(text, wire_text, page_is_done=done)
+        return Findings(left_out if lacks else (), () if "[File: " in wire_text else found.files)
+
+    return await trio.to_thread.run_sync(compare) if blocks else Findings()
 
 
 class _Paragraphs:

@@ -6,12 +6,17 @@ from pathlib import Path
 from cdpchat._trace import Trace
 from cdpchat.answer import Answer
 from cdpchat.browser.decoding import GuardedDecoder
-from cdpchat.chat.exchange.ended import Closing, judge_end
-from cdpchat.chat.exchange.refusals import explain
+from cdpchat.browser.page import EmptyPage, PageState, StandIn
+from cdpchat.chat.exchange.ended import Closing, judge_end, lies_elsewhere
+from cdpchat.chat.exchange.failures import no_answer
+from cdpchat.chat.exchange.images import add_images, inlined
+from cdpchat.chat.exchange.notices import remark_on_page
+from cdpchat.chat.exchange.opening import site_is_down
+from cdpchat.chat.exchange.refusals import explain, refusal_for_wall
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import ChatError, InvalidRequest, SiteChanged
-from cdpchat_drivers.events import Finished, Refused, Served, WireEvent
-from cdpchat_drivers.markdown import read_saved_page
+from cdpchat_drivers.events import Finished, Refused, WireEvent
+from cdpchat_drivers.markdown import read_error_page, read_saved_page
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Decoder, WireError
 from cdpchat_policy.decoding import decode_text
@@ -46,21 +51,42 @@ def _read(path: Path) -> bytes:
 
 
 def _replay_page(site: Site, path: Path, data: bytes) -> Answer:
-    saved = read_saved_page(decode_text(data) or "", site.page, site.url)
+    html = decode_text(data) or ""
+    saved = read_saved_page(html, site.page, site.url)
     if saved is None:
+        if words := read_error_page(html, site.page):
+            raise site_is_down(site, EmptyPage("stands", words))
         raise SiteChanged(
             f"{site.name}: no answer found in {path} ({len(site.page.answer)} selectors tried). "
             f"If it shows one, set page.answer in sites/{site.name}.toml."
         )
+    if saved.error:
+        failure = explain(site.name, refusal_for_wall("error", saved.error))
+        failure.partial_text = saved.text or None
+        raise failure
+    state = PageState(
+        model=saved.model,
+        notice=saved.notice,
+        report=saved.has_report,
+        stand_in=None if saved.approval is None else StandIn("approval", saved.approval),
+    )
+    if not (saved.text or saved.images or saved.generating):
+        raise no_answer(state, site, sent=True, only_thought=bool(saved.reasoning))
     transcript = Transcript()
     transcript.capture = "page"
     transcript.show(saved.text, saved.reasoning, list(saved.sources))
-    transcript.served = Served(saved.model) if saved.model else None
-    if saved.notice:
-        transcript.warn("SITE_NOTICE", f"The site shows a notice: {saved.notice!r}")
-    if saved.unfinished:
-        return _answer(site, transcript, cut="The page shows that the answer is not finished.")
-    return _answer(site, transcript, cut=_ENDS_EARLY if saved.generating else "")
+    closing = Closing(
+        mark=saved.unfinished,
+        awaits_approval=saved.approval is not None,
+        code_has_gap=saved.findings.code_has_gap,
+    )
+    cut = judge_end(closing).why or (_ENDS_EARLY if saved.generating else "")
+    if cut:
+        transcript.warn("STREAM_CUT", cut)
+    add_images(transcript, [(url, inlined(url)) for url in saved.images], len(saved.images))
+    remark_on_page(transcript, state, saved.findings, None)
+    is_cut = bool(cut) or (lies_elsewhere(saved.text) and not saved.images)
+    return _answer(site, transcript, is_cut=is_cut)
 
 
 def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
@@ -97,14 +123,15 @@ def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
     if failure:
         failure.partial_text = str(transcript.text) or None
         raise failure
-    if not isinstance(end, Finished):
-        return _answer(site, transcript, cut=_ENDS_EARLY)
-    return _answer(site, transcript, cut=judge_end(Closing(cut_short=end.truncated)).why)
-
-
-def _answer(site: Site, transcript: Transcript, *, cut: str) -> Answer:
-    """`cut` is why the answer is not whole, if it is not."""
-    transcript.point_out_omissions(transcript.conversation_url)
-    if cut:
+    if (
+        cut := judge_end(Closing(cut_short=end.truncated)).why
+        if isinstance(end, Finished)
+        else _ENDS_EARLY
+    ):
         transcript.warn("STREAM_CUT", cut)
-    return transcript.to_answer("truncated" if cut else "complete", site.name)
+    return _answer(site, transcript, is_cut=bool(cut))
+
+
+def _answer(site: Site, transcript: Transcript, *, is_cut: bool) -> Answer:
+    transcript.point_out_omissions(transcript.conversation_url)
+    return transcript.to_answer("truncated" if is_cut else "complete", site.name)

@@ -57,6 +57,12 @@ class Citations:
         return self._indexes[identity]
 
 
+def folds_sources(chip: Tag) -> bool:
+    """Whether a chip stands for more sources than it links to, as "example.org +2" may."""
+    more = re.search(r"\+\s*(\d{1,4})", dom.text(chip))
+    return more is not None and len({url for url, _ in _cited(chip)}) <= int(more[1])
+
+
 def without_tracking(url: str) -> str:
     """`url` less the parameter by which a chat site tells a page where its visitor came from."""
     return re.sub(r"(?<=[?&])utm_source=[^&#]*&|[?&]utm_source=[^&#]*", "", url)

@@ -7,7 +7,7 @@ from itertools import islice
 from attrs import frozen
 from bs4.element import PageElement, Tag
 
-from cdpchat_drivers.markdown import dom
+from cdpchat_drivers.markdown import dom, leftovers
 
 _LINE_CLASSES = dom.names("line code-line cm-line view-line token-line ec-line")
 _GUTTER = re.compile(r"gutter|line-?_?(num|no)|ln-num|\blnt?\b|select-none", re.IGNORECASE)
@@ -24,6 +24,9 @@ _PROSE = dom.HEADINGS | dom.names("blockquote code li ol p pre table ul")
 _LONGEST_LABEL = 40
 _LARGEST_HEADER = 100  # nodes
 _FRAME_DEPTH = 16
+_GAP = "\0\n"  # Among an editor's lines, for those that it has not drawn.
+_GAPS = dom.names("cm-gap cm-foldPlaceholder")
+_EDITORS = dom.names("cm-content CodeMirror monaco-editor")
 
 
 @frozen
@@ -33,12 +36,18 @@ class CodeBlock:
     text: str
     language: str
     header: list[Tag]
+    is_shown: bool = True  # A block may hide its code, or draw something in its place.
 
     @property
-    def markdown(self) -> str:
-        fence = "`" * max(3, _longest_backticks(self.text) + 1)
-        body = f"{self.text}\n" if self.text else ""
-        return f"{fence}{self.language}\n{body}{fence}"
+    def stretches(self) -> list[str]:
+        """The runs of lines that the page has. Between any two, some are missing."""
+        return [run.removesuffix("\n") for run in f"{self.text}\n".split(_GAP)]
+
+
+def fenced(text: str, language: str) -> str:
+    fence = "`" * max(3, _longest_backticks(text) + 1)
+    body = f"{text}\n" if text else ""
+    return f"{fence}{language}\n{body}{fence}"
 
 
 def code_span(text: str) -> str:
@@ -83,7 +92,7 @@ def _is_code_block(element: Tag) -> bool:
         # Some sites wrap header and all in an outer `pre`.
         return not any(inner.name == "pre" for inner in islice(dom.elements(element), 1, None))
     if element.name != "code":
-        return "cm-content" in dom.classes(element)
+        return _is_editor(element)
     parent = element.parent
     if parent is not None and parent.name in dom.HEADINGS | {"a", "p", "span", "td", "th"}:
         return False
@@ -105,7 +114,23 @@ def _read(block: Tag, root: Tag) -> CodeBlock:
         (n for n in candidates if _LANGUAGE.fullmatch(n) and n not in _NOT_LANGUAGES), ""
     )
     text = _stated_source(block) or _Lines(body, header).text()
-    return CodeBlock(text, language, header)
+    return CodeBlock(text, language, header, bool(_stated_source(block)) or _shows_code(block))
+
+
+def _is_editor(element: Tag) -> bool:
+    return not _EDITORS.isdisjoint(dom.classes(element))
+
+
+def _shows_code(block: Tag) -> bool:
+    def is_code(element: Tag) -> bool:
+        return element.name in ("pre", "code") or _is_editor(element)
+
+    if any(map(is_code, islice(dom.elements(block, dom.is_chrome), 1, None))):
+        return True
+    hides_code = any(map(is_code, islice(dom.elements(block), 1, None)))
+    if hides_code or any(leftovers.within(block)):
+        return False
+    return is_code(block) or bool(dom.text(block, dom.is_chrome).strip())
 
 
 def _stated_source(block: Tag) -> str:
@@ -119,7 +144,7 @@ def _body(block: Tag) -> Tag:
     inside = list(dom.elements(block, lambda e: dom.is_chrome(e) or is_gutter(e)))[1:]
     codes = (
         [element for element in inside if element.name == "code"]
-        or [element for element in inside if "cm-content" in dom.classes(element)]
+        or [element for element in inside if _is_editor(element)]
         or [element for element in inside if element.name == "pre"]
     )
     return codes[0] if len(codes) == 1 and not any(map(_is_words, block.contents)) else block
@@ -225,6 +250,13 @@ def _is_line(element: Tag) -> bool:
     )
 
 
+def _is_gap(element: Tag) -> bool:
+    in_line = element.parent is not None and "cm-line" in dom.classes(element.parent)
+    return (in_line and element.name == "div" and not element.contents) or not _GAPS.isdisjoint(
+        dom.classes(element)
+    )
+
+
 def _longest_backticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)
 
@@ -254,6 +286,9 @@ class _Lines:
                 self._read_text(node)
             elif node.name == "br":
                 self._write("\n")
+            elif _is_gap(node):
+                self._end_line(even_if_empty=False)
+                self._write(_GAP)
             elif not self._is_decoration(node):
                 if _is_line(node):
                     self._end_line(even_if_empty=False)
@@ -268,7 +303,7 @@ class _Lines:
     def _read_text(self, node: PageElement) -> None:
         if not dom.is_text(node):
             return
-        text = str(node)
+        text = str(node).replace("\0", "")
         following = node.next_sibling
         between_lines = isinstance(following, Tag) and _is_line(following)
         if self._after_line or (between_lines and not self._written):
@@ -280,6 +315,8 @@ class _Lines:
 
     def _is_decoration(self, element: Tag) -> bool:
         if id(element) in self._header or dom.is_chrome(element) or is_gutter(element):
+            return True
+        if "CodeMirror-measure" in dom.classes(element):
             return True
         # A gutter with no telling class: the first of a row's two cells, holding the row's number.
         row = element.parent

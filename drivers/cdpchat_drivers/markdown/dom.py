@@ -21,7 +21,7 @@ BLOCKS = HEADINGS | names(
     " summary table tbody td tfoot th thead tr ul"
 )
 _NEVER_PROSE = names(
-    "audio canvas head iframe input mat-icon noscript object script select style svg template"
+    "audio canvas embed head iframe input mat-icon noscript object script select style svg template"
     " textarea title video"
 )
 _UNSEEN_CLASSES = re.compile(
@@ -76,7 +76,7 @@ def is_unseen(element: Tag) -> bool:
     return element.name in _NEVER_PROSE or (
         bool(element.attrs)
         and (
-            role(element) in ("ignore", "code-language")
+            role(element) in ("ignore", "code-language", "file", "elsewhere")
             or attribute(element, "aria-hidden") == "true"
             or is_hidden(element)
             or any(map(_UNSEEN_CLASSES.fullmatch, classes(element)))

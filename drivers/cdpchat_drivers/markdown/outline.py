@@ -11,10 +11,12 @@ from functools import partial
 from attrs import evolve, frozen
 from bs4.element import PageElement, Tag
 
-from cdpchat_drivers.markdown import code, dom, inline
-from cdpchat_drivers.markdown.citations import Citations
+from cdpchat_drivers.markdown import code, dom, inline, leftovers
+from cdpchat_drivers.markdown.citations import Citations, folds_sources
+from cdpchat_drivers.markdown.findings import CODE_LINES, Findings
 from cdpchat_drivers.markdown.formulas import formula_in
 from cdpchat_drivers.markdown.inline import Kind, Marks, Piece
+from cdpchat_drivers.omissions import file_note, left_out
 
 _MARKS = {
     **dict.fromkeys(("b", "strong"), inline.STRONG),
@@ -26,7 +28,7 @@ _MARKS = {
 _TAG_OF_ROLE = {"inline-code": "code", "strong": "strong", "emphasis": "em", "rule": "hr"}
 _INLINE_CODE = re.compile(r"inline-?_?code", re.IGNORECASE)
 _ALIGNMENT = re.compile(r"(?:text-align\s*:\s*|(?<!\S)text-)(left|center|right)\b")
-_NOT_AN_ADDRESS = re.compile(r"\s*(javascript:|data:|blob:|#?$)", re.IGNORECASE)
+_NOT_AN_ADDRESS = re.compile(r"\s*(javascript:|data:|blob:|sandbox:|#?$)", re.IGNORECASE)
 _DEEPEST = 48
 
 
@@ -42,15 +44,20 @@ class _Place:
     in_paragraph: bool = False
     in_span: bool = False
     in_reasoning: bool = False
+    in_card: bool = False  # What a field holds there is part of the answer.
 
 
 class Outliner:
     """Walks a page's elements, and builds the outlines of its `answer` and `reasoning`."""
 
-    def __init__(self, citations: Citations) -> None:
+    def __init__(self, citations: Citations, *, with_report: bool = False) -> None:
+        self.findings: list[Findings] = []
         self.answer = Tag(name="div")
         self.reasoning = Tag(name="div")
         self._citations = citations
+        self._with_report = with_report
+        self._root = self.answer
+        self._noted: tuple[int, str] | None = None  # The wrapper and the name of the last thing.
         self._code: dict[int, code.CodeBlock] = {}
         self._headers: set[int] = set()
         self._pieces: list[Piece] = []
@@ -58,6 +65,7 @@ class Outliner:
         self._work: list[Callable[[], None]] = []
 
     def add(self, root: Tag) -> None:
+        self._root = root
         self._code = code.find_code_blocks(root)
         self._headers = {id(part) for block in self._code.values() for part in block.header}
         self._work.append(partial(self._visit, root, _Place(self.answer)))
@@ -70,13 +78,17 @@ class Outliner:
             if dom.is_text(node):
                 self._add(Kind.SPACED_TEXT if place.keeps_newlines else Kind.TEXT, str(node), place)
         elif id(node) in self._headers:
-            pass
+            self._note_within(node, place)
         elif not place.in_reasoning and (dom.role(node) == "reasoning" or node.name == "think"):
             self._enter_block(node, _Place(self.reasoning, in_reasoning=True))
         elif dom.role(node) == "citation":
             self._cite(node, place)
-        elif dom.role(node) == "ignore":
-            pass
+        elif dom.role(node) == "among" and leftovers.is_card_of_text(node):
+            self._enter_block(node, evolve(place, in_card=True))
+        elif dom.role(node) == "among":
+            self._note_within(node, place, widgets=True)
+        elif dom.role(node) in ("ignore", "file", "elsewhere", "beside"):
+            self._note_within(node, place)
         elif formula := formula_in(node):
             if formula.display and place.line_break is None:
                 self._add_block("text", formula.markdown, place)
@@ -84,14 +96,23 @@ class Outliner:
                 self._add(Kind.MARKUP, formula.markdown, place)
         elif "checkbox" in (dom.attribute(node, "type"), dom.attribute(node, "role")):
             self._add_checkbox(node, place)
+        elif place.in_card and node.name in ("textarea", "input") and not dom.is_hidden(node):
+            self._add_field(node, place)
         elif dom.is_unseen(node) or (node.name == "summary" and place.in_reasoning):
-            pass
+            self._note_within(node, place)
         elif dom.is_control(node):
+            self._note_within(node, place)
             for inner in dom.elements(node):
                 if dom.role(inner) == "citation":
                     self._cite(inner, place)
         elif block := self._code.get(id(node)):
-            self._add_code(block, place)
+            if block.is_shown:
+                self._add_code(block, place)
+            self._note_within(node, place)
+        elif not place.in_paragraph and leftovers.is_widget(node):
+            self._leave_out("a widget", place)
+        elif (name := leftovers.linked_file(node)) is not None:
+            self._add_linked_file(node, name, place)
         elif not (self._code and _is_gutter_beside_code(node)):
             self._visit_prose(node, place)
 
@@ -183,6 +204,8 @@ class Outliner:
             _append(place.container, name).append(markdown)
 
     def _cite(self, chip: Tag, place: _Place) -> None:
+        if not place.in_reasoning and folds_sources(chip):
+            self.findings.append(Findings(folds_sources=True))
         emphasis = tuple(mark for mark in place.marks if mark.tag)
         self._add(Kind.MARKUP, self._citations.markers(chip), evolve(place, marks=emphasis))
 
@@ -193,14 +216,71 @@ class Outliner:
         else:
             self._add(Kind.MARKUP, "[x]" if checked else "[ ]", place)
 
-    def _add_code(self, block: code.CodeBlock, place: _Place) -> None:
-        if place.line_break is None:
-            self._add_block("fence", block.markdown, place)
+    def _note_within(self, root: Tag, place: _Place, *, widgets: bool = False) -> None:
+        """Account for the cards and media in an element whose own words are left out."""
+        for element in leftovers.within(root, widgets=widgets):
+            cards = [e for e in dom.elements(element, dom.is_hidden) if dom.role(e) == "file"]
+            if cards:
+                for card in cards:
+                    self._add_file(leftovers.file_name(card), place)
+            elif dom.role(element) != "elsewhere":
+                self._add_medium(element, place)
+            elif not self._with_report:
+                self._leave_out(leftovers.name_of(element) or "a card", place)
+
+    def _add_medium(self, medium: Tag, place: _Place) -> None:
+        what = leftovers.name_of(medium) or "a widget"
+        wrapper = leftovers.wrapper_of(medium, self._root)
+        # One chart may be several layers, and a legend.
+        if what == leftovers.DRAWING and self._noted == (id(wrapper), what):
             return
-        for line in block.text.split("\n"):
-            self._add(Kind.BREAK, "\n", place)
-            self._add(Kind.CODE, line, place)
-        self._add(Kind.BREAK, "\n", place)
+        self._noted = id(wrapper), what
+        source = leftovers.diagram_source(wrapper)
+        if source is None:
+            self._leave_out(what, place)
+        elif not source.is_shown:
+            self._add_code(code.CodeBlock(source.text, source.language, []), place)
+
+    def _leave_out(self, what: str, place: _Place) -> None:
+        self._add_note(left_out(what), Findings(left_out=(what,)), place)
+
+    def _add_file(self, name: str, place: _Place) -> None:
+        self._add_note(file_note(name), Findings(files=(name,)), place)
+
+    def _add_linked_file(self, link: Tag, name: str, place: _Place) -> None:
+        label = dom.text(link, dom.is_unseen).strip()
+        self._add(
+            Kind.TEXT, "" if label in ("", name) or "sandbox:" in label else f"{label} ", place
+        )
+        self._add_file(name, evolve(place, line_break=place.line_break or " "))
+
+    def _add_note(self, note: str, findings: Findings, place: _Place) -> None:
+        if place.in_reasoning:
+            return
+        self.findings.append(findings)
+        if place.line_break is None:
+            self._add_block("text", note, place)
+        else:
+            self._add(Kind.MARKUP, note, place)
+
+    def _add_field(self, field: Tag, place: _Place) -> None:
+        if dom.attribute(field, "type") in ("", "text", "email"):
+            self._end_paragraph()
+            self._add(Kind.SPACED_TEXT, dom.attribute(field, "value") or dom.text(field), place)
+            self._end_paragraph()
+
+    def _add_code(self, block: code.CodeBlock, place: _Place) -> None:
+        stretches = block.stretches
+        for index, text in enumerate(stretches):
+            if index:
+                self._leave_out(CODE_LINES, place)
+            if place.line_break is not None:
+                for line in text.split("\n"):
+                    self._add(Kind.BREAK, "\n", place)
+                    self._add(Kind.CODE, line, place)
+                self._add(Kind.BREAK, "\n", place)
+            elif text or len(stretches) == 1:
+                self._add_block("fence", code.fenced(text, block.language), place)
 
     def _add_code_span(self, element: Tag, place: _Place) -> None:
         links = [_link(inner, place) for inner in dom.children(element)]
@@ -211,9 +291,12 @@ class Outliner:
 
     def _add_image(self, image: Tag, place: _Place) -> None:
         source, alt = dom.attribute(image, "src"), " ".join(dom.attribute(image, "alt").split())
-        if _NOT_AN_ADDRESS.match(source) or "emoji" in dom.attribute(image, "class"):
+        is_local = source.startswith(("blob:", "data:", "sandbox:")) and not place.in_span
+        if is_local and dom.role(image) != "image" and leftovers.is_picture(image):
+            self._leave_out(leftovers.PICTURE, place)
+        elif _NOT_AN_ADDRESS.match(source) or "emoji" in dom.attribute(image, "class"):
             self._add(Kind.TEXT, alt, place)
-        elif "favicon" not in source:
+        elif "favicon" not in source and (not place.in_card or leftovers.is_picture(image)):
             alt = re.sub(r"[][\\`*]", r"\\\g<0>", alt)
             target = inline.destination(source, dom.attribute(image, "title"))
             self._add(Kind.MARKUP, f"![{alt}]({target})", place)

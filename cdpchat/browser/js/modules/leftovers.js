@@ -1,0 +1,177 @@
+// Finds what may be content with no text, in an answer and around its parts. Only sizes are judged
+// here. The rest is up to `markdown/leftovers.py`, which reads saved pages too.
+
+import { precedes } from "./order.js";
+
+const MEDIA = "iframe, embed, object, canvas, svg, video, audio";
+const FIGURE = '[role="img"], [role="figure"], img';
+const FORMULA = ".katex, mjx-container";
+const SHAPES = "circle, ellipse, image, line, path, polygon, polyline, rect";
+const ICON_PX = 48;
+const LINE_PX = 32;
+const ENOUGH_SHAPES = 8;
+const SOURCE_CHARS = 100_000;
+const LABEL_CHARS = 12;
+
+/** @param {Element} element */
+export const isMedia = (element) => element.matches(MEDIA);
+
+/**
+ * Whether a medium takes more room than an icon does.
+ * @param {Element} medium
+ */
+export function isOnShow(medium) {
+  if (medium.localName === "audio") return medium.matches("[controls], [src], :has(source)");
+  if (medium.localName === "svg") {
+    // Measuring makes the browser lay out the page, and most icons say what they are.
+    const isIcon = Number(medium.getAttribute("width") || Infinity) <= ICON_PX;
+    if (isIcon || !medium.firstElementChild || medium.closest(FORMULA)) return false;
+  }
+  return medium.checkVisibility({ visibilityProperty: true }) && !isSmall(medium);
+}
+
+/**
+ * Whether a picture, or a custom element with no text, is too small to be content.
+ * @param {Element} element
+ */
+export const isSpeck = (element) => mayBeWidget(element) && isSmall(element);
+
+/**
+ * As much of a drawing's inside as tells it from an icon.
+ * @param {Element} svg
+ */
+export function sketchOf(svg) {
+  /** @param {string} selector */
+  const count = (selector) => Math.min(svg.querySelectorAll(selector).length, ENOUGH_SHAPES);
+  return "<text></text>".repeat(count("text, foreignObject")) + "<path></path>".repeat(count(SHAPES));
+}
+
+/**
+ * The texts in a hidden element that may be the source of a drawing near it.
+ * @param {Element} hidden
+ */
+export function sourcesIn(hidden) {
+  const near = hidden.parentElement?.parentElement ?? hidden.parentElement;
+  if (![...(near?.querySelectorAll("svg, canvas") ?? [])].some(isOnShow)) return [];
+  const holders = [...hidden.querySelectorAll("pre:not(:has(code)), code, textarea, .cm-content")];
+  return (holders.length ? holders : [hidden])
+    .map((holder) => {
+      const lines = [...holder.querySelectorAll(".cm-line")].map((line) => line.textContent);
+      return holder.querySelector(".cm-gap") ? "" : lines.join("\n") || (holder.textContent ?? "");
+    })
+    .filter((text) => text.trim() && text.length <= SOURCE_CHARS);
+}
+
+/**
+ * Whether an element shows a medium or one of the site's cards.
+ * @param {Element} root
+ * @param {string[]} cards Their selectors.
+ */
+function showsMedia(root, cards) {
+  const isCard = cards.some((selector) => matchesIn(root, selector).length > 0);
+  return isCard || matchesIn(root, MEDIA).some(isOnShow);
+}
+
+/**
+ * Whether a part of an answer may show more than its text.
+ * @param {Element} part
+ * @param {string[]} cards
+ */
+export function showsMore(part, cards) {
+  const isWidget = (/** @type {Element} */ e) => mayBeWidget(e) && !e.matches('img[src^="http"]');
+  return showsMedia(part, cards) || matchesIn(part, "*").some((e) => isWidget(e) && !isSmall(e));
+}
+
+/**
+ * @typedef {object} Turn
+ * @property {Element[]} parts
+ * @property {Element | null} question
+ * @property {string[]} answer The selectors of an answer. The later ones may match around its parts.
+ * @property {string[]} cards
+ * @property {Element[]} foreign The message box, and every other message.
+ */
+
+/**
+ * The elements around an answer's parts that may hold more of it. Those `among` the parts may hold
+ * text, too. `markdown/surroundings.py` does the same for a saved page.
+ * @param {Turn} turn
+ * @returns {{element: Element, role: "among" | "beside"}[]}
+ */
+export function surroundingsOf({ parts, question, answer, cards, foreign }) {
+  const [first, last] = [parts[0], parts[parts.length - 1]];
+  const message = messageAround(first, answer, foreign);
+  const top = commonAncestor([question ?? message, last]);
+  if (!top) return [];
+  const isThread = top.matches("body, main") || foreign.some((e) => e !== question && top.contains(e));
+  return [...branchesOff(top, parts)].flatMap((element) => {
+    if (foreign.some((other) => element.contains(other))) return [];
+    if (question && !precedes(question, element)) return [];
+    const isAmong = message.contains(element) || (precedes(first, element) && precedes(element, last));
+    if (!isAmong && isThread && element.parentElement === top && precedes(last, element)) return [];
+    const hasText = (element.textContent ?? "").length > LABEL_CHARS;
+    if (isAmong && (hasText || showsMore(element, cards) || element.querySelector("img, textarea"))) {
+      return [{ element, role: /** @type {"among" | "beside"} */ ("among") }];
+    }
+    return showsMedia(element, cards) ? [{ element, role: "beside" }] : [];
+  });
+}
+
+/**
+ * The largest element around a part that is still one answer.
+ * @param {Element} part
+ * @param {string[]} answer
+ * @param {Element[]} foreign
+ */
+export function messageAround(part, answer, foreign) {
+  let message = part;
+  for (let e = part.parentElement; e; e = e.parentElement) {
+    const around = e;
+    if (foreign.some((other) => around.contains(other))) break;
+    if (answer.some((selector) => around.matches(selector))) message = around;
+  }
+  return message;
+}
+
+/**
+ * @param {Element} parent
+ * @param {Element[]} parts
+ * @returns {Generator<Element>}
+ */
+function* branchesOff(parent, parts) {
+  if (parts.includes(parent)) return;
+  for (const child of parent.children) {
+    if (parts.some((part) => child.contains(part))) yield* branchesOff(child, parts);
+    else yield child;
+  }
+}
+
+/** @param {[Element, Element]} elements */
+function commonAncestor([one, other]) {
+  /** @type {Element | null} */
+  let around = one;
+  while (around && !around.contains(other)) around = around.parentElement;
+  return around;
+}
+
+/** @param {Element} element */
+const mayBeWidget = (element) =>
+  (element.localName.includes("-") || element.matches(FIGURE)) &&
+  !element.textContent?.trim() &&
+  !element.closest(`${FORMULA}, svg`);
+
+/** @param {Element} element */
+function isSmall(element) {
+  const { width, height } = element.getBoundingClientRect();
+  // A frame has no height until its page has loaded, which in a hidden tab may be never.
+  const isFlat = height <= LINE_PX && element.localName !== "iframe";
+  return isFlat || Math.max(width, height) <= ICON_PX;
+}
+
+/**
+ * @param {Element} root
+ * @param {string} selector
+ */
+const matchesIn = (root, selector) => [
+  ...(root.matches(selector) ? [root] : []),
+  ...root.querySelectorAll(selector),
+];

@@ -1,0 +1,232 @@
+"""What an answer shows that is neither text nor furniture: frames, drawings, cards and files.
+
+The markup decides, so that a saved page is judged as a live one is. The watcher adds one fact: it
+leaves out what is drawn as small as an icon, or gives it the role `small`.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from urllib.parse import unquote
+
+from attrs import frozen
+from bs4 import Tag
+
+from cdpchat_drivers.markdown import dom
+from cdpchat_drivers.markdown.formulas import formula_in
+
+PICTURE = "a picture"
+DRAWING = "a drawing"
+
+_MEDIA = {
+    **dict.fromkeys(("iframe", "embed", "object"), "an embedded page"),
+    **dict.fromkeys(("canvas", "svg"), DRAWING),
+    "video": "a video",
+    "audio": "a recording",
+}
+_ICON_PX = 48
+_ICON_GRID = 64
+_LENGTH = re.compile(r"\s*(\d{1,6}(?:\.\d+)?)(px|r?em)?\s*")
+_SHAPES = dom.names("circle ellipse image line path polygon polyline rect")
+_ORNAMENT = re.compile(
+    r"(?<![a-z])(avatar|emoji|(fav)?icons?|loader|logo|lottie|lucide|shimmer|skeleton|spin(ner)?)"
+    r"(?![a-z])",
+    re.IGNORECASE,
+)
+# Words in the names of custom elements.
+_FURNITURE = dom.names(
+    "action actions anchor avatar badge btn button buttons caret chip chips citation cursor"
+    " disclaimer divider feedback footer footnote header icon indicator label loader loading logo"
+    " menu overlay progress ripple separator skeleton source sources spacer spinner status"
+    " suggestion suggestions toolbar tooltip"
+)
+_WRAPPERS = dom.names("container content element outlet renderer slot wrapper")
+_PROSE = dom.HEADINGS | dom.names("blockquote li p table")
+_WRAPPER_DEPTH = 8
+_DIAGRAMS = {
+    "dot": re.compile(r"\s*(strict\s+)?(di)?graph\s*[\w\"]*\s*\{"),
+    "plantuml": re.compile(r"\s*@start[a-z]+\s"),
+    "svg": re.compile(r"\s*(<\?xml[^>]*>\s*)?<svg\s"),
+    "mermaid": re.compile(
+        r"\s*(---\n.{0,500}?\n---\s*)?(%%[^\n]*\n\s*){0,9}"
+        r"(graph|flowchart|\w+Diagram(-v2)?|\w+Chart|\w+-beta|C4\w+|gantt|gitGraph|journey|kanban"
+        r"|mindmap|pie|timeline)\b[^\n;]*[\n;]\s*\S",
+        re.DOTALL,
+    ),
+}
+_FILE_NAME = re.compile(r"[^/\\\n]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}")
+_SENTENCE_WORDS = 8
+_UNSPACED_SENTENCE = re.compile("[\u3040-\u9fff]{12}")
+
+
+@frozen
+class DiagramSource:
+    language: str
+    text: str
+    is_shown: bool  # As a code block, beside the drawing.
+
+
+def name_of(element: Tag) -> str:
+    """What the element shows, as in "a video", if that is content which holds no text."""
+    if element.name not in _MEDIA or dom.role(element) == "ignore" or _is_small(element):
+        return ""
+    if element.name == "iframe" or (element.name == "svg" and _is_labelled(element)):
+        return _MEDIA[element.name]
+    if is_ornament(element) or (element.name == "svg" and not _is_drawing(element)):
+        return ""
+    return _MEDIA[element.name]
+
+
+def within(root: Tag, *, widgets: bool = False) -> Iterator[Tag]:
+    """The cards and media in an element whose words are not part of the answer."""
+    stack = [root]
+    while stack:
+        element = stack.pop()
+        role = dom.role(element)
+        if dom.is_hidden(element) or role in ("reasoning", "citation") or formula_in(element):
+            continue
+        if role in ("file", "elsewhere") or name_of(element):
+            yield element
+        elif widgets and dom.is_chrome(element):
+            yield from within(element)
+        elif widgets and is_widget(element):
+            yield element
+        elif element.name not in _MEDIA and element.name != "template":
+            stack += reversed(dom.children(element))
+
+
+def is_widget(element: Tag) -> bool:
+    """Whether this is a custom element or a figure, and nothing in it says what it shows."""
+    words = element.name.split("-")
+    is_custom = len(words) > 1 and _FURNITURE.isdisjoint(words) and words[-1] not in _WRAPPERS
+    is_figure = element.name in dom.BLOCKS and dom.attribute(element, "role") in ("img", "figure")
+    if not (is_custom or is_figure) or _is_small(element) or is_ornament(element):
+        return False
+    for node in dom.walk(element, lambda inner: dom.is_control(inner) or inner.name == "style"):
+        if not isinstance(node, Tag):
+            if dom.is_text(node) and str(node).strip():
+                return False
+        elif dom.role(node) or name_of(node) or node.name == "hr" or is_picture(node):
+            return False
+    return not any(within(element))
+
+
+def is_picture(element: Tag) -> bool:
+    return element.name == "img" and not (_is_small(element) or is_ornament(element))
+
+
+def is_ornament(element: Tag) -> bool:
+    near = (element, *islice(element.parents, 2))
+    # A class with brackets or a colon is a rule about other elements, or about other times.
+    names = [n for e in near for n in (e.name, *dom.classes(e)) if not re.search(r"[\[:]", n)]
+    return any(dom.attribute(e, "aria-hidden") == "true" for e in near) or any(
+        map(_ORNAMENT.search, (*names, dom.attribute(element, "alt")))
+    )
+
+
+def is_card_of_text(root: Tag) -> bool:
+    """Whether something among an answer's parts says more than a label or a step does."""
+    for element in dom.elements(root, dom.is_hidden):
+        folds = element.name == "details" or element.has_attr("aria-expanded")
+        is_step = folds and not element.has_attr("aria-haspopup")
+        if is_step or dom.role(element) in ("reasoning", "remark", "image"):
+            return False
+
+    def is_aside(element: Tag) -> bool:
+        remark = dom.attribute(element, "role") in ("status", "alert")
+        return remark or (dom.is_chrome(element) and element.name != "textarea")
+
+    for element in dom.elements(root, is_aside):
+        if element.name in ("table", "textarea") or is_picture(element):
+            return True
+        words = "".join(str(node) for node in element.contents if dom.is_text(node))
+        is_long = len(words.split()) >= _SENTENCE_WORDS or _UNSPACED_SENTENCE.search(words)
+        if is_long and not element.find_parent("a"):
+            return True
+    return False
+
+
+def wrapper_of(element: Tag, root: Tag) -> Tag:
+    """The largest element around this one that holds no prose."""
+    wrapper = element
+    inside_root = takewhile(lambda _: wrapper is not root, element.parents)
+    for parent in islice(inside_root, _WRAPPER_DEPTH):
+        if any(e.name in _PROSE for e in dom.elements(parent, dom.is_unseen)):
+            break
+        wrapper = parent
+    return wrapper
+
+
+def diagram_source(wrapper: Tag) -> DiagramSource | None:
+    shown = {id(element) for element in dom.elements(wrapper, dom.is_chrome)}
+    for element in dom.elements(wrapper):
+        stated = [dom.attribute(element, n) for n in element.attrs if n.startswith("data-")]
+        is_code = element.name in ("pre", "code") or "cm-content" in dom.classes(element)
+        holds = is_code or element.name in ("textarea", "script") or dom.is_hidden(element)
+        written = _lines(element) if holds and not element.find(("svg", "pre", "code")) else ""
+        for text in filter(None, (written, *stated)):
+            source = text if "\n" in text or " " in text else unquote(text)
+            for language, opening in _DIAGRAMS.items():
+                if opening.match(source):
+                    visible = is_code and text is written and id(element) in shown
+                    return DiagramSource(language, source.strip(), visible)
+    return None
+
+
+def file_name(card: Tag) -> str:
+    inside = list(dom.elements(card))
+    for element in inside:
+        if dom.role(element) == "file-name":
+            return (dom.attribute(element, "title") or dom.text(element)).strip()
+    stated = [dom.attribute(e, name).strip() for name in ("download", "title") for e in inside]
+    nodes = dom.walk(card, dom.is_hidden)
+    shown = [str(node).strip() for node in nodes if dom.is_text(node) and str(node).strip()]
+    return next(filter(_FILE_NAME.fullmatch, stated + shown), shown[0] if shown else "")
+
+
+def linked_file(element: Tag) -> str | None:
+    """The name of the file, if this is a link to one that only the site can follow."""
+    address = dom.attribute(element, "href").strip() if element.name == "a" else ""
+    if address.lower().startswith("sandbox:"):
+        return unquote(re.split("[:/]", address)[-1])
+    if address.startswith(("blob:", "data:")) and element.has_attr("download"):
+        return file_name(element)
+    return None
+
+
+def _lines(element: Tag) -> str:
+    lines = element.find_all(class_="cm-line")
+    return "\n".join(map(dom.text, lines)) if lines else dom.text(element)
+
+
+def _is_labelled(svg: Tag) -> bool:
+    labels = sum(e.name in ("text", "foreignobject") for e in dom.elements(svg))
+    return labels > 1 or svg.has_attr("aria-roledescription")
+
+
+def _is_drawing(svg: Tag) -> bool:
+    """An icon has a small grid, or else a square one with a shape or two."""
+    shapes = sum(element.name in _SHAPES or element.name == "text" for element in dom.elements(svg))
+    if any(length > _ICON_PX for length in _size(svg)):
+        return shapes > 0
+    grid = [float(n) for n in re.findall(r"\d+(?:\.\d+)?", dom.attribute(svg, "viewbox"))[2:4]]
+    if len(grid) < 2:
+        return shapes > 4 or svg.find("text") is not None
+    return max(grid) > _ICON_GRID and (shapes > 2 or max(grid) > 1.3 * min(grid))
+
+
+def _is_small(element: Tag) -> bool:
+    size = _size(element)
+    return dom.role(element) == "small" or (
+        bool(size) and max(size) <= _ICON_PX and (len(size) == 2 or element.name in ("svg", "img"))
+    )
+
+
+def _size(element: Tag) -> list[float]:
+    """Those of its width and height that the markup states, in pixels."""
+    size = []
+    for side in ("width", "height"):
+        styled = re.search(rf"(?<![\w-]){side}\s*:([^;]*)", dom.attribute(element, "style"))
+        if length := _LENGTH.fullmatch(styled[1] if styled else dom.attribute(element, side)):
+            size.append(float(length[1]) * (16 if length[2] in ("em", "rem") else 1))
+    return size
