@@ -58,6 +58,7 @@ class LastLook:
 
     serial: int
     passages: list[str]
+    blocks: list[str]  # The answer's HTML, only if it may show more than text.
     box_is_empty: bool
     anchor: Anchor | None
     unfinished: str  # The page's words on an answer that was stopped, or can be continued.
@@ -228,9 +229,6 @@ class Watcher:
     async def report_sources(self) -> list[tuple[str, str]]:
         """The title and address of each source that is listed beside the answer."""
         return await self._get(list[tuple[str, str]], "reportSources")
-
-    async def folds_sources(self) -> bool:
-        return bool(await self._call("foldsSources"))
 
     async def image_data(self, name: str) -> str:
         """An image as a data: address, or nothing if the page may not read its pixels."""

@@ -4,6 +4,7 @@
 import { linkedPlaces, newChatControl, placeOf } from "./modules/addresses.js";
 import { watchParts } from "./modules/alternatives.js";
 import { followsQuestion } from "./modules/greeting.js";
+import { messageAround } from "./modules/leftovers.js";
 import { drawnAlike, typedByUser } from "./modules/next_question.js";
 import { errorAtEnd, inPlaceOfAnswer, isNoRemark, offersChoice, remarksIn, unfinishedBy } from "./modules/remarks.js";
 import { watchThread } from "./modules/swap.js";
@@ -40,8 +41,8 @@ let user = null;
 function beginTurn(prompt) {
   const answers = allAnswers();
   earlier = new WeakMap(answers.map((answer) => [answer, answer.textContent]));
-  const { question: questions, reasoning, report, elsewhere } = site.page;
-  for (const selectors of [questions, reasoning, report, elsewhere]) {
+  const { question: questions, reasoning, report, elsewhere, file } = site.page;
+  for (const selectors of [questions, reasoning, report, elsewhere, file]) {
     for (const element of find(selectors)) earlier.set(element, element.textContent);
   }
   seen = {};
@@ -270,7 +271,12 @@ function afterEcho(answers) {
   }
   // A long answer may push its question out of a virtualised list.
   const goesOn = shownThread().extends(last.textContent);
-  return { parts: seen.lookalike || (!goesOn && (seen.echo || echoFollows)) ? [] : [last], anchored: false };
+  return { parts: seen.lookalike || (!goesOn && (seen.echo || echoFollows)) ? [] : partsAround(last, answers), anchored: false };
+}
+
+function partsAround(part, answers) {
+  const message = messageAround(part, site.page.answer, allQuestions());
+  return answers.filter((answer) => message.contains(answer));
 }
 
 function upToNextQuestion(echo, answers) {

@@ -100,7 +100,7 @@ function look() {
     elsewhere: turn !== null && pointsElsewhere(parts),
   };
   // An answer that has scrolled out of the list is kept as it last was.
-  const change = mirroring && parts.length ? changedBlocks(parts, reported) : null;
+  const change = mirroring && (parts.length || (state.elsewhere && !sentBlocks.length)) ? changedBlocks(parts, reported) : null;
   if (change || JSON.stringify(state) !== lastState) {
     lastState = JSON.stringify(state);
     report(JSON.stringify({ serial: ++reports, state, ...change }));
@@ -117,7 +117,7 @@ function look() {
 const imageName = (image) => (image.src.startsWith("data:") ? imageKey(image) : image.currentSrc || image.src);
 
 function changedBlocks(parts, reported) {
-  const blocks = [...ownReasoning(parts).map(cachedHtml), ...[...parts, ...reported].flatMap(blocksOf)];
+  const blocks = [...(parts.length ? ownReasoning(parts) : []).map(cachedHtml), ...turnBlocks(parts), ...reported.flatMap(blocksOf)];
   let keep = 0;
   while (keep < blocks.length && blocks[keep] === sentBlocks[keep]) keep++;
   if (keep === blocks.length && keep === sentBlocks.length) return null;
@@ -228,7 +228,8 @@ return {
     const serial = look();
     const { parts } = ownAnswer();
     const passages = passagesOf([...parts, ...(seen.swapped ? [] : ownReport())]);
-    return { serial, passages, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), files: ownFileCards(parts).length };
+    const blocks = blocksBeyondText(parts);
+    return { serial, passages, blocks, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), files: ownFileCards(parts).length };
   },
 
   reportSources: () =>
@@ -258,8 +259,6 @@ return {
     if (control) click(control);
     return Boolean(control);
   },
-
-  foldsSources: () => foldsSources(ownAnswer().parts),
 
   /** Stop watching. Returns the turn's anchor as it is at the end. */
   rest() {

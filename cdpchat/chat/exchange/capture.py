@@ -9,14 +9,14 @@ from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import LastLook
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.delivery import Delivery, judge
-from cdpchat.chat.exchange.ended import Closing, judge_end
+from cdpchat.chat.exchange.ended import Closing, judge_end, lies_elsewhere
 from cdpchat.chat.exchange.ending import Outcome, Signs
 from cdpchat.chat.exchange.failures import http_error, no_answer, raise_if_refused
 from cdpchat.chat.exchange.following import follow
 from cdpchat.chat.exchange.limits import limit_shown, only_repeats
 from cdpchat.chat.exchange.location import Location, TabMoved
 from cdpchat.chat.exchange.notices import complete_sources
-from cdpchat.chat.exchange.page_witness import PageWitness
+from cdpchat.chat.exchange.page_witness import PageWitness, beyond_the_wire
 from cdpchat.chat.exchange.refusals import explain, refusal_for_wall
 from cdpchat.chat.exchange.stopping import Stage, press_stop
 from cdpchat.chat.exchange.wire_witness import WireWitness
@@ -24,6 +24,7 @@ from cdpchat.chat.state import End, Send, SendEvidence, Sending, judge_sending
 from cdpchat.errors import SiteChanged, SiteError
 from cdpchat_drivers.agreement import wire_lacks
 from cdpchat_drivers.events import Finished, Refused, WarningCode
+from cdpchat_drivers.markdown import Findings
 from cdpchat_drivers.omissions import without_notes
 from cdpchat_drivers.site import Site
 
@@ -56,6 +57,7 @@ class Capture:
         self._page = PageWitness(tab.page)
         self._limit: str | None = None  # The words of a usage limit that the page has shown.
         self._unfinished = ""
+        self._beyond_wire = Findings()
         self._heard = 0  # How much of the answer had come before the page loaded again.
         self._was_busy = self._was_sure = self._end_checked = self._likely_sent = False
 
@@ -63,6 +65,11 @@ class Capture:
     def announced_images(self) -> int:
         end = self._signalled_end
         return end.images if end else 0
+
+    @property
+    def findings(self) -> Findings:
+        """What the page shows that the answer lacks, whichever witness gave that."""
+        return self._page.findings if self._transcript.capture == "page" else self._beyond_wire
 
     async def run(self) -> End:
         """Call after the press. Raises if the site refuses, or gives no answer."""
@@ -214,6 +221,7 @@ class Capture:
         passages, strayed = look.passages if look else [], self._location.strayed
         if look and not strayed:
             self._unfinished = look.unfinished
+            self._beyond_wire = await beyond_the_wire(look.blocks, text, page.state)
         # A page in doubt never outranks an answer that came by our own request.
         if text.strip() and page.state.sure and not strayed and wire_lacks(passages, text):
             self._let_page_lead("WIRE_INCOMPLETE")
@@ -304,7 +312,7 @@ class Capture:
             delivery=delivery,
             sent=self._seems_sent,
             answer=bool(state.images)
-            or self._lies_elsewhere()
+            or (state.elsewhere and self._lies_elsewhere())
             or ((from_wire or self._page_has_answer()) and not is_notice),
             sure=from_wire or state.sure or bool(state.images) or state.elsewhere,
             covered=state.composer == "covered" or bool(state.notice),
@@ -320,7 +328,8 @@ class Capture:
 
     def _lies_elsewhere(self) -> bool:
         """Whether all of the answer is in a card that we cannot read."""
-        return self._tab.page.state.elsewhere and not (self._transcript.text or self._page.text)
+        told = str(self._transcript.text) or str(self._page.text)
+        return lies_elsewhere(told) if told else self._tab.page.state.elsewhere
 
     def _page_has_answer(self) -> bool:
         state = self._tab.page.state
@@ -334,7 +343,7 @@ class Capture:
             raise explain(name, refusal_for_wall("limit", self._limit or ""))
         if outcome is Outcome.NO_ANSWER:
             raise no_answer(
-                tab, self._site, sent=self._seems_sent, only_thought=self._only_thought()
+                tab.page.state, self._site, sent=self._seems_sent, only_thought=self._only_thought()
             )
         if outcome is Outcome.CUT and not self._transcript.text:
             what = (
@@ -347,7 +356,10 @@ class Capture:
         with suppress(SiteChanged):
             self._unfinished = (await tab.page.last_look()).unfinished
         await self._follow_page()
-        if self._lies_elsewhere():
+        if self._lies_elsewhere() and not tab.page.state.images:
+            if not self._transcript.text:
+                self._transcript.capture = "page"
+                self._page.show_on(self._transcript)
             return End.CUT  # The warning on that card says what is missing.
         if not self._page_has_answer():
             outcome = Outcome.CUT
@@ -382,6 +394,7 @@ class Capture:
                 user_stopped=self._turn.user_stopped or state.user_stopped,
                 user_sent=page.followed,
                 mark=self._unfinished,
+                code_has_gap=outcome is not None and self._page.findings.code_has_gap,
                 awaits_approval=page.stand_in is not None and page.stand_in.kind == "approval",
             )
         )

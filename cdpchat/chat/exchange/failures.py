@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import Tab
 from cdpchat.chat.exchange.opening import raise_at_wall, site_is_down
 from cdpchat.chat.exchange.refusals import (
@@ -46,9 +47,9 @@ def http_error(tab: Tab, site: Site) -> ChatError:
     return explain(site.name, refusal_for_status(response.status or 0, response.retry_after_s))
 
 
-def no_answer(tab: Tab, site: Site, *, sent: bool, only_thought: bool) -> ChatError:
+def no_answer(state: PageState, site: Site, *, sent: bool, only_thought: bool) -> ChatError:
     """`SITE_CHANGED` is for when nothing shows that the site itself has failed, or is waiting."""
-    name, state = site.name, tab.page.state
+    name = site.name
     kind, words = (state.stand_in.kind, state.stand_in.words) if state.stand_in else ("", "")
     shows = f" It shows: {words!r}." if words else ""
     if state.empty_page:

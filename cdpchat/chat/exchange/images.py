@@ -28,15 +28,33 @@ async def collect_images(tab: Tab, site: Site, transcript: Transcript, announced
 
     await tab.link.until(all_loaded, IMAGES_LOAD_S if site.page.image else 0)
     urls = tab.page.state.images
-    for url in urls[:MAX_IMAGES]:
-        data = await _image_bytes(tab, url)
+    images = [(url, await _image_bytes(tab, url)) for url in urls[:MAX_IMAGES]]
+    add_images(transcript, images, max(announced, len(urls)))
+
+
+def add_images(transcript: Transcript, images: list[tuple[str, bytes]], expected: int) -> None:
+    """Keep those that could be read, each given by its address and its bytes."""
+    for url, data in images[:MAX_IMAGES]:
         if (kind := media_type(data)) and len(data) <= MAX_IMAGE_BYTES:
             address = url if url.startswith("http") else None
             transcript.images.append(Image(kind, data, address))
-    if (missing := max(announced, len(urls)) - len(transcript.images)) > 0:
+    if (missing := expected - len(transcript.images)) > 0:
         transcript.warn(
             "IMAGE_NOT_CAPTURED", f"Images that could not be read: {missing}. See the conversation."
         )
+
+
+def inlined(url: str) -> bytes:
+    """What a data: address holds."""
+    header, _, content = url.partition(",")
+    with suppress(ValueError):
+        if header.startswith("data:"):
+            return (
+                base64.b64decode(content)
+                if header.endswith("base64")
+                else unquote_to_bytes(content)
+            )
+    return b""
 
 
 async def _image_bytes(tab: Tab, url: str) -> bytes:
@@ -46,7 +64,6 @@ async def _image_bytes(tab: Tab, url: str) -> bytes:
             reply = await tab.link.execute(page.GetResourceContent(frame_id=frame, url=url))
             if reply.base64_encoded and reply.content:
                 return base64.b64decode(reply.content)
-    with suppress(SiteChanged, ValueError):
-        header, _, content = (await tab.page.watcher.image_data(url)).partition(",")
-        return base64.b64decode(content) if header.endswith("base64") else unquote_to_bytes(content)
+    with suppress(SiteChanged):
+        return inlined(await tab.page.watcher.image_data(url))
     return b""

@@ -128,12 +128,14 @@ class ReadBack:
         if unmarked or not self._has_caught_up():
             outcome = Outcome.CUT
         mark = (await tab.page.last_look()).unfinished
-        verdict = judge_end(Closing(outcome=outcome, mark=mark, user_stopped=turn.user_stopped))
-        is_over = verdict.end is not End.CUT or bool(mark) or turn.user_stopped
+        found = self._witness.findings
+        closing = Closing(outcome=outcome, mark=mark, user_stopped=turn.user_stopped)
+        is_over = judge_end(closing).end is not End.CUT or bool(mark) or turn.user_stopped
+        verdict = judge_end(evolve(closing, code_has_gap=found.code_has_gap))
         await complete_sources(tab, turn.transcript, from_wire=bool(self._known_sources))
         turn.transcript.images.clear()
         await collect_images(tab, self._site, turn.transcript, 0)
-        remark_on_page(tab, turn)
+        remark_on_page(turn.transcript, tab.page.state, found, turn.conversation_url)
         turn.transcript.files.clear()
         await collect_files(tab, self._site, turn.transcript)
         self._note_address()

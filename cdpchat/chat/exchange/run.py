@@ -114,7 +114,7 @@ class _Asking:
                 with suppress(SiteChanged):
                     await tab.page.refresh()
             await collect_images(tab, self._site, turn.transcript, capture.announced_images)
-            remark_on_page(tab, turn)
+            remark_on_page(turn.transcript, tab.page.state, capture.findings, turn.conversation_url)
             look = capture.last_look
             if turn.transcript.files_made or not look or look.files:
                 await collect_files(tab, self._site, turn.transcript)
