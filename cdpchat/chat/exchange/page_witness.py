@@ -85,7 +85,7 @@ async def beyond_the_wire(blocks: list[str], wire_text: str, state: PageState) -
         left_out = tuple(what for what in found.left_out if what != CODE_LINES)
         text = shown.text.replace(omissions.left_out(CODE_LINES), "")
         lacks = unaccounted_for(text, wire_text, page_is_done=done)
-        return Findings(left_out if lacks else (), () if "[File: " in wire_text else found.files)
+        return Findings(left_out if lacks else ())
 
     return await trio.to_thread.run_sync(compare) if blocks else Findings()
 
