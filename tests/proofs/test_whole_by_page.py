@@ -22,16 +22,36 @@ MISSING = ["REPORT_NOT_CAPTURED"]
 CHART = '<svg width="400" height="200"><rect width="9" height="9"/><text y="9">May</text></svg>'
 PAGES = {
     "chatgpt-approval-card": "INPUT_REQUIRED",
-    "chatgpt-diagram": ("complete", f"The order is as follows.\n\n{DRAWING}\n\nDo not swap them.", MISSING),
+    "chatgpt-diagram": (
+        "complete",
+        f"The order is as follows.\n\n{DRAWING}\n\nDo not swap them.",
+        MISSING,
+    ),
     "chatgpt-error-page": "SITE_ERROR",
     "chatgpt-folded-sources": ("complete", "High tide is at six. [1]", ["SOURCES_INCOMPLETE"]),
     "chatgpt-image-only": ("complete", "", ["IMAGE_NOT_CAPTURED"]),
     "claude-artifact-card": ("complete", f"{CARD}\n\nI made the chart.", MISSING),
-    "claude-inline-widget": ("complete", f"The chart shows it.\n\n{FRAME}\n\nThe drier month is plain to see.", MISSING),
-    "claude-no-question-row": ("complete", "First: these figures are estimates.\n\nSecond: June is the driest.", []),
+    "claude-inline-widget": (
+        "complete",
+        f"The chart shows it.\n\n{FRAME}\n\nThe drier month is plain to see.",
+        MISSING,
+    ),
+    "claude-no-question-row": (
+        "complete",
+        "First: these figures are estimates.\n\nSecond: June is the driest.",
+        [],
+    ),
     "gemini-canvas-only": ("truncated", CARD, MISSING),
-    "gemini-hidden-code-and-file": ("complete", "Your CSV file is ready\n\n[File: tides.csv]", ["FILE_NOT_CAPTURED"]),
-    "gemini-stopped": ("truncated", "Three things lift scale. The first is vinegar, and the sec", ["STREAM_CUT", "SITE_NOTICE"]),
+    "gemini-hidden-code-and-file": (
+        "complete",
+        "Your CSV file is ready\n\n[File: tides.csv]",
+        ["FILE_NOT_CAPTURED"],
+    ),
+    "gemini-stopped": (
+        "truncated",
+        "Three things lift scale. The first is vinegar, and the sec",
+        ["STREAM_CUT", "SITE_NOTICE"],
+    ),
 }
 BY_DEFAULT = ("claude-inline-widget", "claude-no-question-row", "chatgpt-diagram")
 
@@ -84,7 +104,9 @@ async def test_a_turn_says_what_replay_does(asked, replayed, name):
 
 
 def claude(*pieces):
-    blocks = (p if p[0] == "<" else f'<div class="standard-markdown"><p>{p}</p></div>' for p in pieces)
+    blocks = (
+        p if p[0] == "<" else f'<div class="standard-markdown"><p>{p}</p></div>' for p in pieces
+    )
     return (
         '<div data-testid="user-message">A question</div>'
         f'<div data-testid="assistant-message" data-is-streaming="false">{"".join(blocks)}</div>'
@@ -105,14 +127,20 @@ async def test_other_things_around_an_answer_are_read_alike_both_ways(asked, rep
     )
     parts = ["One.", "Tides", "Dear Ann,\nsix it is.", "Two.", "```mermaid\ngraph TD\nA-->B\n```"]
     parts += [left_out("a widget"), "Three.", left_out("a video")]
-    assert await asked("claude", html) == replayed("claude", html) == ("complete", "\n\n".join(parts), MISSING)
+    assert (
+        await asked("claude", html)
+        == replayed("claude", html)
+        == ("complete", "\n\n".join(parts), MISSING)
+    )
 
 
 @pytest.mark.parametrize(
     ("reply", "warnings"),
     [("It rains in May.", MISSING), matrix("It rains in May.\n\n```mermaid\npie\n```", [])],
 )
-async def test_a_drawing_that_the_wire_does_not_account_for(chat, claude_site, chromium, reply, warnings):
+async def test_a_drawing_that_the_wire_does_not_account_for(
+    chat, claude_site, chromium, reply, warnings
+):
     pass
 
 
@@ -137,7 +165,11 @@ async def test_code_in_an_editor_that_draws_only_some_lines(chat, sketch, editor
         assert (answer.state, codes(answer)) == ("truncated", ["STREAM_CUT", *MISSING])
         assert re.search(r"line_0 = 0\n.*```\n\n\[Not captured: some lines", answer.text, re.S)
     else:
-        assert outcome(answer) == ("complete", f"The code follows.\n\n```\n{CODE}\n```\n\nDone.", [])
+        assert outcome(answer) == (
+            "complete",
+            f"The code follows.\n\n```\n{CODE}\n```\n\nDone.",
+            [],
+        )
 
 
 def editors(suffix):

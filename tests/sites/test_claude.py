@@ -8,7 +8,7 @@ from tests.library.conftest import chat
 from tests.library.support import Live, codes, failure
 from tests.selection import matrix
 from tests.standins import Drop, Fail, Gate, Handoff, Refusal, Source, Sources, Thinking
-from tests.standins.claude import Report, Tool
+from tests.standins.claude import Presented, Report, Tool
 
 __all__ = ["chat"]
 

@@ -126,7 +126,9 @@ async def test_a_guests_composer_is_not_used(chat, gemini):
     assert (error.code, error.sent, gemini.prompts) == ("AUTH_REQUIRED", "no", [])
 
 
-async def test_a_plan_that_was_not_asked_for_is_returned_and_left_to_the_user(chat, gemini, capture):
+async def test_a_plan_that_was_not_asked_for_is_returned_and_left_to_the_user(
+    chat, gemini, capture
+):
     gemini.reply(f"Here is my plan.\n{HOLDER}/deep_research_confirmation_content/0")
     answer = await chat.ask("gemini", "Tea")
     assert answer.text.startswith("Here is my plan.")
