@@ -62,8 +62,8 @@ class Screen:
         except InvalidRequest:
             raise BlockedByPolicy("The result is too long to scan. Ask for less.") from None
         if not report.allowed:
-            raise _withheld([f for f in report if self.policy.action(f.category) == "block"])
-        redacts = any(self.policy.action(found.category) == "redact" for found in report)
+            raise _withheld([f for f in report if self.policy.action(f) == "block"])
+        redacts = any(self.policy.action(found) == "redact" for found in report)
         return report.redacted if redacts else text
 
     def _bytes(self, encoded: Any) -> Any:

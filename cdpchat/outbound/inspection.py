@@ -60,7 +60,7 @@ class Inspection:
     @property
     def warnings(self) -> list[Notice]:
         warnings = []
-        if redacted := sum(self._policy.action(f.category) == "redact" for f in self.findings):
+        if redacted := sum(self._policy.action(f) == "redact" for f in self.findings):
             warnings.append(warning("REDACTED", f"Values replaced by placeholders: {redacted}."))
         if opaque := [masked(part.name) for part in self._parts.read if part.text is None]:
             message = f"What these show could not be scanned: {', '.join(opaque)}."
@@ -103,7 +103,7 @@ class Inspection:
             name = masked(file, self._policy)
             findings = [evolve(finding, file=name) for finding in findings]
         self.findings.extend(findings)
-        self.blocking += [f for f in findings if self._policy.action(f.category) == "block"]
+        self.blocking += [f for f in findings if self._policy.action(f) == "block"]
 
     def _refuse(self, name: str, rule: str, setting: str, category: str = "file") -> None:
         self.findings.append(
@@ -138,9 +138,7 @@ class Inspection:
         findings = self._found[text]
         for _ in range(MAX_REDACTION_PASSES):
             findings = [
-                f
-                for f in findings
-                if f.start < f.end and self._policy.action(f.category) != "allow"
+                f for f in findings if f.start < f.end and self._policy.action(f) != "allow"
             ]
             if not findings:
                 return text

@@ -8,6 +8,8 @@ from typing import Any, Literal, cast, get_args
 import re2
 from attrs import Attribute, evolve, field, frozen
 
+from cdpchat_policy.finding import Finding
+
 Action = Literal["block", "redact", "allow"]
 
 
@@ -77,6 +79,11 @@ class Policy:
         secret, pii = ("allow" if a == "allow" else "redact" for a in (self.secret, self.pii))
         return evolve(self, secret=cast(Action, secret), pii=cast(Action, pii))
 
-    def action(self, category: str) -> Action:
-        """A denied file is always blocked: there is no telling what in it to take out."""
-        return {"secret": self.secret, "pii": self.pii}.get(category, "block")
+    def action(self, finding: Finding) -> Action:
+        """What becomes of a finding.
+
+        A denied file is always blocked: there is no telling what in it to take out. An author's
+        address never is, since nearly every commit has one.
+        """
+        action = {"secret": self.secret, "pii": self.pii}.get(finding.category, "block")
+        return "redact" if finding.authorship and action == "block" else action
