@@ -26,6 +26,8 @@ from cdpchat.chat.sessions import Row, Sessions, turn_row
 from cdpchat.chat.task import TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.outbound.files import Paths
+from cdpchat.outbound.inspection import Inspection
+from cdpchat.outbound.report import Report
 from cdpchat.settings.config import Config
 from cdpchat.settings.sites import describe_sites, site_names
 from cdpchat_drivers.site import Site
@@ -78,9 +80,14 @@ class Service:
         self, prompt: str, context_files: Paths, attachments: Paths
     ) -> dict[str, Any]:
         """What the policy finds in a request. Nothing is sent."""
+        inspection = await self.inspect(prompt, context_files, attachments)
+        return await self.offload(Report(inspection).to_json)
+
+    async def inspect(self, prompt: str, context_files: Paths, attachments: Paths) -> Inspection:
+        """The same with each finding's line, which is only for the user's own eyes."""
         access = self._backend.access(await self.config())
         return await self.offload(
-            lambda: outbound.preview(prompt, context_files, attachments, access).to_json()
+            partial(outbound.inspect, prompt, context_files, attachments, access)
         )
 
     async def models(self, provider: str) -> dict[str, Any]:
@@ -148,10 +155,12 @@ class Service:
 
 
 @asynccontextmanager
-async def open_service(*, redact: bool = False, confined: bool = False) -> AsyncIterator[Service]:
+async def open_service(
+    *, redact: bool = False, confined: bool = False, encoding: str | None = None
+) -> AsyncIterator[Service]:
     """Leaving the block stops every turn that still runs. See `open_backend` for the arguments."""
     async with (
-        open_backend(redact=redact, confined=confined) as backend,
+        open_backend(redact=redact, confined=confined, encoding=encoding) as backend,
         open_scheduler(backend) as scheduler,
     ):
         yield Service(backend, scheduler)

@@ -7,6 +7,7 @@ from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.service import TurnTask
 from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
+from cdpchat.cli.flags import Contents
 from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import (
     exit_status,
@@ -17,6 +18,7 @@ from cdpchat.cli.output import (
     say,
     say_json,
 )
+from cdpchat.cli.piped import Prompt
 from cdpchat.cli.saving import save_outputs
 from cdpchat.errors import ChatError
 from cdpchat_drivers.events import TextDelta, TextReplace
@@ -24,40 +26,44 @@ from cdpchat_drivers.events import TextDelta, TextReplace
 
 async def ask_site(
     provider: str,
-    prompt: str,
+    prompt: Prompt,
     options: TurnOptions,
+    contents: Contents,
     *,
     form: str,
     resume: bool,
-    redact: bool,
     output_dir: Path | None,
 ) -> int:
-    async with interruptible_service(redact=redact) as (service, interrupted):
+    async with interruptible_service(contents) as (service, interrupted):
         if resume:
             options["session"] = await service.sessions.last(provider)
-        async with service.stream(provider, prompt, options) as turn, announcing_approval([turn]):
+        async with (
+            service.stream(provider, prompt.text, options) as turn,
+            announcing_approval([turn]),
+        ):
             try:
-                status = await _show(turn, form, output_dir)
+                status = await _show(turn, prompt, form, output_dir)
             except ChatError as error:
                 status = report_error(error, as_json=form == "json", partial=form != "stream")
     return INTERRUPTED if interrupted.is_set() else status
 
 
-async def _show(turn: TurnTask, form: str, output_dir: Path | None) -> int:
+async def _show(turn: TurnTask, prompt: Prompt, form: str, output_dir: Path | None) -> int:
     if form == "stream":
         await _write_as_it_comes(turn)
-        report_ending(turn.answer)
+        report_ending(prompt.warn_in(turn.answer))
     elif form == "final" and sys.stdout.isatty():
         from cdpchat.cli.live import show_live  # Markdown and its highlighter are slow to import.
 
         await show_live({turn.provider: turn})
     await turn.ended.wait()
+    answer = prompt.warn_in(turn.answer)
     if form == "final":
-        report_answer(turn.answer)
-    result = save_outputs(turn.answer, output_dir)
+        report_answer(answer)
+    result = save_outputs(answer, output_dir)
     if form == "json":
         say_json(result)
-    return exit_status(turn.answer)
+    return exit_status(answer)
 
 
 async def _write_as_it_comes(turn: TurnTask) -> None:

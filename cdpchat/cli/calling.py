@@ -10,9 +10,11 @@ from cdpchat.chat.service import Service, open_service
 T = TypeVar("T")
 
 
-def with_service(work: Callable[[Service], Awaitable[T]], *, redact: bool = False) -> T:
+def with_service(
+    work: Callable[[Service], Awaitable[T]], *, redact: bool = False, encoding: str | None = None
+) -> T:
     async def run() -> T:
-        async with open_service(redact=redact) as service:
+        async with open_service(redact=redact, encoding=encoding) as service:
             return await work(service)
 
     return trio.run(run)

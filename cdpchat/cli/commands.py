@@ -12,9 +12,10 @@ from cdpchat.chat.service import replay as decode_recording
 from cdpchat.cli.approval import announce_approval
 from cdpchat.cli.ask import ask_site
 from cdpchat.cli.calling import with_service
+from cdpchat.cli.checking import check_request, send_or_offer_redaction
 from cdpchat.cli.compare import compare_sites, read_models
 from cdpchat.cli.flags import Contents, Json, Manner, shared_options
-from cdpchat.cli.output import exit_status, note, report_answer, report_preview, say, say_json
+from cdpchat.cli.output import exit_status, note, report_answer, say, say_json
 from cdpchat.cli.piped import whole_prompt
 from cdpchat.cli.saving import prepare_folder
 from cdpchat.cli.sessions import say_turns
@@ -56,13 +57,13 @@ def ask(
     if resume and (manner.session or manner.new_chat):
         raise InvalidRequest("--continue picks the chat, so leave out --session and --new-chat.")
     prepare_folder(manner.output_dir)
-    text = trio.run(partial(whole_prompt, prompt, use_stdin=not contents.no_stdin))
+    whole = whole_prompt(prompt, contents)
     options = TurnOptions(**shared_options(contents, manner), model=model)
     form = "json" if as_json else "stream" if stream else "final"
-    run = partial(
-        ask_site, form=form, resume=resume, redact=contents.redact, output_dir=manner.output_dir
+    send = partial(
+        ask_site, provider, whole, options, form=form, resume=resume, output_dir=manner.output_dir
     )
-    return trio.run(run, provider, text, options)
+    return send_or_offer_redaction(send, whole, contents, as_json=as_json)
 
 
 def compare(
@@ -88,13 +89,10 @@ def compare(
     """
     manner, contents = manner or Manner(), contents or Contents()
     prepare_folder(manner.output_dir)
-    text = trio.run(partial(whole_prompt, prompt, use_stdin=not contents.no_stdin))
-    run = partial(
-        compare_sites, as_json=as_json, redact=contents.redact, output_dir=manner.output_dir
-    )
-    return trio.run(
-        run, providers, text, read_models(model or []), shared_options(contents, manner)
-    )
+    whole = whole_prompt(prompt, contents)
+    asked = providers, whole, read_models(model or []), shared_options(contents, manner)
+    send = partial(compare_sites, *asked, as_json=as_json, output_dir=manner.output_dir)
+    return send_or_offer_redaction(send, whole, contents, as_json=as_json)
 
 
 def models(provider: str, /, *, as_json: Json = False) -> int:
@@ -113,16 +111,22 @@ def models(provider: str, /, *, as_json: Json = False) -> int:
 
 
 def check(
-    prompt: str | None = None, /, *, contents: Contents | None = None, as_json: Json = False
+    prompt: str | None = None,
+    /,
+    *,
+    contents: Contents | None = None,
+    show_text: bool = False,
+    as_json: Json = False,
 ) -> int:
-    """Show what the policy finds in a prompt and its files. Sends nothing."""
-    given = contents or Contents()
-    text = trio.run(partial(whole_prompt, prompt, use_stdin=not given.no_stdin))
-    preview = with_service(
-        lambda service: service.preview(text, given.files or [], given.attachments or []),
-        redact=given.redact,
-    )
-    return report_preview(preview, as_json=as_json)
+    """Show what the policy finds in a prompt and its files. Sends nothing.
+
+    Parameters
+    ----------
+    show_text
+        Also print the text, with placeholders for what may not go as it is.
+    """
+    contents = contents or Contents()
+    return check_request(whole_prompt(prompt, contents), contents, as_json=as_json, text=show_text)
 
 
 def replay(provider: str, file: Path, /, *, as_json: Json = False) -> int:

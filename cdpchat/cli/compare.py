@@ -9,8 +9,10 @@ from cdpchat.answer import Answer
 from cdpchat.chat.options import SharedOptions
 from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
+from cdpchat.cli.flags import Contents
 from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import FAILED, report_answer, report_error, say, say_json
+from cdpchat.cli.piped import Prompt
 from cdpchat.cli.saving import save_outputs
 from cdpchat.errors import ChatError, InvalidRequest
 
@@ -25,17 +27,17 @@ def read_models(flags: Sequence[str]) -> str | dict[str, str] | None:
 
 async def compare_sites(
     providers: str,
-    prompt: str,
+    prompt: Prompt,
     model: str | dict[str, str] | None,
     options: SharedOptions,
+    contents: Contents,
     *,
     as_json: bool,
-    redact: bool,
     output_dir: Path | None,
 ) -> int:
     async with (
-        interruptible_service(redact=redact) as (service, interrupted),
-        service.stream_all(providers, prompt, model, options) as turns,
+        interruptible_service(contents) as (service, interrupted),
+        service.stream_all(providers, prompt.text, model, options) as turns,
         announcing_approval(turns.values()),
     ):
         if sys.stdout.isatty() and not as_json:
@@ -44,7 +46,10 @@ async def compare_sites(
             await show_live(turns)
         for turn in turns.values():
             await turn.ended.wait()
-    outcomes = {name: turn.result for name, turn in turns.items()}
+    outcomes = {
+        name: prompt.warn_in(turn.result) if isinstance(turn.result, Answer) else turn.result
+        for name, turn in turns.items()
+    }
     if as_json:
         say_json({name: _to_json(outcome, output_dir) for name, outcome in outcomes.items()})
     else:

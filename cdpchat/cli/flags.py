@@ -11,6 +11,13 @@ from cdpchat.chat.options import SharedOptions
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value, for a failure too.")]
 
 
+def _check_encoding(_: object, name: str | None) -> None:
+    try:
+        b"\xff".decode(name or "utf-8", "replace")
+    except (LookupError, ValueError):
+        raise ValueError("Name an encoding such as utf-8, shift_jis, cp1251 or cp850.") from None
+
+
 @Parameter(name="*", json_list=False)
 @frozen(kw_only=True)
 class Contents:
@@ -23,6 +30,8 @@ class Contents:
         A file for the site's own upload. May be repeated.
     redact
         For this run, put placeholders for what would be blocked.
+    encoding
+        Of the files and piped input that are not Unicode, such as shift_jis, cp1251 or cp850.
     no_stdin
         Do not read standard input.
     """
@@ -30,6 +39,7 @@ class Contents:
     files: Annotated[list[str] | None, Parameter(name=["--file", "--context-file", "-f"])] = None
     attachments: Annotated[list[str] | None, Parameter(name=["--attach", "--attachment"])] = None
     redact: bool = False
+    encoding: Annotated[str | None, Parameter(validator=_check_encoding)] = None
     no_stdin: bool = False
 
 

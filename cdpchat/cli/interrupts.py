@@ -9,15 +9,16 @@ import trio
 from cdpchat._background import open_background_nursery
 from cdpchat._process import EXIT_GRACE_S, exit_signals
 from cdpchat.chat.service import Service, open_service
+from cdpchat.cli.flags import Contents
 from cdpchat.errors import InvalidRequest
 
 
 @asynccontextmanager
-async def interruptible_service(*, redact: bool) -> AsyncIterator[tuple[Service, trio.Event]]:
+async def interruptible_service(contents: Contents) -> AsyncIterator[tuple[Service, trio.Event]]:
     interrupted = trio.Event()
     with exit_signals() as signals:
         async with (
-            open_service(redact=redact) as service,
+            open_service(redact=contents.redact, encoding=contents.encoding) as service,
             open_background_nursery() as nursery,
         ):
             nursery.start_soon(_stop_on_signal, signals, service, interrupted)

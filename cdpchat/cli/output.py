@@ -2,14 +2,13 @@
 
 import json
 import sys
-from typing import Any
 
 from cyclopts import CycloptsError, UnknownOptionError, UnusedCliTokensError
 
 from cdpchat.answer import Answer, list_sources
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
-from cdpchat.outbound import describe
-from cdpchat_policy import Finding, masked
+from cdpchat_drivers.events import Notice
+from cdpchat_policy import masked
 
 FAILED, BAD_USAGE, BLOCKED = 1, 2, 3
 
@@ -60,24 +59,12 @@ def report_ending(answer: Answer) -> None:
         say(f"\n{list_sources(answer)}")
     if answer.state != "complete":
         note(f"The answer is not whole: {answer.state}.")
-    for warning in answer.warnings:
+    report_warnings(answer.warnings)
+
+
+def report_warnings(warnings: list[Notice]) -> None:
+    for warning in warnings:
         note(f"warning: {warning.message} [{warning.code}]")
-
-
-def report_preview(preview: dict[str, Any], *, as_json: bool) -> int:
-    if as_json:
-        say_json(preview)
-    else:
-        say(f"{preview['redacted']}\n")
-        for fields in preview["findings"]:
-            blocked = fields["setting"] and not preview["allowed"]
-            advice = f"; to allow it: {fields['setting']}" if blocked else ""
-            say(describe(Finding(**fields)) + advice)
-        for warning in preview["warnings"]:
-            note(f"warning: {warning['message']} [{warning['code']}]")
-        verdict = "May be sent" if preview["allowed"] else "Blocked"
-        say(f"{verdict}: {preview['characters']:,} characters, {preview['bytes']:,} bytes in all.")
-    return 0 if preview["allowed"] else BLOCKED
 
 
 def as_failure(error: Exception) -> ChatError | None:

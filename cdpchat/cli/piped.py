@@ -3,24 +3,46 @@
 import sys
 
 import trio
+from attrs import evolve, field, frozen
 
 from cdpchat._background import open_background_nursery
 from cdpchat._process import read_stdin
+from cdpchat.answer import Answer
+from cdpchat.cli.flags import Contents
 from cdpchat.cli.output import note
 from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.files import MAX_TEXT_CHARS
-from cdpchat_policy.decoding import decode_text
+from cdpchat.outbound.inspection import encoding_warnings
+from cdpchat_drivers.events import Notice
+from cdpchat_policy.decoding import Decoded, decode
 
 MAX_PIPED_BYTES = 4 * MAX_TEXT_CHARS
 QUIET_PIPE_S = 3.0
 
 
-async def whole_prompt(argument: str | None, *, use_stdin: bool) -> str:
-    piped = await _read_piped() if use_stdin and sys.stdin and not sys.stdin.isatty() else ""
-    return "\n\n".join(filter(None, [argument, piped]))
+@frozen
+class Prompt:
+    """The text to ask, and the warnings from reading it."""
+
+    text: str = field(repr=False)
+    warnings: list[Notice]
+
+    def warn_in(self, answer: Answer) -> Answer:
+        return evolve(answer, warnings=[*self.warnings, *answer.warnings])
 
 
-async def _read_piped() -> str:
+def whole_prompt(argument: str | None, contents: Contents) -> Prompt:
+    is_piped = not contents.no_stdin and sys.stdin and not sys.stdin.isatty()
+    piped = decode(trio.run(_read_piped), contents.encoding) if is_piped else Decoded("")
+    if piped is None:
+        raise InvalidRequest("Piped input is not text. Give a document with --attach.")
+    return Prompt(
+        "\n\n".join(filter(None, [argument, piped.text.rstrip("\n")])),
+        encoding_warnings([("piped input", piped.assumed)] if piped.assumed else []),
+    )
+
+
+async def _read_piped() -> bytes:
     async def explain_wait() -> None:
         await trio.sleep(QUIET_PIPE_S)
         note("Waiting for piped input to end. If there is none, pass --no-stdin.")
@@ -34,7 +56,4 @@ async def _read_piped() -> str:
                 raise InvalidRequest(
                     f"Piped input passes the limit of {MAX_TEXT_CHARS:,} characters."
                 )
-    text = decode_text(bytes(data))
-    if text is None:
-        raise InvalidRequest("Piped input is not text. Pipe UTF-8 or UTF-16 text.")
-    return text.rstrip("\n")
+    return bytes(data)

@@ -4,17 +4,16 @@ These functions do blocking I/O, so call them in a thread.
 """
 
 import re
-from collections.abc import Sequence
 
 from cdpchat.errors import BlockedByPolicy, InvalidRequest
+from cdpchat.outbound.explaining import explain_block
 from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
 from cdpchat.outbound.inspection import Inspection
 from cdpchat.outbound.payload import Payload
 from cdpchat.outbound.report import Report
-from cdpchat_policy import Finding, Policy
+from cdpchat_policy import Policy
 from cdpchat_policy.redaction import Vault
 
-LISTED_FINDINGS = 10
 _UNTYPEABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -29,10 +28,12 @@ def scan(
     return Report(Inspection(text, context_files, attachments, FileAccess(policy or Policy())))
 
 
-def preview(prompt: str, context_files: Paths, attachments: Paths, access: FileAccess) -> Report:
+def inspect(
+    prompt: str, context_files: Paths, attachments: Paths, access: FileAccess
+) -> Inspection:
     """A dry run of `admit`. Files may be checked with no prompt."""
     _check_form(prompt, may_be_empty=bool(context_files or attachments))
-    return Report(Inspection(prompt, context_files, attachments, access))
+    return Inspection(prompt, context_files, attachments, access)
 
 
 def admit(
@@ -42,24 +43,9 @@ def admit(
     _check_form(prompt, may_be_empty=False)
     inspection = Inspection(prompt, context_files, attachments, access, vault)
     if blocking := inspection.blocking:
-        raise BlockedByPolicy(_explain(blocking), findings=blocking)
+        message = explain_block(blocking, access.config_file)
+        raise BlockedByPolicy(message, findings=[case.finding for case in blocking])
     return inspection.payload
-
-
-def describe(finding: Finding) -> str:
-    place = finding.file or "prompt"
-    if finding.end > finding.start:
-        place += f":{finding.line}:{finding.column}"
-    return f"{place}: {finding.rule} ({finding.category})"
-
-
-def _explain(findings: Sequence[Finding]) -> str:
-    listed = "; ".join(map(describe, findings[:LISTED_FINDINGS]))
-    if len(findings) > LISTED_FINDINGS:
-        listed += f"; and {len(findings) - LISTED_FINDINGS} more"
-    settings = "; ".join(dict.fromkeys(finding.setting for finding in findings if finding.setting))
-    remedy = f" Or the user may set, in config.toml: {settings}." if settings else ""
-    return f"The policy does not let this go: {listed}. Leave it out and ask again.{remedy}"
 
 
 def _check_form(prompt: str, *, may_be_empty: bool) -> None:

@@ -36,12 +36,15 @@ class Refusal(Exception):
 class FileAccess:
     """Which files a request may read.
 
-    `confined` is for callers that are not the user, such as an agent over MCP.
+    `confined` is for callers that are not the user, such as an agent over MCP. `encoding` is for
+    text that is not Unicode. `config_file` is where the policy is set, if it came from there.
     """
 
     policy: Policy
     confined: bool = False
     own_dirs: tuple[Path, ...] = ()
+    encoding: str | None = None
+    config_file: Path | None = None
 
     def check(self, path: Path) -> Path:
         """The resolved path, if both it and the path as given may be read."""

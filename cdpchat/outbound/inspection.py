@@ -1,13 +1,14 @@
 """Scanning a prompt with its files, and making of them what may be sent."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
 from attrs import evolve
 
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
+from cdpchat.outbound.explaining import Case
 from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
 from cdpchat.outbound.parts import Attachment, Part, Parts
 from cdpchat.outbound.payload import ContextFile, Payload
@@ -21,11 +22,12 @@ from cdpchat_policy.scanner import locate
 
 MAX_REDACTION_PASSES = 8
 LISTED_SKIPS = 50
+LISTED_PLACES = 5
 _DIFF_LINES = re.compile(r".*\n?((?:(?:[-+ \t@\\<>!*=]|index|new|deleted|similar|rename).*\n?)*)")
 
 
 class Inspection:
-    """The scan of one request: its `findings`, those that are `blocking`, and its `payload`."""
+    """The scan of one request: its `cases`, those that are `blocking`, and its `payload`."""
 
     def __init__(
         self,
@@ -39,17 +41,15 @@ class Inspection:
         self._policy = access.policy
         self._vault = Vault() if vault is None else vault
         self._prompt = prompt
-        self.findings: list[Finding] = []
-        self.blocking: list[Finding] = []
+        self.cases: list[Case] = []
         self._found: dict[str, list[Finding]] = {}
         with _failing_closed():
             self._parts = parts = Parts(access, len(prompt))
             try:
                 parts.add_context(context_files)
                 parts.add_attachments(attachments)
-            except (
-                InvalidRequest
-            ) as error:  # It names a path, which the user's own rules may match.
+            except InvalidRequest as error:
+                # It names a path, which the user's own rules may match.
                 raise InvalidRequest(masked(error.message, self._policy)) from None
             self._inspect_text(prompt, None)
             for name, refusal in parts.refused:
@@ -58,13 +58,30 @@ class Inspection:
                 self._inspect_part(part)
 
     @property
+    def blocking(self) -> list[Case]:
+        return [case for case in self.cases if case.action == "block"]
+
+    @property
+    def files(self) -> list[tuple[str, int]]:
+        """The name and size in bytes of each file that was read."""
+        return [(masked(part.name, self._policy), part.size) for part in self._parts.read]
+
+    @property
     def warnings(self) -> list[Notice]:
         warnings = []
-        if redacted := sum(self._policy.action(f) == "redact" for f in self.findings):
+        if redacted := sum(case.action == "redact" for case in self.cases):
             warnings.append(warning("REDACTED", f"Values replaced by placeholders: {redacted}."))
-        if opaque := [masked(part.name) for part in self._parts.read if part.text is None]:
+        parts = self._parts.read
+        if opaque := [masked(_unread_of(part), self._policy) for part in parts if part.unread]:
             message = f"What these show could not be scanned: {', '.join(opaque)}."
             warnings.append(warning("FILE_NOT_SCANNED", message))
+        warnings += encoding_warnings(
+            [
+                (masked(p.name, self._policy), p.assumed_encoding)
+                for p in parts
+                if p.assumed_encoding
+            ]
+        )
         if skipped := self._parts.skipped:
             listed = ", ".join(f"{masked(name)} ({rule})" for name, rule in skipped[:LISTED_SKIPS])
             more = f", and {len(skipped) - LISTED_SKIPS} more" * (len(skipped) > LISTED_SKIPS)
@@ -85,31 +102,40 @@ class Inspection:
         self._inspect_text(part.name, part.name)
         if part.text is not None:
             self._inspect_text(part.text, part.name)
-        elif self._policy.unscannable == "block":
+            return
+        before = len(self.cases)
+        for section, text in part.document.sections if part.document else ():
+            self._inspect_text(text, part.name, section)
+        if part.unread and self._policy.unscannable == "block":
             self._refuse(part.name, "unscannable-file", 'policy.unscannable = "warn"')
         elif part.upload and self._policy.secret != "allow":
             # Metadata and unpacked text can be read, but nothing can be cut out of such a file.
             found = scan(printable_runs(part.upload.data), self._policy)
+            known = {case.finding.rule for case in self.cases[before:]}
             for rule in dict.fromkeys(f.rule for f in found if f.category == "secret"):
-                self._refuse(part.name, rule, "policy.allow_values", category="secret")
+                if rule not in known:
+                    self._refuse(part.name, rule, "policy.allow_values", category="secret")
 
-    def _inspect_text(self, text: str, file: str | None) -> None:
+    def _inspect_text(self, text: str, file: str | None, section: str | None = None) -> None:
         findings = self._found[text] = scan(text, self._policy)
         if headers := denied_in_diff(text, self._policy):
             denied = locate(text, ((rule, "file", start, end) for rule, start, end in headers))
             self._found[text] = findings + [_hunks(text, header) for header in denied]
             findings = sorted(findings + denied, key=lambda finding: finding.start)
-        if file and findings:
-            name = masked(file, self._policy)
-            findings = [evolve(finding, file=name) for finding in findings]
-        self.findings.extend(findings)
-        self.blocking += [f for f in findings if self._policy.action(f) == "block"]
+        if not findings:
+            return
+        name, section = (label and masked(label, self._policy) for label in (file, section))
+        for finding in findings:
+            action, setting = self._policy.action(finding), finding.setting
+            if section is not None and action != "allow" and finding.category != "file":
+                action = "block"
+                setting = f'policy.allow_values, or policy.{finding.category} = "allow"'
+            placed = evolve(finding, file=name, setting=setting)
+            self.cases.append(Case(placed, action, text, findings, section))
 
     def _refuse(self, name: str, rule: str, setting: str, category: str = "file") -> None:
-        self.findings.append(
-            Finding(rule, category, 0, 0, file=masked(name, self._policy), setting=setting)
-        )
-        self.blocking.append(self.findings[-1])
+        finding = Finding(rule, category, 0, 0, file=masked(name, self._policy), setting=setting)
+        self.cases.append(Case(finding, "block", section=None if category == "file" else ""))
 
     @cached_property
     def payload(self) -> Payload:
@@ -155,6 +181,23 @@ def _hunks(text: str, header: Finding) -> Finding:
     lines = _DIFF_LINES.match(text, header.end)
     assert lines is not None
     return evolve(header, start=lines.start(1), end=lines.end(1))
+
+
+def encoding_warnings(guesses: Sequence[tuple[str, str]]) -> list[Notice]:
+    """For texts that may be garbled, each given by its name and the encoding assumed."""
+    listed = ", ".join(f"{name} as {encoding}" for name, encoding in guesses[:LISTED_SKIPS])
+    more = f", and {len(guesses) - LISTED_SKIPS} more" * (len(guesses) > LISTED_SKIPS)
+    message = (
+        f"Not valid Unicode, so some letters may be wrong: we read {listed}{more}. "
+        "Save it as UTF-8, or name its encoding with --encoding."
+    )
+    return [warning("ENCODING_ASSUMED", message)] if guesses else []
+
+
+def _unread_of(part: Part) -> str:
+    places = part.unread
+    more = f" and {len(places) - LISTED_PLACES} more" * (len(places) > LISTED_PLACES)
+    return f"{part.name} ({', '.join(places[:LISTED_PLACES])}{more})" if all(places) else part.name
 
 
 def _check_size(prompt: str) -> None:

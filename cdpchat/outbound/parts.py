@@ -4,13 +4,14 @@ import mimetypes
 import os
 from pathlib import Path
 
-from attrs import Factory, define, field, frozen
+from attrs import Factory, define, evolve, field, frozen
 
+from cdpchat.documents import Document, PastLimit, document_type, read_document
 from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths, Refusal, TooLarge
 from cdpchat.outbound.folders import split_glob, walk
 from cdpchat_policy import quoted
-from cdpchat_policy.decoding import decode_text, media_type
+from cdpchat_policy.decoding import decode, media_type
 from cdpchat_policy.denylist import denying_rule
 
 MAX_FILES = 2000
@@ -29,11 +30,19 @@ class Attachment:
 
 @frozen
 class Part:
-    """A file's text, or None if it has none that we can read; and its bytes, if it is uploaded."""
+    """A file of a request. It has `text` if it is a text file, and `upload` if it is uploaded."""
 
     name: str
+    size: int
     text: str | None = field(repr=False)
     upload: Attachment | None = None
+    assumed_encoding: str | None = None
+    document: Document | None = field(default=None, repr=False)
+
+    @property
+    def unread(self) -> list[str]:
+        """What of it cannot be scanned: places in a document, or "" for all of it."""
+        return self.document.unread if self.document else [""] * (self.text is None)
 
 
 @define
@@ -112,20 +121,21 @@ class Parts:
     def _add_data(
         self, data: bytes, file_name: str, name: str, *, attach: bool, text_only: bool
     ) -> None:
-        text, media = decode_text(data), media_type(data)
-        if media == "application/pdf" and b"%%EOF" in data[-1024:]:
-            text = None  # Even one that looks like text may hold packed streams.
-        elif text is not None:
-            media = None
+        # Even a PDF that looks like text may hold packed streams.
+        packed = document_type(data)
+        text, assumed = (None if packed else decode(data, self.access.encoding)) or (None, None)
+        media = packed or (media_type(data) if text is None else None)
         if text is None and (text_only or media is None):
             raise Refusal("binary-file")
         upload = None
         if attach or text is None:
-            kind = media or mimetypes.guess_type(file_name)[0] or "text/plain"
-            upload = Attachment(file_name, kind, data)
-        self.read.append(Part(file_name if upload else name, text, upload))
+            name, kind = file_name, media or mimetypes.guess_type(file_name)[0] or "text/plain"
+            upload = Attachment(name, kind, data)
+        self.read.append(Part(name, len(data), text, upload, assumed))
         self.characters += len(text or "")
         self._check_totals()
+        if packed:
+            self.read[-1] = evolve(self.read[-1], document=_read_document(name, data))
 
     def _check_totals(self) -> None:
         uploads = [part.upload for part in self.read if part.upload]
@@ -139,6 +149,15 @@ class Parts:
             raise InvalidRequest(
                 f"The limit is {MAX_TEXT_CHARS:,} characters in all. Name fewer files."
             )
+
+
+def _read_document(name: str, data: bytes) -> Document:
+    try:
+        return read_document(data)
+    except PastLimit as limit:
+        raise InvalidRequest(
+            f"{quoted(name)} {limit}, which is past the scanner's limit. Send a part of it."
+        ) from None
 
 
 def _as_paths(paths: Paths, option: str) -> list[Path]:

@@ -13,7 +13,7 @@ class Report(list[Finding]):
     """All the findings in a prompt and its files, and what would become of them."""
 
     def __init__(self, inspection: Inspection) -> None:
-        super().__init__(inspection.findings)
+        super().__init__(case.finding for case in inspection.cases)
         self._inspection = inspection
 
     @property
@@ -46,6 +46,7 @@ class Report(list[Finding]):
             "characters": self.characters,
             "bytes": self.bytes,
             "redacted": self.redacted,
+            "files": [{"name": name, "bytes": size} for name, size in self._inspection.files],
             "findings": [asdict(finding) for finding in self],
             "warnings": [asdict(notice) for notice in self.warnings],
         }

@@ -1,6 +1,5 @@
 """Changing a file that belongs to another program, without ever leaving it half written."""
 
-import codecs
 import itertools
 import json
 import os
@@ -13,19 +12,11 @@ from pathlib import Path
 from typing import Self
 
 from attrs import frozen
+from bs4.dammit import EncodingDetector
 
 from cdpchat.errors import InvalidRequest
 
 MAX_FILE_BYTES = 256 * 2**20
-
-# UTF-32's marks come first, since one of them starts like one of UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
 
 
 @frozen
@@ -37,10 +28,8 @@ class Encoding:
 
     @classmethod
     def of(cls, data: bytes) -> Self:
-        for mark, codec in _MARKS.items():
-            if data.startswith(mark):
-                return cls(mark, codec)
-        return cls(b"", json.detect_encoding(data))
+        rest, codec = EncodingDetector.strip_byte_order_mark(data)
+        return cls(data[: len(data) - len(rest)], codec or json.detect_encoding(data))
 
     def decode(self, data: bytes) -> str:
         return data.removeprefix(self.mark).decode(self.codec, self._errors)

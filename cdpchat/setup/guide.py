@@ -11,7 +11,7 @@ from attrs import Factory, define
 from cdpchat.errors import AuthRequired, ChatError, InputRequired, InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.names import match_provider
-from cdpchat.setup import sites
+from cdpchat.setup import personal_data, sites
 from cdpchat.setup.changes import make_changes
 from cdpchat.setup.outcome import Outcome
 from cdpchat.setup.undo import undo_changes
@@ -49,6 +49,8 @@ class Guide:
             self.say(f"The browser cannot be used: {error.message}\nThe rest does not need it.")
         self.say("")
         self._follow(make_changes(self.home, self._agree, dry_run=self.dry_run))
+        if not (self.yes or self.dry_run):  # The policy is loosened only by a person's own answer.
+            self._follow(personal_data.ask_once(self.home, self._decide))
         self._conclude(browser_works=browser["problem"] is None, problems=problems)
         rows = [
             {"provider": name, "ready": error is None, **(error.to_json() if error else {})}
@@ -113,7 +115,7 @@ class Guide:
             self.say(outcome.describe(dry_run=self.dry_run))
 
     def _conclude(self, browser_works: bool, problems: dict[str, ChatError | None]) -> None:
-        clients = [outcome for outcome in self._outcomes if outcome.name != "shortcut"]
+        clients = [o for o in self._outcomes if o.name not in ("shortcut", personal_data.NAME)]
         if not clients:
             self.say("No MCP client was found. `cdpchat register --help` lists those that we know.")
         if self.dry_run:
@@ -132,13 +134,14 @@ class Guide:
         return {"dry_run": self.dry_run, "changes": [o.to_json() for o in self._outcomes]}
 
     def _agree(self, question: str) -> bool:
-        while not (self.yes or self.dry_run):
-            reply = self._ask(f"{question} [Y/n]")
-            if reply in (None, "n", "no"):
-                return False
-            if reply in ("", "y", "yes"):
-                break
-        return True
+        return self.yes or self.dry_run or bool(self._decide(question))
+
+    def _decide(self, question: str) -> bool | None:
+        """None if nobody answers."""
+        while (reply := self._ask(f"{question} [Y/n]")) is not None:
+            if reply in ("", "y", "yes", "n", "no"):
+                return reply not in ("n", "no")
+        return None
 
     def _ask(self, question: str) -> str | None:
         """None at the end of input, which must never pass for a yes."""

@@ -34,6 +34,7 @@ class Record:
     version: int = FORMAT_VERSION
     registered: dict[str, Registered] = Factory(dict)
     shortcuts: list[str] = Factory(list)
+    pii: str | None = None  # What it set `policy.pii` to.
 
     @classmethod
     def load(cls, home: Home) -> Self:
@@ -51,7 +52,7 @@ class Record:
     def save(self, home: Home) -> None:
         path = _path(home)
         try:
-            if self.registered or self.shortcuts:
+            if self.registered or self.shortcuts or self.pii:
                 home.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
                 data = json.dumps(cattrs.unstructure(self), indent=2).encode()
                 files.replace(path, files.read(path), data)

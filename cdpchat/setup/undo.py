@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
+from cdpchat.setup import personal_data
 from cdpchat.setup.clients import known_clients
 from cdpchat.setup.config_file import ConfigFile, Entry
 from cdpchat.setup.outcome import Outcome, State
@@ -28,6 +29,12 @@ def undo_changes(home: Home, *, dry_run: bool) -> Iterator[Outcome]:
             outcome = Outcome(made.client, Path(path), "failed", notes=(error.message,))
         if not dry_run and outcome.state != "failed":
             del record.registered[path]
+            record.save(home)
+        yield outcome
+    if record.pii:
+        outcome = personal_data.take_back(home, record.pii, dry_run=dry_run)
+        if not dry_run and outcome.state != "failed":
+            record.pii = None
             record.save(home)
         yield outcome
 

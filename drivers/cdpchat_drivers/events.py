@@ -91,6 +91,7 @@ WarningCode = Literal[
     "CONTEXT_ATTACHED",
     "DRAFT_LOST",
     "DRAFT_SET_ASIDE",
+    "ENCODING_ASSUMED",
     "END_INFERRED",
     "FILES_SKIPPED",
     "FILE_NOT_CAPTURED",

@@ -1,15 +1,12 @@
 """Telling text from other files, and reading it however an editor or a shell saved it."""
 
-import codecs
+import json
+import logging
 import re
+from typing import NamedTuple
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from bs4.dammit import UnicodeDammit
+
 _MEDIA = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -25,6 +22,16 @@ _MEDIA = {
 _ODD_CONTROLS = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 _SAMPLE_CHARS = 8192
 
+# It takes an empty text for a failure, and would say so on standard error.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+
+class Decoded(NamedTuple):
+    """A text, and the encoding `assumed` for it if that may have garbled it."""
+
+    text: str
+    assumed: str | None = None
+
 
 def media_type(data: bytes) -> str | None:
     """The type of an image or a PDF, by its content: a name proves nothing."""
@@ -36,31 +43,28 @@ def printable_runs(data: bytes) -> str:
     return b"\n".join(re.findall(rb"[\t\n\r -~]{20,}", data)).decode()
 
 
+def decode(data: bytes, encoding: str | None = None) -> Decoded | None:
+    """The text in `data`, with `\\n` line ends, or None if it is not text.
+
+    `encoding` is for data that is not Unicode, in place of Windows-1252.
+    """
+    # Latin-1 takes any bytes, so no guesser that happens to be installed is ever asked.
+    tried = [json.detect_encoding(data), "windows-1252", "latin-1"]
+    read = UnicodeDammit(data, user_encodings=tried)
+    text = read.unicode_markup or ""
+    assumed = read.original_encoding if read.original_encoding in tried[1:] else None
+    if assumed and encoding:
+        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+        assumed = encoding if "\ufffd" in text else None
+    sample = text[:_SAMPLE_CHARS]
+    if "\0" in text or len(_ODD_CONTROLS.findall(sample)) > 2 + len(sample) // 25:
+        return None
+    return Decoded(unify_line_ends(text), assumed)
+
+
 def decode_text(data: bytes) -> str | None:
-    """The text in `data`, with `\\n` line ends, or None if it is not text."""
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        sample = text[:_SAMPLE_CHARS]
-        if "\0" not in text and len(_ODD_CONTROLS.findall(sample)) <= 2 + len(sample) // 25:
-            return unify_line_ends(text)
-    return None
+    return read.text if (read := decode(data)) else None
 
 
 def unify_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # Unmarked UTF-16 gives itself away by the zero half of each Latin letter.
-    even, odd = data[0:4096:2], data[1:4096:2]
-    if odd.count(0) * 2 > len(odd) and even.count(0) * 10 < len(even):
-        return ("utf-16-le",)
-    if even.count(0) * 2 > len(even) and odd.count(0) * 10 < len(odd):
-        return ("utf-16-be",)
-    return ("utf-8", "cp1252")

@@ -10,9 +10,11 @@ import sys
 import pytest
 import trio
 
+from cdpchat.settings.config import load_config
 from cdpchat.settings.home import Home
 from cdpchat.setup.shortcut import Shortcut, shortcuts
 from tests.frontends.support import posix_only, read_until
+from tests.selection import matrix
 
 from .support import snapshot
 
@@ -71,13 +73,32 @@ async def test_it_gets_past_a_bad_browser_and_a_bad_file(config, ours, cli, monk
 async def test_the_questions(perplexity, deepseek, attached, chromium, config, at_terminal):
     deepseek.faults.signed_out = True
     codex, cursor = config("codex"), config("cursor")
-    said = await at_terminal(b"perplexty\nPerplexity, deepseek\nn\nn\nwhat?\nno\n\n")
+    said = await at_terminal(b"perplexty\nPerplexity, deepseek\nn\nn\nwhat?\nno\n\nn\n")
     assert "Did you mean 'perplexity'?" in said
     assert "perplexity    ready" in said
     assert "deepseek      needs you to sign in\nOpened deepseek." in said
     assert (codex.read(), shortcuts()[0].path.exists()) == (None, False)
     assert cursor.entry_in(cursor.read())["env"]["CDPCHAT_CDP_URL"] == chromium.cdp_url
     assert perplexity.prompts == deepseek.prompts == []
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("before", "typed", "action"),
+    [
+        (None, b"y\n", "redact"),
+        matrix("# Mine\r\nversion = 1\r\n".encode("utf-16"), b"n\n", "block"),
+        matrix(b'[policy]\nsecret = "redact"  # Why not\n\n[serve]\n', b"\n", "redact"),
+    ],
+)
+async def test_it_asks_once_about_personal_data(ours, at_terminal, cli, before, typed, action):
+    if before:
+        ours.config_file.write_bytes(before)
+    assert "Personal data" in await at_terminal(b"n\n" + typed)
+    assert load_config(ours).policy.pii == action
+    assert "Personal data" not in await at_terminal(b"n\n")
+    assert "policy: removed" in (await cli("setup", "--undo")).out
+    assert (ours.config_file.read_bytes() if ours.config_file.exists() else None) == before
 
 
 @posix_only

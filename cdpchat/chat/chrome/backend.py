@@ -34,6 +34,7 @@ class ChromeBackend:
     policy: Policy | None
     redact: bool
     confined: bool
+    encoding: str | None
 
     @property
     def log(self) -> Log:
@@ -43,7 +44,9 @@ class ChromeBackend:
         return await trio.to_thread.run_sync(work, abandon_on_cancel=True)
 
     def access(self, config: Config) -> FileAccess:
-        return FileAccess(config.policy, self.confined, (self.home.config_dir, self.home.data_dir))
+        own_dirs = (self.home.config_dir, self.home.data_dir)
+        config_file = None if self.policy else self.home.config_file
+        return FileAccess(config.policy, self.confined, own_dirs, self.encoding, config_file)
 
     async def config(self) -> Config:
         return await trio.to_thread.run_sync(self._load_config)
@@ -82,8 +85,12 @@ async def open_backend(
     policy: Policy | None = None,
     redact: bool = False,
     confined: bool = False,
+    encoding: str | None = None,
 ) -> AsyncIterator[ChromeBackend]:
-    """`redact` turns the policy's blocks into redactions; `confined` keeps files to its roots."""
+    """`redact` turns the policy's blocks into redactions; `confined` keeps files to its roots.
+
+    `encoding` is for files that are not Unicode.
+    """
     located = Home.locate(home)
     with closing(Store(located.store_file, located.state_dir / "owners")) as store:
         async with open_background_nursery() as nursery:
@@ -96,4 +103,5 @@ async def open_backend(
                 policy=policy,
                 redact=redact,
                 confined=confined,
+                encoding=encoding,
             )
