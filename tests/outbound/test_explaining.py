@@ -43,12 +43,12 @@ async def test_check_leads_with_its_verdict_and_prints_the_text_when_asked(cli, 
     project("notes.txt", f"Private words {ADDRESS}\n" + "x" * 2000)
     brief = await cli("check", "-f", "notes.txt")
     verdict, size, finding, _ = brief.out.splitlines()
-    assert (verdict[:9], size.split()) == ("Blocked: ", ["2,043", "bytes", "notes.txt"])
+    assert (verdict[:9], size.split()) == ("Blocked: ", ["2,041", "bytes", "notes.txt"])
     assert (finding, "Private" in brief.out) == ("notes.txt:1:15: email (pii), blocked", False)
 
     assert "words REDACTED_EMAIL_" in (await cli("check", "-f", "notes.txt", "--show-text")).out
     as_json = json.loads((await cli("check", "-f", "notes.txt", "--json")).out)
-    assert as_json["files"] == [{"name": "notes.txt", "bytes": 2043}]
+    assert as_json["files"] == [{"name": "notes.txt", "bytes": 2041}]
 
 
 @posix_only

@@ -93,6 +93,7 @@ async def test_the_questions(perplexity, deepseek, attached, chromium, config, a
 )
 async def test_it_asks_once_about_personal_data(ours, at_terminal, cli, before, typed, action):
     if before:
+        ours.config_dir.mkdir()
         ours.config_file.write_bytes(before)
     assert "Personal data" in await at_terminal(b"n\n" + typed)
     assert load_config(ours).policy.pii == action
