@@ -8,8 +8,9 @@ between two anchors on the page must have its words between the same two on the 
 import html
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from attrs import frozen
 
@@ -42,6 +43,7 @@ _LABEL = re.compile(
     r"|(reviewed)?\d*(sources?|steps?)(completed)?\d*"
 )
 _LEFT_OUT = re.compile(r"\[Not captured: [^\[\]\n]*\]")
+_FENCE_OR_BREAK = re.compile(r"^ *(```+|~~~+)|\n(?=\n)", re.MULTILINE)
 _BLOCK = re.compile(
     r"\[(?:Not captured|File): |!\[|^[ >]*(?:```+\w|\|? ?:?-{3,}:? ?\|.*)", re.MULTILINE
 )
@@ -65,23 +67,42 @@ def same_prose(passages: Sequence[str], markdown: str) -> bool:
     return not lacking and sizes[0] > sizes[1] / 2
 
 
-def unaccounted_for(page_markdown: str, wire_markdown: str, *, page_is_done: bool) -> bool:
-    """Whether the page's text leaves out something for which the wire has nothing either.
+def unaccounted_for(
+    page_markdown: str, wire_markdown: str, *, page_is_done: bool
+) -> dict[int, int]:
+    """Those of the page's notes for which the wire has nothing, and where each belongs in that.
 
-    The wire may have a note, code, an image or a table that the page does not, or else a passage
-    of its own at the very place.
+    A note is given by its number, from 0. The wire may have a note, code, an image or a table that
+    the page does not, or else a passage of its own at the very place.
     """
-    wire, cursor, bare = _letters(wire_markdown), 0, 0
+    offsets = [0, *_paragraph_ends(wire_markdown)]
+    paragraphs = [_letters(wire_markdown[start:end]) for start, end in pairwise(offsets)]
+    letter_ends = [0, *accumulate(map(len, paragraphs))]
+    wire, cursor, bare = "".join(paragraphs), 0, {}
     stretches = _LEFT_OUT.split(page_markdown)
-    for before, after in pairwise(map(_letters, stretches)):
+    for number, (before, after) in enumerate(pairwise(map(_letters, stretches))):
         tail, head = before[-_SHORTEST_ANCHOR:], after[:_SHORTEST_ANCHOR]
         start = wire.find(tail, cursor)
         cursor = start + len(tail) if start >= 0 else cursor
         # After the last words of a page that is not done, the wire may simply be ahead.
         end = wire.find(head, cursor) if head else len(wire) if page_is_done else cursor
-        bare += start < 0 or end - cursor <= _LONGEST_LABEL
+        if start < 0 or end - cursor <= _LONGEST_LABEL:
+            bare[number] = offsets[bisect_left(letter_ends, cursor) if start >= 0 else -1]
     surplus = len(_BLOCK.findall(wire_markdown)) - len(_BLOCK.findall("\n".join(stretches)))
-    return bare > 0 and len(stretches) - 1 > surplus
+    return bare if len(stretches) - 1 > surplus else {}
+
+
+def _paragraph_ends(markdown: str) -> Iterator[int]:
+    fence = ""
+    for found in _FENCE_OR_BREAK.finditer(markdown):
+        if not found[1]:
+            if not fence:
+                yield found.start()
+        elif not fence:
+            fence = found[1]
+        elif found[1].startswith(fence):
+            fence = ""
+    yield len(markdown)
 
 
 @frozen

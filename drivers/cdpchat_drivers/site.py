@@ -22,6 +22,7 @@ class PageHooks:
     done: Selectors = ()
     error: Selectors = ()
     question: Selectors = ()
+    message: Selectors = ()  # Around one answer's blocks of text, and the cards among them.
     new_chat: Selectors = ()  # Pressed only if the site's `url` opens an earlier conversation.
     unfinished: Selectors = ()  # A mark of an answer that was stopped, or can be continued.
     approval: Selectors = ()  # A card on which the site waits for its user's leave.

@@ -5,13 +5,17 @@ import re
 
 import pytest
 
+from cdpchat.browser.page import PageState
+from cdpchat.chat.exchange.page_witness import beyond_the_wire
 from cdpchat.chat.repair.replay import replay
 from cdpchat.errors import ChatError
-from cdpchat.settings import Home, load_site
+from cdpchat.settings.home import Home
+from cdpchat.settings.sites import load_site
 from cdpchat_drivers.omissions import left_out
 from tests.library.sketch import HOOKS
-from tests.library.support import codes
+from tests.library.support import Live, codes
 from tests.selection import matrix
+from tests.standins import Gate
 from tests.standins.bundle import bundle
 
 from .support import START
@@ -53,7 +57,7 @@ PAGES = {
         ["STREAM_CUT", "SITE_NOTICE"],
     ),
 }
-BY_DEFAULT = ("claude-inline-widget", "claude-no-question-row", "chatgpt-diagram")
+BY_DEFAULT = ("claude-inline-widget",)
 
 
 def outcome(answer):
@@ -66,7 +70,7 @@ def replayed(home, tmp_path):
     def play(site, html):
         (tmp_path / "page.html").write_text(html, "utf-8")
         try:
-            return outcome(replay(load_site(Home(home), site), tmp_path / "page.html"))
+            return outcome(replay(load_site(Home.locate(home), site), tmp_path / "page.html"))
         except ChatError as error:
             return error.code
 
@@ -100,10 +104,13 @@ def test_a_saved_page(replayed, name):
 @pytest.mark.parametrize("name", [n if n in BY_DEFAULT else matrix(n) for n in PAGES])
 async def test_a_turn_says_what_replay_does(asked, replayed, name):
     site, html = name.partition("-")[0], markup(f"{name}.html")
-    assert await asked(site, html) == replayed(site, html)
+    said = replayed(site, html)
+    if name == "claude-no-question-row":  # Drawn at once and with no question, it leaves a doubt.
+        said = (*said[:2], ["END_INFERRED"])
+    assert await asked(site, html) == said
 
 
-def claude(*pieces):
+def claudes_turn(*pieces):
     blocks = (
         p if p[0] == "<" else f'<div class="standard-markdown"><p>{p}</p></div>' for p in pieces
     )
@@ -113,14 +120,14 @@ def claude(*pieces):
     )
 
 
-@pytest.mark.matrix
 async def test_other_things_around_an_answer_are_read_alike_both_ways(asked, replayed):
     icon = '<svg viewBox="0 0 24 24"><path d="M0 0h9"/></svg>'
-    html = claude(
+    html = claudes_turn(
         f'<div>{icon}<button aria-expanded="false">Searched the web</button></div>',
         "One.",
-        '<div><input value="Tides"><textarea>Dear Ann,\nsix it is.</textarea><button>Send</button></div>',
-        f'<div class="standard-markdown"><p>Two.</p><div>{CHART}<pre hidden>graph TD\nA-->B</pre></div></div>',
+        '<div><input value="Tides"><textarea>Dear Ann,\nsix it is.</textarea></div>',
+        '<div class="standard-markdown"><p>Two.</p>'
+        f"<div>{CHART}<pre hidden>graph TD\nA-->B</pre></div></div>",
         '<div><tide-map style="display: block; height: 200px"></tide-map></div>',
         "Three.",
         "<div><video controls></video></div>",
@@ -134,14 +141,54 @@ async def test_other_things_around_an_answer_are_read_alike_both_ways(asked, rep
     )
 
 
+RAIN, DRY = "It rains in May.", "June is the driest month."
+DRAFT = "Dear Ann, the boat leaves the harbour at six on Friday."
+
+
 @pytest.mark.parametrize(
-    ("reply", "warnings"),
-    [("It rains in May.", MISSING), matrix("It rains in May.\n\n```mermaid\npie\n```", [])],
+    ("shown", "written", "note"),
+    [
+        pytest.param(CHART, "", DRAWING, id="drawing"),
+        matrix(CHART, "\n\n```mermaid\npie\n```", "", id="drawing with its source"),
+        matrix(f"<textarea>{DRAFT}</textarea>", "", CARD, id="card"),
+        matrix(f"<p>{DRAFT}</p>", f"\n\n{DRAFT}", "", id="card with its text"),
+        matrix('<button aria-expanded="false">Searched</button>', "", "", id="step"),
+    ],
 )
 async def test_a_drawing_that_the_wire_does_not_account_for(
-    chat, claude_site, chromium, reply, warnings
+    chat, claude, chromium, site_file, shown, written, note
 ):
-    pass
+    site_file("claude", min_interval_s=0, settle_s=0)
+    gate = Gate()
+    claude.reply(RAIN, gate, written)
+    turn = await chat.start("claude", "When does it rain?", timeout_s=2 * PROMPTLY_S)
+    await claude.asked()
+    (tab,) = await chromium.tabs(f"https://{claude.host}")
+    message = "document.querySelector('[data-testid=assistant-message]')"
+    await chromium.until(tab, f"{message}?.querySelector('p')?.textContent === '{RAIN}'")
+    html = json.dumps(f"<div>{shown}</div>")
+    await chromium.evaluate(tab, f"{message}.insertAdjacentHTML('beforeend', {html})")
+    gate.open()
+
+    answer = await Live(turn).finish()
+
+    text = f"{RAIN}\n\n{note}" if note else RAIN + written
+    assert (answer.capture, *outcome(answer)) == ("wire", "complete", text, MISSING * bool(note))
+
+
+@pytest.mark.parametrize(
+    ("wire", "noted"),
+    [
+        (f"{RAIN}\n\n{DRY}", f"{RAIN}\n\n{DRAWING}\n\n{DRY}"),
+        (f"```\n{RAIN}\n\n```\n\n{DRY}", f"```\n{RAIN}\n\n```\n\n{DRAWING}\n\n{DRY}"),
+        (f"{RAIN}\n\n{left_out('a chart')}\n\n{DRY}", ""),
+        (f"{RAIN}\n\n| Month | mm |\n| --- | --- |\n| May | 9 |\n\n{DRY}", ""),
+    ],
+)
+async def test_the_note_goes_at_its_place_in_the_wires_text(wire, noted):
+    blocks = [f"<p>{RAIN}</p>", f"<div>{CHART}</div>", f"<p>{DRY}</p>"]
+    found = await beyond_the_wire(blocks, wire, PageState(done=True))
+    assert (found.wire_text, found.left_out) == (noted, ("a drawing",) * bool(noted))
 
 
 CODE = "\n".join(f"line_{number} = {number}" for number in range(300))
@@ -152,11 +199,13 @@ CODE = "\n".join(f"line_{number} = {number}" for number in range(300))
 )
 async def test_code_in_an_editor_that_draws_only_some_lines(chat, sketch, editor):
     draw = """async function answer(prompt) {
-      add("me", prompt); busy(true); await (await post(prompt, { text: "The code follows." })).json();
-      const bot = add("bot", ""); bot.innerHTML = "<p>The code follows.</p><div></div><p>Done.</p>";
+      add("me", prompt); busy(true); await (await post(prompt, { text: %s })).json();
+      const bot = add("bot", ""); bot.innerHTML = "<p>%s</p><div></div><p>Done.</p>";
       mountEditor(bot.children[1], %s, %s); busy(false);
     }"""
-    sketch.draw(draw % (json.dumps(CODE), json.dumps(editor)))
+    sketch.draw(
+        draw % (json.dumps(f"{START} {CODE} Done."), START, json.dumps(CODE), json.dumps(editor))
+    )
     sketch.html += f"<style>{editors('css')}</style><script>{editors('js')}</script>"
 
     answer = await chat.ask("sketch", "Write it", timeout_s=2 * PROMPTLY_S)
@@ -167,7 +216,7 @@ async def test_code_in_an_editor_that_draws_only_some_lines(chat, sketch, editor
     else:
         assert outcome(answer) == (
             "complete",
-            f"The code follows.\n\n```\n{CODE}\n```\n\nDone.",
+            f"{START}\n\n```\n{CODE}\n```\n\nDone.",
             [],
         )
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from cdpchat_drivers.markdown import Citations, to_markdown
+
 from .page import HOST
 
 ROLES = {"reasoning": (".r",), "citation": (".cite",), "ignore": (".ad",), "strong": (".bold",)}
@@ -103,4 +105,5 @@ async def test_only_a_block_that_was_touched_is_written_again(page):
 @pytest.mark.parametrize(("chip", "folds"), [("example.test +2", True), ("example.test", False)])
 async def test_a_chip_may_stand_for_more_sources(page, chip, folds):
     show(page, f'1 + 2 <span class="cite">{chip}</span>')
-    assert await page.value("foldsSources([part])") is folds
+    (block,) = await page.value("blocksOf(part)")
+    assert to_markdown(block, Citations()).findings.folds_sources is folds

@@ -1,7 +1,7 @@
 // The answer as the user sees it: as HTML for the Markdown converter, or as bare passages.
 
 import { documentOf } from "./modules/editors.js";
-import { isMedia, isOnShow, isSpeck, showsMore, sketchOf, sourcesIn, surroundingsOf } from "./modules/leftovers.js";
+import { isMedia, isOnShow, roomOf, showsMore, sketchOf, sourcesIn, surroundingsOf } from "./modules/leftovers.js";
 
 const VOID = /^(br|hr|img|input|col|embed|wbr)$/;
 const NEVER_PROSE = /^(style|svg|template|noscript)$/;
@@ -12,7 +12,9 @@ const PROSE = ":scope > :is(p, h1, h2, h3, h4, h5, h6, ul, ol)";
 const TEX_SOURCE = 'math, .katex-mathml, mjx-assistive-mml, script[type^="math/tex"]';
 const NOT_WORDS = `button, [role="button"], [aria-hidden="true"], .sr-only, script, .katex, mjx-container, [data-math], math`;
 
-const EDITOR = "<!--editor-->";
+// Marks HTML that may change with no mutation, as an editor's document does, or a picture's size.
+const UNSETTLED = "<!--unsettled-->";
+const LABEL_CHARS_AMONG = 20;
 
 const NOT_PROSE_ROLES = ["reasoning", "citation", "code-language", "ignore", "display-math", "file", "elsewhere"];
 
@@ -38,13 +40,13 @@ function toHtml(node) {
   if (getComputedStyle(node).display === "none") {
     return sourcesIn(node).map((text) => `<pre hidden>${escapeHtml(text.toWellFormed())}</pre>`).join("");
   }
-  if (node.localName === "textarea") return wrap(node, [new Text(node.value)]);
+  if (node.localName === "textarea") return rendered(node) ? wrap(node, [new Text(node.value)]) : "";
   const editor = documentOf(node);
   if (!editor) return wrap(node, [...node.childNodes]);
   // The comments are for `cachedHtml`, and for `Page.read_editors`.
-  if (editor.text !== null) return wrap(node, [new Text(`${editor.text.replace(/\n$/, "")}\n`)], EDITOR);
+  if (editor.text !== null) return wrap(node, [new Text(`${editor.text.replace(/\n$/, "")}\n`)], UNSETTLED);
   const gap = editor.isCut ? '<div class="cm-gap"></div>' : "";
-  return wrap(node, [...node.childNodes], gap + EDITOR + (editor.unasked ? "<!--unread-->" : ""));
+  return wrap(node, [...node.childNodes], gap + UNSETTLED + (editor.unasked ? "<!--unread-->" : ""));
 }
 
 function wrap(element, children, more = "") {
@@ -54,20 +56,24 @@ function wrap(element, children, more = "") {
   for (const name of ["href", "src"]) {
     if (name in attributes && typeof element[name] === "string") attributes[name] = element[name];
   }
+  const room = roomOf(element, site.page.citation);
   attributes.style = [
+    room && !room.isSmall && `width:${room.width}px;height:${room.height}px`,
+    // Monaco's lines lie in any order, and only these tell which are missing.
+    element.matches(".view-line, .view-lines, .overflow-guard") && `top:${element.style.top};height:${element.style.height}`,
     /^(pre|break-spaces)/.test(whiteSpace) && "white-space:pre-wrap",
     !BLOCK.test(tag) && /^(block|flex|grid|table-row)$/.test(display) && "display:block",
     element.style?.textAlign && `text-align:${element.style.textAlign}`,
   ]
     .filter(Boolean)
     .join(";");
-  attributes["data-cdpchat"] = roleOf(element) ?? (isSpeck(element) ? "small" : styleRoleOf(element));
+  attributes["data-cdpchat"] = roleOf(element) ?? (room?.isSmall ? "small" : styleRoleOf(element));
   if (tag === "input" && element.type === "text") attributes.value = element.value;
   if (element.checked) attributes.checked = "checked";
   const written = Object.entries(attributes)
     .filter(([name, value]) => value !== "" || !/^(style|data-cdpchat)$/.test(name))
     .map(([name, value]) => ` ${name}="${escapeHtml(value)}"`);
-  const open = `<${tag}${written.join("")}>`;
+  const open = `${room?.isSmall && room.mayGrow ? UNSETTLED : ""}<${tag}${written.join("")}>`;
   return VOID.test(tag) ? open : `${open}${children.map(toHtml).join("")}${more}</${tag}>`;
 }
 
@@ -82,8 +88,7 @@ function forgetHtml(mutations) {
 
 function cachedHtml(element) {
   const html = htmlCache.get(element) ?? toHtml(element);
-  // An editor's document changes, and a picture loads, with no mutation.
-  if (!html.includes(EDITOR) && !html.includes('data-cdpchat="small"')) htmlCache.set(element, html);
+  if (!html.includes(UNSETTLED)) htmlCache.set(element, html);
   return html;
 }
 
@@ -129,7 +134,7 @@ function extrasOf(parts) {
   const question = [turn.recall ? seen.recalled?.question : seen.question].find((each) => each?.isConnected) ?? null;
   const others = [...allQuestions(), ...allAnswers(), ...ownReport(), question, nextTurn(), locateComposer().box];
   const foreign = others.filter((other) => other && !parts.includes(other));
-  const around = parts.length ? surroundingsOf({ parts, question, answer: site.page.answer, cards: cardSelectors(), foreign }) : [];
+  const around = parts.length ? surroundingsOf({ parts, question, answer: [...site.page.answer, ...site.page.message], cards: cardSelectors(), foreign }) : [];
   const extras = [...around.filter(({ element }) => beforeNextTurn(element))];
   for (const element of cards) {
     const taken = [...parts, ...extras.map((extra) => extra.element)];
@@ -151,7 +156,9 @@ function turnBlocks(parts, extras = extrasOf(parts)) {
 function blocksBeyondText(parts) {
   const extras = extrasOf(parts);
   const shown = [...parts, ...extras.map((extra) => extra.element)];
-  if (!shown.some((element) => showsMore(element, cardSelectors()))) return [];
+  const mayBeCard = ({ element, role }) =>
+    role === "among" && (element.querySelector("textarea") || passagesOf([element]).join("").length > LABEL_CHARS_AMONG);
+  if (!extras.some(mayBeCard) && !shown.some((element) => showsMore(element, cardSelectors()))) return [];
   htmlCache = new WeakMap();
   return turnBlocks(parts, extras);
 }

@@ -10,7 +10,7 @@ from cdpchat.chat.exchange.choosing import words_of
 from cdpchat.chat.exchange.limits import limit_shown
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import SiteChanged
-from cdpchat_drivers.events import FileMade, Served, Source, SourcesUpdate
+from cdpchat_drivers.events import FileMade, Served, Source, SourcesUpdate, TextReplace
 from cdpchat_drivers.markdown import Findings
 from cdpchat_drivers.markdown.leftovers import PICTURE
 from cdpchat_drivers.omissions import warning_of
@@ -49,6 +49,8 @@ def remark_on_page(
         )
     if state.report:
         transcript.withdraw("REPORT_NOT_CAPTURED")
+    if found.wire_text and transcript.text and not transcript.withholding:
+        transcript.apply(TextReplace(found.wire_text))
     for name in found.files:
         transcript.apply(FileMade(name))
     if others := [what for what in dict.fromkeys(found.left_out) if what != PICTURE]:

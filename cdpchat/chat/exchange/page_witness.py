@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 import trio
 from attrs import evolve
@@ -10,10 +10,13 @@ from attrs import evolve
 from cdpchat.browser.page import Page, PageState
 from cdpchat.chat.transcript import GrowingText, Transcript
 from cdpchat_drivers import omissions
-from cdpchat_drivers.agreement import unaccounted_for
+from cdpchat_drivers.agreement import unaccounted_for, wire_lacks
 from cdpchat_drivers.events import Source, SourcesUpdate
 from cdpchat_drivers.markdown import Citations, Findings, Rendered, to_markdown
 from cdpchat_drivers.markdown.findings import CODE_LINES, together
+
+_AMONG = '<div data-cdpchat="among">'
+_CARD = "a card"
 
 
 class PageWitness:
@@ -75,17 +78,31 @@ class PageWitness:
 
 
 async def beyond_the_wire(blocks: list[str], wire_text: str, state: PageState) -> Findings:
-    """What the page's blocks show, beside text, for which the wire's answer has nothing."""
+    """What the page's blocks show, beside their prose, for which the wire's answer has nothing."""
+    citations = Citations()
+
+    @cache
+    def read(block: str) -> tuple[str, list[str]]:
+        """Its text, and what each note in that stands for."""
+        shown = to_markdown(block, citations, with_report=state.report)
+        words = omissions.without_notes(shown.text).split("\n")
+        if block.startswith(_AMONG) and wire_lacks(words, wire_text):
+            return omissions.left_out(_CARD), [_CARD]
+        # The wire has all of the code.
+        text = shown.text.replace(omissions.left_out(CODE_LINES), "")
+        return text, [what for what in shown.findings.left_out if what != CODE_LINES]
 
     def compare() -> Findings:
-        shown = to_markdown("".join(blocks), Citations(), with_report=state.report)
-        done = state.done and not state.busy
-        found = shown.findings
-        # The wire has all of the code.
-        left_out = tuple(what for what in found.left_out if what != CODE_LINES)
-        text = shown.text.replace(omissions.left_out(CODE_LINES), "")
-        lacks = unaccounted_for(text, wire_text, page_is_done=done)
-        return Findings(left_out if lacks else ())
+        text = "\n\n".join(read(block)[0] for block in blocks)
+        names = [what for block in blocks for what in read(block)[1]]
+        lacks = unaccounted_for(text, wire_text, page_is_done=state.done and not state.busy)
+        # An answer may quote a note, which then has no name.
+        places = [(at, names[number]) for number, at in lacks.items() if number < len(names)]
+        noted = wire_text
+        for at, what in sorted(places, key=lambda place: place[0])[::-1]:
+            note = omissions.left_out(what)
+            noted = f"{noted[:at]}\n\n{note}{noted[at:]}" if at else f"{note}\n\n{noted}"
+        return Findings(tuple(what for _, what in places), wire_text=noted if places else "")
 
     return await trio.to_thread.run_sync(compare) if blocks else Findings()
 

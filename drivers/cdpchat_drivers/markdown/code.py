@@ -9,7 +9,7 @@ from bs4.element import PageElement, Tag
 
 from cdpchat_drivers.markdown import dom, leftovers
 
-_LINE_CLASSES = dom.names("line code-line cm-line view-line token-line ec-line")
+_LINE_CLASSES = dom.names("line code-line cm-line CodeMirror-line view-line token-line ec-line")
 _GUTTER = re.compile(r"gutter|line-?_?(num|no)|ln-num|\blnt?\b|select-none", re.IGNORECASE)
 _LANGUAGE_CLASS = re.compile(r"(?:language|lang|highlight-source)-(\S+)")
 _LANGUAGE = re.compile(r"[a-z][a-z0-9+#_-]{0,23}")
@@ -24,6 +24,8 @@ _PROSE = dom.HEADINGS | dom.names("blockquote code li ol p pre table ul")
 _LONGEST_LABEL = 40
 _LARGEST_HEADER = 100  # nodes
 _FRAME_DEPTH = 16
+_NARROWEST_ROW = 40  # characters
+_TALLEST_ROW_PX = 32
 _GAP = "\0\n"  # Among an editor's lines, for those that it has not drawn.
 _GAPS = dom.names("cm-gap cm-foldPlaceholder")
 _EDITORS = dom.names("cm-content CodeMirror monaco-editor")
@@ -113,8 +115,38 @@ def _read(block: Tag, root: Tag) -> CodeBlock:
     language = next(
         (n for n in candidates if _LANGUAGE.fullmatch(n) and n not in _NOT_LANGUAGES), ""
     )
-    text = _stated_source(block) or _Lines(body, header).text()
+    text = _stated_source(block) or _placed_lines(body) or _Lines(body, header).text()
+    if not _stated_source(block) and _has_room_for_more(body):
+        text += f"\n{_GAP[:-1]}"
     return CodeBlock(text, language, header, bool(_stated_source(block)) or _shows_code(block))
+
+
+def _placed_lines(body: Tag) -> str:
+    """Monaco's lines, which lie in any order and each state their place."""
+    lines = body.find_all(class_="view-line")
+    placed = [(dom.pixels(line, "top"), dom.pixels(line, "height"), line) for line in lines]
+    if not placed or not all(height for _, height, _ in placed):
+        return ""
+    text, reached = "", 0.0
+    for top, height, line in sorted(placed, key=lambda each: each[0]):
+        text += _GAP * (top >= reached + height) + _Lines(line, []).text() + "\n"
+        reached = top + height
+    # It leaves a little room after the last line, for a scroll bar.
+    room = dom.pixels(lines[0].parent or body, "height")
+    window = max(dom.pixels(each, "height") for each in (body, *body.select(".overflow-guard")))
+    last = placed[0][1]
+    has_more = room >= reached + 2 * last and reached + 2 * last > window
+    return (text + _GAP * has_more).removesuffix("\n")
+
+
+def _has_room_for_more(body: Tag) -> bool:
+    """Whether CodeMirror 5 has made room for far more lines than it has drawn."""
+    sizer = body.find(class_="CodeMirror-sizer")
+    if not isinstance(sizer, Tag):
+        return False
+    lines = sizer.find_all(class_="CodeMirror-line")
+    rows = sum(1 + len(dom.text(line)) // _NARROWEST_ROW for line in lines)
+    return dom.pixels(sizer, "min-height") > _TALLEST_ROW_PX * (rows + 1)
 
 
 def _is_editor(element: Tag) -> bool:

@@ -67,6 +67,10 @@ def is_control(element: Tag) -> bool:
     )
 
 
+def is_option(element: Tag) -> bool:
+    return attribute(element, "role") in ("option", "radio")
+
+
 def is_hidden(element: Tag) -> bool:
     return element.has_attr("hidden") or bool(_HIDING_STYLE.search(attribute(element, "style")))
 
@@ -123,6 +127,14 @@ def elements(root: Tag, skip: Callable[[Tag], bool] | None = None) -> Iterator[T
 
 def text(root: Tag, skip: Callable[[Tag], bool] | None = None) -> str:
     return "".join(str(node) for node in walk(root, skip) if is_text(node))
+
+
+def pixels(element: Tag, name: str) -> float:
+    """A length that the element's own style states, or 0."""
+    stated = re.search(
+        rf"(?<![\w-]){name}\s*:\s*(\d{{1,9}}(\.\d+)?)px", attribute(element, "style")
+    )
+    return float(stated[1]) if stated else 0
 
 
 def number(element: Tag, name: str, default: int) -> int:

@@ -14,6 +14,7 @@ class Findings:
     left_out: tuple[str, ...] = ()  # Each is named as in "a video".
     files: tuple[str, ...] = ()
     folds_sources: bool = False  # A chip stands for more sources than it links to.
+    wire_text: str = ""  # With these notes put in, if they are of what the wire's answer lacks.
 
     @property
     def code_has_gap(self) -> bool:

@@ -26,6 +26,7 @@ _MEDIA = {
 }
 _ICON_PX = 48
 _ICON_GRID = 64
+_LARGE_PX = 100
 _LENGTH = re.compile(r"\s*(\d{1,6}(?:\.\d+)?)(px|r?em)?\s*")
 _SHAPES = dom.names("circle ellipse image line path polygon polyline rect")
 _ORNAMENT = re.compile(
@@ -35,12 +36,14 @@ _ORNAMENT = re.compile(
 )
 # Words in the names of custom elements.
 _FURNITURE = dom.names(
-    "action actions anchor avatar badge btn button buttons caret chip chips citation cursor"
-    " disclaimer divider feedback footer footnote header icon indicator label loader loading logo"
-    " menu overlay progress ripple separator skeleton source sources spacer spinner status"
-    " suggestion suggestions toolbar tooltip"
+    "action actions anchor avatar badge banner btn button buttons caret chip chips citation control"
+    " controls cursor dialog disclaimer divider feedback footer footnote header icon indicator"
+    " label loader loading logo menu overlay progress ripple separator skeleton source sources"
+    " spacer spinner status suggestion suggestions toolbar tooltip"
 )
 _WRAPPERS = dom.names("container content element outlet renderer slot wrapper")
+_FIGURES = dom.names("application figure graphics-document img")
+_UNDRAWN = dom.names("script style template")
 _PROSE = dom.HEADINGS | dom.names("blockquote li p table")
 _WRAPPER_DEPTH = 8
 _DIAGRAMS = {
@@ -55,8 +58,12 @@ _DIAGRAMS = {
     ),
 }
 _FILE_NAME = re.compile(r"[^/\\\n]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}")
-_SENTENCE_WORDS = 8
-_UNSPACED_SENTENCE = re.compile("[\u3040-\u9fff]{12}")
+_PROMOTION = re.compile(
+    r"(?<![a-z0-9])(ads?|advert\w*|disclaimers?|feedback|follow-?ups?|promo|related|sponsored"
+    r"|suggest(ed|ions?)|upsell)(?![a-z0-9])",
+    re.IGNORECASE,
+)
+_SPONSORED = re.compile(r"\s*(Ad|Advertisement|Sponsored)\s*")
 
 
 @frozen
@@ -77,8 +84,11 @@ def name_of(element: Tag) -> str:
     return _MEDIA[element.name]
 
 
-def within(root: Tag, *, widgets: bool = False) -> Iterator[Tag]:
-    """The cards and media in an element whose words are not part of the answer."""
+def within(root: Tag, *, widgets: bool = False, around: bool = False) -> Iterator[Tag]:
+    """The cards and media in an element whose words are not part of the answer.
+
+    `around` says that it lies outside the prose, where a site also advertises.
+    """
     stack = [root]
     while stack:
         element = stack.pop()
@@ -87,8 +97,10 @@ def within(root: Tag, *, widgets: bool = False) -> Iterator[Tag]:
             continue
         if role in ("file", "elsewhere") or name_of(element):
             yield element
+        elif around and is_promotion(element):
+            yield from (card for card in within(element) if dom.role(card) in ("file", "elsewhere"))
         elif widgets and dom.is_chrome(element):
-            yield from within(element)
+            yield from within(element, around=around)
         elif widgets and is_widget(element):
             yield element
         elif element.name not in _MEDIA and element.name != "template":
@@ -98,11 +110,12 @@ def within(root: Tag, *, widgets: bool = False) -> Iterator[Tag]:
 def is_widget(element: Tag) -> bool:
     """Whether this is a custom element or a figure, and nothing in it says what it shows."""
     words = element.name.split("-")
-    is_custom = len(words) > 1 and _FURNITURE.isdisjoint(words) and words[-1] not in _WRAPPERS
-    is_figure = element.name in dom.BLOCKS and dom.attribute(element, "role") in ("img", "figure")
+    is_custom = len(words) > 1 and _FURNITURE.isdisjoint(words)
+    is_custom = is_custom and (words[-1] not in _WRAPPERS or is_large(element))
+    is_figure = element.name in dom.BLOCKS and dom.attribute(element, "role") in _FIGURES
     if not (is_custom or is_figure) or _is_small(element) or is_ornament(element):
         return False
-    for node in dom.walk(element, lambda inner: dom.is_control(inner) or inner.name == "style"):
+    for node in dom.walk(element, lambda inner: dom.is_control(inner) or inner.name in _UNDRAWN):
         if not isinstance(node, Tag):
             if dom.is_text(node) and str(node).strip():
                 return False
@@ -112,38 +125,59 @@ def is_widget(element: Tag) -> bool:
 
 
 def is_picture(element: Tag) -> bool:
-    return element.name == "img" and not (_is_small(element) or is_ornament(element))
+    return element.name == "img" and not (
+        "favicon" in dom.attribute(element, "src") or _is_small(element) or is_ornament(element)
+    )
 
 
 def is_ornament(element: Tag) -> bool:
     near = (element, *islice(element.parents, 2))
-    # A class with brackets or a colon is a rule about other elements, or about other times.
-    names = [n for e in near for n in (e.name, *dom.classes(e)) if not re.search(r"[\[:]", n)]
-    return any(dom.attribute(e, "aria-hidden") == "true" for e in near) or any(
+    names = [name for each in near for name in _names(each)]
+    # A chart is often kept from screen readers too, since they cannot read it.
+    is_chart = element.name in ("canvas", "svg") and is_large(element)
+    return (not is_chart and any(dom.attribute(e, "aria-hidden") == "true" for e in near)) or any(
         map(_ORNAMENT.search, (*names, dom.attribute(element, "alt")))
     )
 
 
-def is_card_of_text(root: Tag) -> bool:
-    """Whether something among an answer's parts says more than a label or a step does."""
-    for element in dom.elements(root, dom.is_hidden):
-        folds = element.name == "details" or element.has_attr("aria-expanded")
-        is_step = folds and not element.has_attr("aria-haspopup")
-        if is_step or dom.role(element) in ("reasoning", "remark", "image"):
-            return False
+def pictures_in(control: Tag) -> Iterator[Tag]:
+    """The pictures that a control opens, if it has no label."""
+    if not dom.text(control, dom.is_unseen).strip():
+        inside = dom.elements(control, dom.is_unseen)
+        yield from (each for each in inside if is_picture(each) and dom.role(each) != "image")
 
-    def is_aside(element: Tag) -> bool:
-        remark = dom.attribute(element, "role") in ("status", "alert")
-        return remark or (dom.is_chrome(element) and element.name != "textarea")
 
-    for element in dom.elements(root, is_aside):
-        if element.name in ("table", "textarea") or is_picture(element):
-            return True
-        words = "".join(str(node) for node in element.contents if dom.is_text(node))
-        is_long = len(words.split()) >= _SENTENCE_WORDS or _UNSPACED_SENTENCE.search(words)
-        if is_long and not element.find_parent("a"):
-            return True
-    return False
+def is_clickable_card(control: Tag) -> bool:
+    """Whether a control has a title and a paragraph, or a large picture: more than a label."""
+    inside = list(dom.elements(control, dom.is_unseen))
+    names = {element.name for element in inside}
+    return ("p" in names and not names.isdisjoint(dom.HEADINGS)) or any(
+        is_picture(each) and is_large(each) and dom.role(each) != "image" for each in inside
+    )
+
+
+def is_field(element: Tag) -> bool:
+    """Whether this is a box of text, as a draft's subject or body may be."""
+    return (
+        element.name in ("textarea", "input")
+        and dom.attribute(element, "type") in ("", "text", "email")
+        and not (dom.is_hidden(element) or dom.role(element))
+        and dom.attribute(element, "aria-hidden") != "true"
+    )
+
+
+def is_promotion(element: Tag) -> bool:
+    """Whether something around an answer calls itself an advertisement, a suggestion or such."""
+    labels = (child for child in dom.children(element)[:2] if len(child.contents) == 1)
+    names = (dom.attribute(element, name) for name in ("id", "data-testid", "data-test-id"))
+    return any(map(_PROMOTION.search, (*_names(element), *names))) or any(
+        _SPONSORED.fullmatch(dom.text(label)) for label in labels
+    )
+
+
+def _names(element: Tag) -> list[str]:
+    # A class with brackets or a colon is a rule about other elements, or about other times.
+    return [n for n in (element.name, *dom.classes(element)) if not re.search(r"[\[:]", n)]
 
 
 def wrapper_of(element: Tag, root: Tag) -> Tag:
@@ -211,7 +245,7 @@ def _is_drawing(svg: Tag) -> bool:
         return shapes > 0
     grid = [float(n) for n in re.findall(r"\d+(?:\.\d+)?", dom.attribute(svg, "viewbox"))[2:4]]
     if len(grid) < 2:
-        return shapes > 4 or svg.find("text") is not None
+        return shapes > (1 if svg.find("text") else 4)
     return max(grid) > _ICON_GRID and (shapes > 2 or max(grid) > 1.3 * min(grid))
 
 
@@ -222,11 +256,17 @@ def _is_small(element: Tag) -> bool:
     )
 
 
+def is_large(element: Tag) -> bool:
+    return min(_size(element), default=0) >= _LARGE_PX
+
+
 def _size(element: Tag) -> list[float]:
     """Those of its width and height that the markup states, in pixels."""
-    size = []
+    size, classes = [], dom.attribute(element, "class")
     for side in ("width", "height"):
         styled = re.search(rf"(?<![\w-]){side}\s*:([^;]*)", dom.attribute(element, "style"))
         if length := _LENGTH.fullmatch(styled[1] if styled else dom.attribute(element, side)):
             size.append(float(length[1]) * (16 if length[2] in ("em", "rem") else 1))
+        elif classed := re.search(rf"(?<!\S)(?:{side[0]}|size)-(\d+(?:\.5)?)(?!\S)", classes):
+            size.append(4 * float(classed[1]))
     return size

@@ -11,7 +11,7 @@ from functools import partial
 from attrs import evolve, frozen
 from bs4.element import PageElement, Tag
 
-from cdpchat_drivers.markdown import code, dom, inline, leftovers
+from cdpchat_drivers.markdown import cards, code, dom, inline, leftovers
 from cdpchat_drivers.markdown.citations import Citations, folds_sources
 from cdpchat_drivers.markdown.findings import CODE_LINES, Findings
 from cdpchat_drivers.markdown.formulas import formula_in
@@ -29,6 +29,9 @@ _TAG_OF_ROLE = {"inline-code": "code", "strong": "strong", "emphasis": "em", "ru
 _INLINE_CODE = re.compile(r"inline-?_?code", re.IGNORECASE)
 _ALIGNMENT = re.compile(r"(?:text-align\s*:\s*|(?<!\S)text-)(left|center|right)\b")
 _NOT_AN_ADDRESS = re.compile(r"\s*(javascript:|data:|blob:|sandbox:|#?$)", re.IGNORECASE)
+# A chip that counts its sources is no name, and nor is a footnote's number.
+_NAME = re.compile(r"(?!.*\+\s*\d)(?=.*[^\W\d]).{1,200}")
+_MID_SENTENCE = re.compile(r"([\w,:] |[\u3040-\u9fff])\Z")
 _DEEPEST = 48
 
 
@@ -44,7 +47,7 @@ class _Place:
     in_paragraph: bool = False
     in_span: bool = False
     in_reasoning: bool = False
-    in_card: bool = False  # What a field holds there is part of the answer.
+    in_card: bool = False  # Outside the prose, where a site also advertises.
 
 
 class Outliner:
@@ -83,7 +86,7 @@ class Outliner:
             self._enter_block(node, _Place(self.reasoning, in_reasoning=True))
         elif dom.role(node) == "citation":
             self._cite(node, place)
-        elif dom.role(node) == "among" and leftovers.is_card_of_text(node):
+        elif dom.role(node) == "among" and cards.is_card_of_text(node):
             self._enter_block(node, evolve(place, in_card=True))
         elif dom.role(node) == "among":
             self._note_within(node, place, widgets=True)
@@ -96,12 +99,19 @@ class Outliner:
                 self._add(Kind.MARKUP, formula.markdown, place)
         elif "checkbox" in (dom.attribute(node, "type"), dom.attribute(node, "role")):
             self._add_checkbox(node, place)
-        elif place.in_card and node.name in ("textarea", "input") and not dom.is_hidden(node):
+        elif place.in_card and leftovers.is_promotion(node):
+            self._note_within(node, place)
+        elif leftovers.is_field(node):
             self._add_field(node, place)
         elif dom.is_unseen(node) or (node.name == "summary" and place.in_reasoning):
             self._note_within(node, place)
-        elif dom.is_control(node):
+        elif dom.is_option(node) and dom.text(node, dom.is_unseen).strip():
+            self._end_paragraph()
+            self._enter_block(node, self._nest(node, place, "li"))
+        elif dom.is_control(node) and not self._is_content(node, place):
             self._note_within(node, place)
+            for picture in () if place.in_paragraph else leftovers.pictures_in(node):
+                self._add_image(picture, evolve(place, in_span=False))
             for inner in dom.elements(node):
                 if dom.role(inner) == "citation":
                     self._cite(inner, place)
@@ -116,6 +126,19 @@ class Outliner:
         elif not (self._code and _is_gutter_beside_code(node)):
             self._visit_prose(node, place)
 
+    def _is_content(self, control: Tag, place: _Place) -> bool:
+        """Whether a control is a whole card, or words of the sentence that it stands in."""
+        if not (place.in_paragraph or place.container.name in ("li", "td")):
+            return leftovers.is_clickable_card(control)
+        label, following = dom.text(control, dom.is_unseen), control.next_sibling
+        if not _NAME.fullmatch(label) or any(
+            dom.role(e) == "citation" for e in dom.elements(control)
+        ):
+            return False
+        if self._pieces:
+            return _MID_SENTENCE.search("".join(p.text for p in self._pieces[-3:])[-8:]) is not None
+        return dom.is_text(following) and bool(str(following).strip())
+
     def _visit_prose(self, element: Tag, place: _Place) -> None:
         name = _TAG_OF_ROLE.get(dom.role(element), element.name)
         if name == "br":
@@ -129,7 +152,7 @@ class Outliner:
         elif _starts_block(element, place):
             self._end_paragraph()
             place = evolve(place, marks=_with(place.marks, _MARKS.get(name)))
-            self._enter_block(element, self._nest(element, place))
+            self._enter_block(element, self._nest(element, place, element.name))
         else:
             marks = _with(_with(place.marks, _MARKS.get(name)), _link(element, place))
             keeps = place.keeps_newlines or dom.keeps_newlines(element)
@@ -151,9 +174,9 @@ class Outliner:
         place = evolve(place, keeps_newlines=keeps, in_paragraph=in_paragraph, in_span=False)
         self._enter(element, place)
 
-    def _nest(self, element: Tag, place: _Place) -> _Place:
+    def _nest(self, element: Tag, place: _Place, name: str) -> _Place:
         """Give `element` a node in the outline, if Markdown has a form for it here."""
-        name, parent = element.name, place.container
+        parent = place.container
         attributes: dict[str, str] = {}
         line_break = place.line_break
         if name in ("li", "td", "th", "tr"):
@@ -162,7 +185,8 @@ class Outliner:
             return place
         if name == "li":
             if parent.name not in ("ul", "ol"):
-                parent = _append(parent, "ul")
+                last = dom.children(parent)[-1:] if dom.is_option(element) else []
+                parent = last[0] if last and last[0].name == "ul" else _append(parent, "ul")
             attributes["value"] = dom.attribute(element, "value")
         elif name in ("ul", "ol"):
             attributes["start"] = dom.attribute(element, "start")
@@ -218,10 +242,11 @@ class Outliner:
 
     def _note_within(self, root: Tag, place: _Place, *, widgets: bool = False) -> None:
         """Account for the cards and media in an element whose own words are left out."""
-        for element in leftovers.within(root, widgets=widgets):
-            cards = [e for e in dom.elements(element, dom.is_hidden) if dom.role(e) == "file"]
-            if cards:
-                for card in cards:
+        around = place.in_card or dom.role(root) in ("among", "beside")
+        for element in leftovers.within(root, widgets=widgets, around=around):
+            files = [e for e in dom.elements(element, dom.is_hidden) if dom.role(e) == "file"]
+            if files:
+                for card in files:
                     self._add_file(leftovers.file_name(card), place)
             elif dom.role(element) != "elsewhere":
                 self._add_medium(element, place)
@@ -264,9 +289,9 @@ class Outliner:
             self._add(Kind.MARKUP, note, place)
 
     def _add_field(self, field: Tag, place: _Place) -> None:
-        if dom.attribute(field, "type") in ("", "text", "email"):
+        if text := (dom.attribute(field, "value") or dom.text(field)).strip():
             self._end_paragraph()
-            self._add(Kind.SPACED_TEXT, dom.attribute(field, "value") or dom.text(field), place)
+            self._add(Kind.SPACED_TEXT, text, place)
             self._end_paragraph()
 
     def _add_code(self, block: code.CodeBlock, place: _Place) -> None:
@@ -291,7 +316,8 @@ class Outliner:
 
     def _add_image(self, image: Tag, place: _Place) -> None:
         source, alt = dom.attribute(image, "src"), " ".join(dom.attribute(image, "alt").split())
-        is_local = source.startswith(("blob:", "data:", "sandbox:")) and not place.in_span
+        is_local = source.startswith(("blob:", "data:", "sandbox:"))
+        is_local = is_local and (leftovers.is_large(image) or not place.in_span)
         if is_local and dom.role(image) != "image" and leftovers.is_picture(image):
             self._leave_out(leftovers.PICTURE, place)
         elif _NOT_AN_ADDRESS.match(source) or "emoji" in dom.attribute(image, "class"):

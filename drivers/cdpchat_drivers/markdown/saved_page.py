@@ -136,11 +136,11 @@ def _with_surroundings(
         questions = _first(document, page.question)
         own = {id(part) for part in parts}
         others = [a for a in _answers(document, page.answer, questions) if id(a) not in own]
-        foreign = questions + others + reports + _all(document, page.composer)
+        foreign = questions + others + reports + _first(document, page.composer)[-1:]
         question = next((q for q in questions[::-1] if at[id(q)] < at[id(prose[0])]), None)
         if question and any(at[id(question)] < at[id(a)] < at[id(prose[0])] for a in others):
             question = None
-        message = message_around(prose[0], _all(document, page.answer), foreign)
+        message = message_around(prose[0], _all(document, page.answer + page.message), foreign)
         extras += surroundings(prose, question, message, foreign, at)
     roles = {id(element): role for element, role in extras}
     kept = _outermost(document, [element for element, _ in extras] + prose)

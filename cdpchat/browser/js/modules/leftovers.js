@@ -4,14 +4,13 @@
 import { precedes } from "./order.js";
 
 const MEDIA = "iframe, embed, object, canvas, svg, video, audio";
-const FIGURE = '[role="img"], [role="figure"], img';
+const FIGURE = '[role="img"], [role="figure"], [role="application"], [role="graphics-document"], img';
 const FORMULA = ".katex, mjx-container";
 const SHAPES = "circle, ellipse, image, line, path, polygon, polyline, rect";
 const ICON_PX = 48;
 const LINE_PX = 32;
 const ENOUGH_SHAPES = 8;
 const SOURCE_CHARS = 100_000;
-const LABEL_CHARS = 12;
 
 /** @param {Element} element */
 export const isMedia = (element) => element.matches(MEDIA);
@@ -31,10 +30,18 @@ export function isOnShow(medium) {
 }
 
 /**
- * Whether a picture, or a custom element with no text, is too small to be content.
+ * The room that a picture, a canvas or a custom element with no text takes. Null for anything else.
+ * `mayGrow` says that this can change with no mutation.
  * @param {Element} element
+ * @param {string[]} chips The selectors of citations, whose icons are many and need no measuring.
  */
-export const isSpeck = (element) => mayBeWidget(element) && isSmall(element);
+export function roomOf(element, chips) {
+  if (!(mayBeWidget(element) || element.localName === "canvas")) return null;
+  if (element.matches('img[src*="favicon"]') || chips.some((chip) => element.closest(chip))) return null;
+  const { width, height } = element.getBoundingClientRect();
+  const mayGrow = element instanceof HTMLImageElement ? !element.complete : element.shadowRoot !== null;
+  return { width: Math.round(width), height: Math.round(height), isSmall: isSmall(element), mayGrow };
+}
 
 /**
  * As much of a drawing's inside as tells it from an icon.
@@ -86,7 +93,7 @@ export function showsMore(part, cards) {
  * @typedef {object} Turn
  * @property {Element[]} parts
  * @property {Element | null} question
- * @property {string[]} answer The selectors of an answer. The later ones may match around its parts.
+ * @property {string[]} answer The selectors of an answer, and of the message around its parts.
  * @property {string[]} cards
  * @property {Element[]} foreign The message box, and every other message.
  */
@@ -108,8 +115,8 @@ export function surroundingsOf({ parts, question, answer, cards, foreign }) {
     if (question && !precedes(question, element)) return [];
     const isAmong = message.contains(element) || (precedes(first, element) && precedes(element, last));
     if (!isAmong && isThread && element.parentElement === top && precedes(last, element)) return [];
-    const hasText = (element.textContent ?? "").length > LABEL_CHARS;
-    if (isAmong && (hasText || showsMore(element, cards) || element.querySelector("img, textarea"))) {
+    const isFilled = () => element.textContent?.trim() || matchesIn(element, "img, textarea").length;
+    if (isAmong && (isFilled() || showsMore(element, cards))) {
       return [{ element, role: /** @type {"among" | "beside"} */ ("among") }];
     }
     return showsMedia(element, cards) ? [{ element, role: "beside" }] : [];
