@@ -519,7 +519,7 @@ INACTIVE = f'<div data-app-shell-active-page="false">{shell_turn("Stale", ALERT)
     [
         (shell_turn('A.<span data-d-component="popover-trigger">GitHub +1</span>'), ("A.", False)),
         (shell_turn("New") + INACTIVE, ("New", False)),
-        (shell_turn("Old") + shell_turn(after=ALERT), None),
+        (shell_turn("Old") + shell_turn(after=ALERT), ("", True)),
         (shell_turn("Half", ALERT), ("Half", True)),
         (shell_turn("Old", ALERT) + shell_turn("New", '<p role="alert"></p>'), ("New", False)),
     ],
@@ -535,7 +535,7 @@ PAGES = {
     "classic-citations-2026-06": ("For a bedroom air purifier,", "for your specific room.", 4),
     "classic-split-answer-2026-06": ("Start with a simple", "a small bag for cleanup.", 0),
     "shell-streaming-2026-11": ("There are 46", "below 200.", 0),
-    "shell-reasoning-2026-11": ("Download standalone", "and reset.", 0),
+    "shell-reasoning-2026-11": ("Download standalone", "[File: interactive_bar_chart.html]", 0),
     "shell-citation-pill-2026-11": ("Node.js 26.x is currently in **Active", "30, 2029.", 0),
     "shell-blocks-2026-11": ("# 1. 最優先", "成功** |\n\n---", 1),
 }

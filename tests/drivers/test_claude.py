@@ -549,7 +549,9 @@ def test_the_captured_pages(captures):
     assert (formatting.sources, formatting.generating) == ([], False)
     artifacts = saved((captures / "claude/dom-artifact-panel-2026-07.html").read_text("utf-8"))
     assert artifacts.text.startswith("Both pieces are below.")
-    assert artifacts.text.endswith("is the written version.")
+    assert artifacts.text.endswith(
+        "is the written version.\n\n[File: Tide table helper]\n\n[File: Reading a tide table]"
+    )
 
 
 def test_the_captured_controls(captures):

@@ -123,4 +123,4 @@ async def test_a_page_that_crashes_mid_answer(chat, way, site):
 async def test_replay_says_the_same(cli, name, state, code):
     done = await cli("replay", name.partition("-")[0], INPUTS / name, "--json")
     answer = json.loads(done.out)
-    assert (answer["state"], answer["warnings"][-1]["code"]) == (state, code)
+    assert (answer["state"], answer["warnings"][0]["code"]) == (state, code)

@@ -23,7 +23,7 @@ from .test_failing_sites import DRAWS, PROMPTLY_S, markup
 
 CARD, DRAWING, FRAME = map(left_out, ("a card", "a drawing", "an embedded page"))
 MISSING = ["REPORT_NOT_CAPTURED"]
-CHART = '<svg width="400" height="200"><rect width="9" height="9"/><text y="9">May</text></svg>'
+CHART = '<svg style="width: 400px; height: 200px"><rect width="9" height="9"/></svg>'
 PAGES = {
     "chatgpt-approval-card": "INPUT_REQUIRED",
     "chatgpt-diagram": (

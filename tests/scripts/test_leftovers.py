@@ -98,6 +98,7 @@ def buttons(*labels, role=""):
 CONTENT = {
     "frame": ('<div><iframe src="about:blank"></iframe></div>', FRAME),
     "chart": (f"<div>{CHART}</div>", DRAWING),
+    "chart sized by a style": ('<svg style="width: 300px; height: 90px"><rect/></svg>', DRAWING),
     "canvas": ("<div><canvas></canvas></div>", DRAWING),
     "canvas kept from screen readers": (
         '<div><canvas aria-hidden="true" width="600" height="300"></canvas></div>',

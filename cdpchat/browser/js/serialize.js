@@ -59,6 +59,7 @@ function wrap(element, children, more = "") {
   const room = roomOf(element, site.page.citation);
   attributes.style = [
     room && !room.isSmall && `width:${room.width}px;height:${room.height}px`,
+    tag === "svg" && element.style.width && `width:${element.style.width};height:${element.style.height}`,
     // Monaco's lines lie in any order, and only these tell which are missing.
     element.matches(".view-line, .view-lines, .overflow-guard") && `top:${element.style.top};height:${element.style.height}`,
     /^(pre|break-spaces)/.test(whiteSpace) && "white-space:pre-wrap",
