@@ -1,4 +1,4 @@
-"""Following the answer with both witnesses, each checking the other, until the turn is over."""
+"""Following a running turn until it is over."""
 
 from contextlib import suppress
 
@@ -16,60 +16,46 @@ from cdpchat.chat.exchange.following import follow
 from cdpchat.chat.exchange.limits import limit_shown, only_repeats
 from cdpchat.chat.exchange.location import Location, TabMoved
 from cdpchat.chat.exchange.notices import complete_sources
-from cdpchat.chat.exchange.page_witness import PageWitness, beyond_the_wire
 from cdpchat.chat.exchange.refusals import explain, refusal_for_wall
 from cdpchat.chat.exchange.stopping import Stage, press_stop
 from cdpchat.chat.exchange.wire_witness import WireWitness
+from cdpchat.chat.exchange.witnesses import Witnesses
 from cdpchat.chat.state import End, Send, SendEvidence, Sending, judge_sending
 from cdpchat.errors import SiteChanged, SiteError
-from cdpchat_drivers.agreement import wire_lacks
-from cdpchat_drivers.events import Finished, Refused, WarningCode
+from cdpchat_drivers.events import Finished, Refused
 from cdpchat_drivers.markdown import Findings
-from cdpchat_drivers.omissions import without_notes
 from cdpchat_drivers.site import Site
 
-DOUBT_S = 2.0
-DRAWN_WITHIN_S = 5.0
 STRAY_S = 1.5  # A page may change its address a moment before its thread.
-DRAWN_LATE_S = 1.0  # And draw the last of a socket's text after it has closed.
-
-_FALLBACKS: dict[WarningCode, str] = {
-    "WIRE_UNREADABLE": "The site's stream held no answer that we could read",
-    "WIRE_INCOMPLETE": "The page showed text that the site's stream lacked",
-    "WIRE_NO_END": "The site's stream gave no end signal",
-}
+DRAWN_LATE_S = 1.0  # A page may draw the last of a socket's text after it has closed.
 
 
 class Capture:
-    """Gets a running turn's answer into its transcript, and tells how it ended.
-
-    The wire leads while it makes sense, since it has the exact Markdown and an end signal. The page
-    checks it, and takes the lead if the wire fails, stalls, or lacks what the page shows.
-    """
+    """Tells whether a running turn was sent, when it is over, and how it ended."""
 
     def __init__(
         self, tab: Tab, site: Site, turn: TurnContext, location: Location, wire: WireWitness | None
     ) -> None:
-        self.last_look: LastLook | None = None  # Only if the page has no more to tell.
         self._tab, self._site, self._turn, self._location = tab, site, turn, location
         self._transcript = turn.transcript
-        self._wire = wire
-        self._page = PageWitness(tab.page)
+        self._witnesses = Witnesses(tab, site, turn, location, wire)
+        self._wire, self._page = wire, self._witnesses.page
         self._limit: str | None = None  # The words of a usage limit that the page has shown.
-        self._unfinished = ""
-        self._beyond_wire = Findings()
         self._heard = 0  # How much of the answer had come before the page loaded again.
-        self._was_busy = self._was_sure = self._end_checked = self._likely_sent = False
+        self._was_sure = self._end_checked = self._likely_sent = False
 
     @property
     def announced_images(self) -> int:
-        end = self._signalled_end
+        end = self._witnesses.signalled_end
         return end.images if end else 0
 
     @property
     def findings(self) -> Findings:
-        """What the page shows that the answer lacks, whichever witness gave that."""
-        return self._page.findings if self._transcript.capture == "page" else self._beyond_wire
+        return self._witnesses.findings
+
+    @property
+    def last_look(self) -> LastLook | None:
+        return self._witnesses.last_look
 
     async def run(self) -> End:
         """Call after the press. Raises if the site refuses, or gives no answer."""
@@ -86,7 +72,7 @@ class Capture:
         page = self._tab.page
         if page.mirroring and not (self._location.strayed or self._turn.state.is_finished):
             await page.refresh()
-            await self._follow_page()
+            await self._witnesses.follow_page()
 
     def weigh_sending(self, *, final: bool = False) -> None:
         """Move the turn's state on, if there is now proof that the press did or did not send."""
@@ -101,10 +87,6 @@ class Capture:
             state.confirmed()
 
     @property
-    def _signalled_end(self) -> Finished | None:
-        return self._wire.end if self._wire and isinstance(self._wire.end, Finished) else None
-
-    @property
     def _seems_sent(self) -> bool:
         return self._likely_sent or Send.YES in self._turn.state
 
@@ -112,7 +94,7 @@ class Capture:
         gate, responses = self._tab.tap.gate, self._tab.tap.responses
         page = PageState() if self._location.strayed else self._tab.page.state
         self._turn.user_stopped |= self._tab.page.state.user_stopped
-        self._was_busy |= page.busy
+        self._witnesses.was_busy |= page.busy
         self._was_sure |= page.sure
         sends, carriers = ([r for r in responses if r.role == role] for role in ("send", "carrier"))
         return SendEvidence(
@@ -123,15 +105,18 @@ class Capture:
             or any(r.status and (r.streamed or r.refused) for r in carriers),
             broken=any(r.broken for r in (*sends, *carriers)),
             active=bool(
-                gate.released or self._was_busy or self._transcript.text or self._page.text
+                gate.released
+                or self._witnesses.was_busy
+                or self._transcript.text
+                or self._page.text
             ),
         )
 
     async def _look(self) -> tuple[Signs, object] | None:
         while not await self._wire_has_settled_it():
-            if self._wire_has_stalled() and not self._tab.page.mirroring:
+            if self._witnesses.wire_has_stalled() and not self._tab.page.mirroring:
                 await self._tab.page.mirror()
-            await self._follow_page()
+            await self._witnesses.follow_page()
             # The tab may have strayed meanwhile, and another page's walls are not ours.
             if not self._location.strayed:
                 if not self._turn.user_stopped:  # A site may report that as a failure of its own.
@@ -147,9 +132,9 @@ class Capture:
             await turn.save()
         if self._location.strayed and await self._follow_wire_alone():
             return True
-        if self._wire and (end := self._signalled_end) and not self._end_checked:
+        if self._wire and (end := self._witnesses.signalled_end) and not self._end_checked:
             self._end_checked = True
-            return await self._accept_wire(self._wire, end)
+            return await self._witnesses.accept_wire(self._wire, end)
         return False
 
     async def _is_over(self, stage: Stage) -> bool:
@@ -161,13 +146,13 @@ class Capture:
         wire = self._wire
         if not self._turn.state.may_be_sent or (wire and wire.has_answered):
             return True
-        await self._follow_page()
-        state, delivery = self._tab.page.state, self._delivery()
+        await self._witnesses.follow_page()
+        state, delivery = self._tab.page.state, self._witnesses.delivery()
         if wire and isinstance(wire.end, Refused) and not state.busy:
             return True
         if state.busy or delivery is Delivery.OPEN:
             return False
-        idle = self._was_busy or (stage == "no-control" and state.sure)
+        idle = self._witnesses.was_busy or (stage == "no-control" and state.sure)
         closed = delivery is Delivery.CLOSED and idle
         return stage == "pressed" or closed or state.done or delivery is Delivery.REFUSED
 
@@ -206,93 +191,6 @@ class Capture:
             await self._location.look_for_leads()
             raise TabMoved(self._site)
 
-    async def _accept_wire(self, wire: WireWitness, end: Finished) -> bool:
-        """Take the wire's finished answer, unless it is empty or the page shows more."""
-        page = self._tab.page
-        text = str(wire.said.text)
-        if not (text.strip() or end.images):
-            return False
-        if end.doubtful:
-            await self._tab.link.until(lambda: page.state.done and not page.state.busy, DOUBT_S)
-        look = None
-        with suppress(SiteChanged):
-            await self._tab.drawing.catch_up()
-            look = await page.last_look()
-        passages, strayed = look.passages if look else [], self._location.strayed
-        if look and not strayed:
-            self._unfinished = look.unfinished
-            self._beyond_wire = await beyond_the_wire(look.blocks, text, page.state)
-        # A page in doubt never outranks an answer that came by our own request.
-        if text.strip() and page.state.sure and not strayed and wire_lacks(passages, text):
-            self._let_page_lead("WIRE_INCOMPLETE")
-            return False
-        if text.strip() and not (passages or strayed):
-            await self._suspect_answer_selector(wire)
-        self._transcript.withdraw(*_FALLBACKS)
-        self._transcript.capture = "wire"
-        self._transcript.show(text, str(wire.said.reasoning), wire.said.sources)
-        self.last_look = look if passages and not end.images else None
-        return True
-
-    async def _suspect_answer_selector(self, wire: WireWitness) -> None:
-        """The page may simply be behind, and a healthy turn must not wait to find out."""
-        drifted = bool(self._turn.drifted)
-        if drifted or trio.current_time() > wire.began_at + DRAWN_WITHIN_S:
-            page = self._tab.page
-            if not await self._tab.link.until(lambda: page.state.answered, DOUBT_S * drifted / 2):
-                self._turn.do_without("page.answer")
-
-    def _wire_has_stalled(self) -> bool:
-        wire = self._wire
-        if wire is None or wire.unreadable or wire.end or not wire.leads:
-            return True
-        if not wire.said.text:
-            return self._tab.page.state.answered
-        if wire.continues:
-            return not self._tab.page.state.busy and self._was_busy
-        return self._delivery() is not Delivery.OPEN
-
-    async def _follow_page(self) -> None:
-        if self._location.strayed:
-            return
-        wire, state = self._wire, self._tab.page.state  # The state that goes with what is read.
-        await self._page.read(wire.said.sources if wire else [])
-        if not state.sure or not (self._page.text or self._page.reasoning):
-            return
-        if wire and isinstance(wire.end, Refused):
-            return  # The page shows the refusal as if it were an answer.
-        if wire and wire.leads and self._wire_has_stalled() and self._page.text:
-            if wire.unreadable or not wire.said.text:
-                self._let_page_lead("WIRE_UNREADABLE")
-            elif wire_lacks(without_notes(str(self._page.text)).split("\n\n"), str(wire.said.text)):
-                self._let_page_lead("WIRE_INCOMPLETE")
-        if not (wire and wire.leads):
-            self._turn.enter("answering")
-            self._page.show_on(self._transcript)
-
-    def _let_page_lead(self, code: WarningCode) -> None:
-        assert self._wire is not None
-        self._wire.leads = False
-        self._transcript.capture = "page"
-        self._transcript.warn(code, f"{_FALLBACKS[code]}, so the answer was read from the page.")
-
-    def _delivery(self) -> Delivery:
-        wire = self._wire
-        if wire and wire.has_answered:
-            return Delivery.CLOSED
-        state = self._tab.page.state
-        settled = state.done or (self._was_busy and not state.busy)
-        delivery = judge(self._tab.tap.responses, self._page, settled=settled)
-        if wire and wire.continues and not wire.end and not wire.unreadable:
-            return delivery if delivery is Delivery.OPEN else Delivery.FOLLOWING
-        is_over = delivery in (Delivery.NONE, Delivery.CLOSED) and not self._page.text
-        if is_over and wire and wire.said.reasoning and not wire.said.text:
-            return Delivery.CLOSED  # It had no text by which to know the response.
-        may_go_on = self._site.wire and self._site.wire.sockets and self._site.page.done
-        if may_go_on and delivery is Delivery.CLOSED and not state.done:
-            return Delivery.NONE  # The rest may come over a socket.
-        return delivery
-
     def _signs(self) -> Signs:
         state = self._tab.page.state
         from_wire = bool(self._wire and self._wire.said.text)
@@ -303,7 +201,7 @@ class Capture:
         is_notice = self._limit is not None and only_repeats(
             str(self._transcript.text), self._limit
         )
-        delivery, stand_in = self._delivery(), state.stand_in
+        delivery, stand_in = self._witnesses.delivery(), state.stand_in
         if delivery is not Delivery.LOST:
             self._heard = self._transcript.text.length
         # The stream may bring the whole answer, though the page has crashed.
@@ -317,7 +215,7 @@ class Capture:
             sure=from_wire or state.sure or bool(state.images) or state.elsewhere,
             covered=state.composer == "covered" or bool(state.notice),
             busy=state.busy,
-            was_busy=self._was_busy,
+            was_busy=self._witnesses.was_busy,
             done=state.done if self._site.page.done else None,
             limited=self._limit is not None,
             interrupted=self._turn.user_stopped,
@@ -354,8 +252,8 @@ class Capture:
             raise SiteError(f"{name}: {what} before any answer. Look at the site.")
         await tab.page.mirror()
         with suppress(SiteChanged):
-            self._unfinished = (await tab.page.last_look()).unfinished
-        await self._follow_page()
+            self._witnesses.unfinished = (await tab.page.last_look()).unfinished
+        await self._witnesses.follow_page()
         if self._lies_elsewhere() and not tab.page.state.images:
             if not self._transcript.text:
                 self._transcript.capture = "page"
@@ -368,7 +266,7 @@ class Capture:
         if end is End.CUT and (unended or outcome is Outcome.CUT):
             return end
         if wire and wire.leads:
-            self._let_page_lead("WIRE_NO_END" if unended else "WIRE_UNREADABLE")
+            self._witnesses.let_page_lead("WIRE_NO_END" if unended else "WIRE_UNREADABLE")
         self._page.show_on(self._transcript)
         if end is End.INFERRED:
             self._transcript.warn_of_inferred_end()
@@ -382,7 +280,7 @@ class Capture:
         return heard or bool(self._page.reasoning)
 
     def _judge_end(self, outcome: Outcome | None, *, unsignalled: bool = False) -> End:
-        tap, signalled, state = self._tab.tap, self._signalled_end, self._tab.page.state
+        tap, signalled, state = self._tab.tap, self._witnesses.signalled_end, self._tab.page.state
         page = PageState() if self._location.strayed else state
         at_limit = tap.sockets.at_limit or any(response.at_limit for response in tap.responses)
         verdict = judge_end(
@@ -393,7 +291,7 @@ class Capture:
                 broke_off=self._broke_off(),
                 user_stopped=self._turn.user_stopped or state.user_stopped,
                 user_sent=page.followed,
-                mark=self._unfinished,
+                mark=self._witnesses.unfinished,
                 code_has_gap=outcome is not None and self._page.findings.code_has_gap,
                 awaits_approval=page.stand_in is not None and page.stand_in.kind == "approval",
             )
@@ -403,7 +301,7 @@ class Capture:
         return verdict.end
 
     def _broke_off(self) -> bool:
-        delivery, broke_at = self._delivery(), self._tab.tap.sockets.broke_at
+        delivery, broke_at = self._witnesses.delivery(), self._tab.tap.sockets.broke_at
         if delivery is Delivery.NONE and broke_at:
             return self._page.changed_at < broke_at + DRAWN_LATE_S
         return delivery is Delivery.LOST and len(self._page.text) <= self._heard
