@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections import deque
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
 from cdpchat_drivers.site import Site
 
 LOAD_LIMIT_S = 30.0
+MAX_ACTS = 50
 _UNREAD = "<!--unread-->"
 
 
@@ -75,6 +77,9 @@ class PageState:
     history: bool = False
     wall: Wall | None = None
     busy: bool = False
+    offers_stop: bool = (
+        False  # The site file names no such sign, but a control has come that says so.
+    )
     answered: bool = False
     writing: bool = False  # The wire leads, and the page's answer grows without a pause.
     sure: bool = False  # The answer is this turn's, and not an earlier one shown again.
@@ -82,7 +87,9 @@ class PageState:
     anchor: Anchor | None = None
     thread: Thread = "unseen"
     stop_pressed: bool = False  # By us.
-    user_stopped: bool = False
+    user_acts: int = 0  # How many presses and shortcuts there have been.
+    user_stopped: bool = False  # Or may have. That is taken back if the answer goes on.
+    stop_is_sure: bool = False
     user_sent: bool = False  # In any conversation.
     followed: bool = False  # Their message shows after ours.
     rivals: bool = False  # The page offers another answer beside the one that is reported.
@@ -110,6 +117,7 @@ class Page:
         self.state = PageState()
         self.blocks: list[str] = []
         self.revision = 0
+        self.acts: deque[float] = deque(maxlen=MAX_ACTS)  # When the user last did things.
         self.mirroring = site.tapped is None
         self.turn_memo: Any = None
         self.guessing = False
@@ -143,7 +151,9 @@ class Page:
 
     def take_report(self, report: dict[str, Any]) -> None:
         self._serial = report["serial"]
-        self.state = converter.structure(report["state"], PageState)
+        acts, self.state = self.state.user_acts, converter.structure(report["state"], PageState)
+        if self.state.user_acts > acts:
+            self.acts.append(trio.current_time())
         if self.state.anchor and self.turn_memo:  # The next document has to know the turn by it.
             self.turn_memo["anchor"] = self.state.anchor
         if "blocks" in report:

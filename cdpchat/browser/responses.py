@@ -13,6 +13,7 @@ from urllib.parse import quote, urlsplit
 
 from attrs import define, field
 
+from cdpchat.browser.last_words import TAIL_BYTES, LastWords, last_words, tells_of_limit
 from cdpchat.cdp import network
 from cdpchat_drivers.loose_json import parse_or_none
 from cdpchat_drivers.wire import Request
@@ -28,10 +29,6 @@ Loss = Literal["document", "worker"]
 Account = Literal["unknown", "asked", "signed-in", "signed-out"]
 
 _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
-# How the usual model APIs say that a length limit was reached. In an answer, quotes are escaped.
-_AT_LIMIT = re.compile(
-    rb'(?<!\\)"(?:finish|stop|done)_?reason" ?: ?"(?:length|max_\w*tokens)"', re.IGNORECASE
-)
 _AT_LIMIT_BYTES = 64
 _MADE_ANEW = re.compile(rb"[\w-]*[0-9][\w-]*")
 
@@ -46,18 +43,23 @@ class Response:
     retry_after_s: float | None = None
     challenged: bool = False
     streaming: bool = False
+    is_json: bool = False
     size: int = 0
     chunks: int = 0
     body: bytearray = field(factory=bytearray, repr=False)  # The start of one that is no stream.
+    opened_at: float = -math.inf
+    heard_at: float = -math.inf  # When the last of it came.
     closed_at: float | None = None
+    aborted: bool = False  # By the page, which may have read all that it wanted.
     broken: bool = False
     lost: Loss | None = None  # What it went with, if its end was never seen.
     length: int | None = None  # As its head declares it, unless it is compressed.
     maker: str | None = None  # The loader of the document that made the request, or the worker.
     forwarded: bool = False  # A service worker made the real request.
     shape: int | None = None  # Of a carrier's request.
-    at_limit: bool = False  # The stream says that a length limit ended it.
-    _tail: bytes = field(default=b"", init=False, repr=False)
+    at_limit: bool = False  # The stream says that a length limit, or the like, ended it.
+    last_words: LastWords = "none"
+    tail: bytes = field(default=b"", repr=False)
     _broke_behind_at: float = field(default=-math.inf, init=False)
 
     @property
@@ -88,11 +90,15 @@ class Response:
 
     def keep(self, data: bytes) -> None:
         self.body += data[: MAX_KEPT_BYTES - len(self.body)]
+        # Any other body may be the bare answer, and that may speak of such things.
+        if self.is_json or self.body.startswith((b"data:", b"event:")):
+            self.skim(data)
 
     def skim(self, data: bytes) -> None:
-        """Look through the next piece of a stream, of which nothing is kept."""
-        self.at_limit |= tells_of_limit(self._tail + data)
-        self._tail = (self._tail + data)[-_AT_LIMIT_BYTES:]
+        """Look through the next piece of the body, and keep only its tail."""
+        self.at_limit |= tells_of_limit(self.tail[-_AT_LIMIT_BYTES:] + data)
+        self.tail = (self.tail + data)[-TAIL_BYTES:]
+        self.last_words = last_words(self.tail)
 
     def take_head(self, head: network.Response) -> None:
         headers = {name.lower(): str(value) for name, value in head.headers.items()}
@@ -100,6 +106,7 @@ class Response:
         length = "" if "content-encoding" in headers else headers.get("content-length", "")
         self.length = int(length) if re.fullmatch(r"[0-9]{1,12}", length) else None
         self.streaming = _STREAMING.search(head.mime_type) is not None
+        self.is_json = head.mime_type.endswith("json")
         self.challenged = "cf-mitigated" in headers or "x-amzn-waf-action" in headers
         self.retry_after_s = _seconds_from_now(headers.get("retry-after", ""))
 
@@ -183,8 +190,3 @@ def _seconds_from_now(header: str) -> float | None:
         return max(0.0, round(parsedate_to_datetime(header).timestamp() - time()))
     except ValueError:
         return None
-
-
-def tells_of_limit(data: bytes) -> bool:
-    """Whether a piece of a stream that we cannot decode says that a length limit was reached."""
-    return _AT_LIMIT.search(data) is not None

@@ -5,7 +5,8 @@ import math
 
 import trio
 
-from cdpchat.browser.responses import carries, shape_of, tells_of_limit
+from cdpchat.browser.last_words import tells_of_limit
+from cdpchat.browser.responses import carries, shape_of
 from cdpchat.cdp import network
 from cdpchat_drivers.wire import Request
 

@@ -198,6 +198,7 @@ class Tap:
                 await self._on_request(event)
                 if response := self._find(event.request_id):
                     is_pages = session is self._link.session
+                    response.opened_at = trio.current_time()
                     response.maker = event.loader_id if is_pages else session.target_id
             case fetch.RequestPaused():
                 await self._on_hold(session, event, event.network_id or event.request_id)
@@ -206,7 +207,8 @@ class Tap:
             case network.LoadingFinished():
                 await self._on_end(event.request_id, broken=False)
             case network.LoadingFailed():
-                # Pages abort a fetch that they have read to its end.
+                if event.canceled and (response := self._find(event.request_id)):
+                    response.aborted = True
                 await self._on_end(event.request_id, broken=not event.canceled)
             case page.FrameNavigated(frame=frame) if frame.parent_id is None:
                 self._unanswered.clear()
@@ -221,6 +223,7 @@ class Tap:
         if response := self._find(event.request_id):
             response.size += event.data_length
             response.chunks += 1
+            response.heard_at = trio.current_time()
             if event.data:
                 self._take(response, base64.b64decode(event.data))
             if not response.streamed:  # This may be the last that we hear of it.
@@ -231,7 +234,7 @@ class Tap:
             response.keep(data)
         elif self.sink is None:
             response.skim(data)
-        if response.role == "report":
+        if response.role == "report" or (self.sink is None and response.last_words == "end"):
             self._link.changed.notify()
         elif response.role in _DECODED and self.sink:
             self.sink.received(response, data)
@@ -330,7 +333,8 @@ class Tap:
             self._link.trace("wire: %s %s began, HTTP %s", response.role, kind, response.status)
         if response.streaming:
             self._tracked[request_id] = self._undecided.pop(request_id, response)
-            if response.role == "carrier" and (self.tape or self.sink is None):
+            is_taped = self.tape and response.role == "carrier"
+            if is_taped or (self.sink is None and response.role in ("carrier", "follower")):
                 self._take(response, await self._bodies.subscribe(request_id) or b"")
         elif response.role == "carrier":
             # Only its body tells whether this is the answer, or a mere receipt.

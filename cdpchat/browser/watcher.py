@@ -62,6 +62,7 @@ class LastLook:
     box_is_empty: bool
     anchor: Anchor | None
     unfinished: str  # The page's words on an answer that was stopped, or can be continued.
+    alarm: str  # Those of a failure that it has reported since the press, outside the answer.
     files: int  # How many cards of generated files it shows.
 
 

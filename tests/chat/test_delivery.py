@@ -35,7 +35,7 @@ def test_judge(responses, began_at, delivery):
     assert judge(responses, SimpleNamespace(text=ANSWER, versions=1, began_at=began_at)) is delivery
 
 
-PAGE = SimpleNamespace(text=ANSWER, versions=1, began_at=10)
+PAGE = SimpleNamespace(text=ANSWER, versions=1, began_at=10, changed_at=10)
 STREAM = response(streaming=True, size=99)
 RECEIPT = '{"ok": true, "and": "a long enough body"}'
 

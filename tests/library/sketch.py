@@ -46,7 +46,9 @@ class Sketch:
         self.files = {}  # The bytes and the headers of each, by name.
         routes = [
             ("/", self._page, "GET"),
+            ("/c/{chat}", self._page, "GET"),
             ("/post", self._post, "POST"),
+            ("/stream", self._stream, "POST"),
             ("/rest", self._rest, "GET"),
             ("/file/{name}", self._file, "GET"),
         ]
@@ -73,6 +75,25 @@ class Sketch:
         await trio.sleep(asked.get("after_s", 0))
         receipt = {"id": "0123456789abcdef" * 4, "text": asked.get("text")}
         return JSONResponse(receipt, asked.get("status", 200))
+
+    async def _stream(self, request):
+        """Writes each of the `steps` that is a text, and is silent for each that is a number."""
+        asked = json.loads(await request.body())
+        if "prompt" in asked:
+            self.posts.append(asked["prompt"])
+
+        async def pieces():
+            for step in asked["steps"]:
+                if "STOP" in self.posts:
+                    return
+                if isinstance(step, str):
+                    yield step
+                else:
+                    await trio.sleep(step)
+
+        await trio.sleep(asked.get("after_s", 0))
+        headers = {"x-content-type-options": "nosniff"}
+        return StreamingResponse(pieces(), 200, headers, asked.get("type", "text/event-stream"))
 
     async def _rest(self, request):
         async def pieces():

@@ -6,7 +6,7 @@ import { watchParts } from "./modules/alternatives.js";
 import { followsQuestion } from "./modules/greeting.js";
 import { messageAround } from "./modules/leftovers.js";
 import { drawnAlike, typedByUser } from "./modules/next_question.js";
-import { errorAtEnd, inPlaceOfAnswer, isNoRemark, offersChoice, remarksIn, unfinishedBy } from "./modules/remarks.js";
+import { alarmAmong, alerts, errorAtEnd, inPlaceOfAnswer, isNoRemark, offersChoice, remarksIn, unfinishedBy } from "./modules/remarks.js";
 import { watchThread } from "./modules/swap.js";
 import { bare, fitOf, runsOf, stretchesOf } from "./modules/wording.js";
 
@@ -233,7 +233,7 @@ const wasDisturbed = () => shownThread().wasDisturbed();
 
 function unlessSwapped(found) {
   const text = found.parts.map((part) => part.textContent).join("");
-  seen.swapped = shownThread().isSwapped({ text, question: seen.question, isOurs: seen.asked || found.sure });
+  seen.swapped = shownThread().isSwapped({ text, question: seen.question ?? seen.echoed, isOurs: seen.asked || found.sure });
   if (seen.swapped) return null;
   if (text && text !== seen.written) user?.noteWriting();
   Object.assign(seen, { written: text, parts: found.parts });
@@ -314,6 +314,16 @@ function unfinishedMark(parts) {
   const inside = [...parts.at(-1).querySelectorAll(BUTTON)].filter((button) => !button.closest("pre"));
   const own = remarksIn(inside.flatMap((button) => [button, ...button.querySelectorAll("*")]), () => true);
   return errorAtEnd(parts.at(-1)) || unfinishedBy(own) || unfinishedBy(remarksAfter(parts.at(-1)));
+}
+
+/** A failure that the page has reported since the send: after the answer, or anywhere as an alert. */
+function alarmOn(parts) {
+  if (!parts.length || seen.swapped) return "";
+  const skips = (element) => isNoRemark(element) || inMessage(element);
+  const isNew = (text) => !earlierText.includes(text);
+  const anywhere = seen.resumed || nextTurn() ? [] : alerts().filter((alert) => !inMessage(alert));
+  const after = between(parts.at(-1), nextTurn() ?? null, skips);
+  return alarmAmong(after, (text) => isNew(text) || isInTurn(parts.at(-1), text)) || alarmAmong(anywhere, isNew);
 }
 
 /** What the page shows after our question, while that has no answer. */

@@ -1,6 +1,7 @@
 // Pushes the page's state through `report` whenever it changes, and returns the calls we can make.
 
 import { catchDownload } from "./modules/catch_download.js";
+import { noteControls } from "./modules/controls.js";
 import { emptyPage } from "./modules/failure.js";
 import { fileCalls } from "./modules/file_cards.js";
 import { matchedSelectors } from "./modules/matches.js";
@@ -18,6 +19,7 @@ let stopWanted = false;
 let stopPressed = false;
 let notBefore = 0;
 let timer = null;
+let controls = null;
 
 function stopControls() {
   return find(site.page.stop, (control) => visible(control) && !within(control, site.page.answer));
@@ -40,6 +42,8 @@ function followUser() {
     box: () => locateComposer().box,
     typed: () => composer.read()?.trim() ?? "",
     inMessage,
+    holdsAnswer: (element) => allAnswers().some((answer) => element.contains(answer)),
+    controls: (controls ??= noteControls(locateComposer().box)),
   };
   user = watchUser(scene, watching.signal, look);
 }
@@ -77,13 +81,16 @@ function look() {
     history,
     wall: findWall(composerState, history, turn && current),
     busy,
+    offers_stop: isLast && !site.page.stop.length && !site.page.busy.length && Boolean(user && controls.offersStop(inMessage)),
     answered: parts.length > 0,
     writing: relaxed && isWriting(parts),
     sure,
     done: (sure && !isLast) || (shown.length > 0 && showsDone(shown)),
     anchor: turn?.anchor ?? null,
     thread,
+    user_acts: user?.acts() ?? 0,
     user_stopped: Boolean(user?.hasStopped()),
+    stop_is_sure: Boolean(user?.hasSurelyStopped()),
     user_sent: Boolean(user?.hasSent()),
     followed,
     rivals: parts.length > 0 && seen.rivals,
@@ -207,6 +214,7 @@ return {
     if (strayChips || (fileCount && (pending || failed))) return { outcome: "files" };
     rememberNotices();
     const memo = beginTurn(prompt);
+    controls = noteControls(locateComposer().box);
     const outcome = composer.press(prompt, byEnter);
     if (outcome !== "pressed" && outcome !== "keys") turn = null;
     else followUser();
@@ -229,7 +237,7 @@ return {
     const { parts } = ownAnswer();
     const passages = passagesOf([...parts, ...(seen.swapped ? [] : ownReport())]);
     const blocks = blocksBeyondText(parts);
-    return { serial, passages, blocks, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), files: ownFileCards(parts).length };
+    return { serial, passages, blocks, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), alarm: alarmOn(parts), files: ownFileCards(parts).length };
   },
 
   reportSources: () =>

@@ -8,7 +8,7 @@ from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import LastLook
 from cdpchat.chat.context import TurnContext
-from cdpchat.chat.exchange.delivery import Delivery, judge
+from cdpchat.chat.exchange.delivery import Delivery, judge, says_cut, says_whole
 from cdpchat.chat.exchange.ended import Closing, judge_end, lies_elsewhere
 from cdpchat.chat.exchange.ending import Outcome, Signs
 from cdpchat.chat.exchange.failures import http_error, no_answer, raise_if_refused
@@ -42,6 +42,8 @@ class Capture:
         self._wire, self._page = wire, self._witnesses.page
         self._limit: str | None = None  # The words of a usage limit that the page has shown.
         self._heard = 0  # How much of the answer had come before the page loaded again.
+        self._alarm = ""
+        self._stopped_in: dict[float | None, bool] = {}  # By the user, in each document.
         self._was_sure = self._end_checked = self._likely_sent = False
 
     @property
@@ -93,7 +95,8 @@ class Capture:
     def _evidence_of_sending(self) -> SendEvidence:
         gate, responses = self._tab.tap.gate, self._tab.tap.responses
         page = PageState() if self._location.strayed else self._tab.page.state
-        self._turn.user_stopped |= self._tab.page.state.user_stopped
+        self._note_users_stop()
+        self._witnesses.offered_stop |= page.offers_stop
         self._witnesses.was_busy |= page.busy
         self._was_sure |= page.sure
         sends, carriers = ([r for r in responses if r.role == role] for role in ("send", "carrier"))
@@ -111,6 +114,13 @@ class Capture:
                 or self._page.text
             ),
         )
+
+    def _note_users_stop(self) -> None:
+        """A press that only may be a stop is disproved if the answer goes on."""
+        state = self._tab.page.state
+        if state.user_stopped or not self._location.strayed:
+            self._stopped_in[state.document] = state.user_stopped
+        self._turn.user_stopped = any(self._stopped_in.values())
 
     async def _look(self) -> tuple[Signs, object] | None:
         while not await self._wire_has_settled_it():
@@ -206,6 +216,8 @@ class Capture:
             self._heard = self._transcript.text.length
         # The stream may bring the whole answer, though the page has crashed.
         heard = self._wire and self._wire.leads and delivery is Delivery.OPEN
+        at_work = state.busy or state.offers_stop
+        in_doubt = state.user_stopped and not state.stop_is_sure and at_work
         return Signs(
             delivery=delivery,
             sent=self._seems_sent,
@@ -218,7 +230,8 @@ class Capture:
             was_busy=self._witnesses.was_busy,
             done=state.done if self._site.page.done else None,
             limited=self._limit is not None,
-            interrupted=self._turn.user_stopped,
+            offers_stop=state.offers_stop,
+            interrupted=self._turn.user_stopped and not in_doubt,
             gave_up=(stand_in is not None and stand_in.kind != "other")
             or (delivery is Delivery.CLOSED and self._only_thought()),
             empty_page=state.empty_page.sign if state.empty_page and not heard else None,
@@ -252,7 +265,8 @@ class Capture:
             raise SiteError(f"{name}: {what} before any answer. Look at the site.")
         await tab.page.mirror()
         with suppress(SiteChanged):
-            self._witnesses.unfinished = (await tab.page.last_look()).unfinished
+            look = await tab.page.last_look()
+            self._witnesses.unfinished, self._alarm = look.unfinished, look.alarm
         await self._witnesses.follow_page()
         if self._lies_elsewhere() and not tab.page.state.images:
             if not self._transcript.text:
@@ -282,16 +296,18 @@ class Capture:
     def _judge_end(self, outcome: Outcome | None, *, unsignalled: bool = False) -> End:
         tap, signalled, state = self._tab.tap, self._witnesses.signalled_end, self._tab.page.state
         page = PageState() if self._location.strayed else state
-        at_limit = tap.sockets.at_limit or any(response.at_limit for response in tap.responses)
+        said_cut = tap.sockets.at_limit or says_cut(tap.responses, self._page)
+        self._note_users_stop()
         verdict = judge_end(
             Closing(
                 outcome=outcome,
                 unsignalled=unsignalled,
-                cut_short=signalled.truncated if signalled else at_limit,
+                cut_short=signalled.truncated if signalled else said_cut,
                 broke_off=self._broke_off(),
-                user_stopped=self._turn.user_stopped or state.user_stopped,
+                user_stopped=self._turn.user_stopped,
                 user_sent=page.followed,
                 mark=self._witnesses.unfinished,
+                alarm="" if signalled or says_whole(tap.responses, self._page) else self._alarm,
                 code_has_gap=outcome is not None and self._page.findings.code_has_gap,
                 awaits_approval=page.stand_in is not None and page.stand_in.kind == "approval",
             )

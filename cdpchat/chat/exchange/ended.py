@@ -21,6 +21,7 @@ class Closing:
     user_stopped: bool = False
     user_sent: bool = False  # Their message follows ours, which a site may take as a stop.
     mark: str = ""  # The page's words on an answer that was stopped, or can be continued.
+    alarm: str = ""  # Its words on a failure during a turn whose stream gave no end signal.
     awaits_approval: bool = False
     code_has_gap: bool = False  # The answer is the page's, whose editor draws only some lines.
 
@@ -55,6 +56,8 @@ def _objection(seen: Closing) -> str:
         return f"The page shows that the answer is not finished: {seen.mark!r}"
     if seen.cut_short:
         return "The site says that it cut the answer short."
+    if seen.alarm:
+        return f"The page reported a failure as it wrote the answer: {seen.alarm!r}"
     if seen.code_has_gap:
         return "The page shows only some lines of a block of code."
     if by_signs and seen.user_sent:

@@ -11,7 +11,15 @@ from cdpchat.browser.responses import path_matches
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import Anchor, Wanted
 from cdpchat.chat.context import TurnContext
-from cdpchat.chat.exchange.ours import Sighting, Trail, View, extend, judge_view, same_place
+from cdpchat.chat.exchange.ours import (
+    Sighting,
+    Trail,
+    View,
+    extend,
+    judge_view,
+    names_one_chat,
+    same_place,
+)
 from cdpchat.errors import InputRequired, SiteChanged
 from cdpchat.store.records import Conversation, digest
 from cdpchat_drivers.site import Site
@@ -71,7 +79,8 @@ class Location:
         conversation = self._turn.conversation
         if conversation is None:
             return "empty"
-        return None if conversation.url else conversation.anchor
+        has_id = conversation.url and names_one_chat(conversation.url, self._site.url)
+        return None if has_id else conversation.anchor
 
     async def check(self) -> str:
         """Before the send: return the tab's address, if it is still the one to type into."""

@@ -14,7 +14,7 @@ from cdpchat.cdp import CommandError
 from cdpchat.chat.exchange.ending import EMPTY_PAGE_S
 from cdpchat.chat.exchange.limits import limit_shown, speaks_of_limit
 from cdpchat.chat.exchange.location import is_own_address, wait_for_reopened_history
-from cdpchat.chat.exchange.ours import same_place
+from cdpchat.chat.exchange.ours import names_one_chat, same_place
 from cdpchat.chat.exchange.refusals import SelectorFailed, explain, how_to_sign_in, refusal_for_wall
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, SiteError, TabBusy
 from cdpchat.store.records import Conversation, TurnRecord, digest
@@ -67,6 +67,9 @@ async def open_conversation(
         await _load(tab, site, _with_queries(conversation.url, queries))
         await wait_for_history(tab, site, conversation.url)
         await wait_for_composer(tab, site)
+        has_id = names_one_chat(conversation.url, site.url)
+        if not (has_id or await tab.page.watcher.holds(conversation.anchor)):
+            raise _gone(site, "it has no address of its own, and the site now shows another")
 
 
 async def renamed_to(tab: Tab, site: Site, last: TurnRecord) -> str | None:
@@ -167,15 +170,12 @@ def _with_queries(url: str, queries: list[str]) -> str:
 
 
 async def _still_shows(tab: Tab, conversation: Conversation) -> bool:
-    """A chat with no address of its own is known by its thread, which the user may have swapped."""
+    """A chat is known by its thread, which the user may have swapped under the same address."""
     state = tab.page.state
     if state.document != conversation.document:
         return False
-    if state.url == conversation.url:
-        return True
-    return digest(state.url) == conversation.page and await tab.page.watcher.holds(
-        conversation.anchor
-    )
+    is_there = state.url == conversation.url or digest(state.url) == conversation.page
+    return is_there and await tab.page.watcher.holds(conversation.anchor)
 
 
 async def _leave_earlier_chat(tab: Tab, site: Site) -> None:

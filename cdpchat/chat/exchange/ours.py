@@ -4,6 +4,7 @@ An address is only a hint. We take one for ours while the page at it shows our q
 one that the site's stream names outranks it. The page's script tells whose `Thread` it shows.
 """
 
+import re
 from enum import Enum, auto
 from urllib.parse import parse_qsl, urlsplit
 
@@ -89,6 +90,12 @@ def extend(trail: Trail, seen: Sighting) -> Trail:
         shown = (*trail.shown, trail.given if is_given and trail.given else seen.url)
         trail = evolve(trail, shown=shown[-MAX_ADDRESSES:])
     return trail
+
+
+def names_one_chat(url: str, front_page: str) -> bool:
+    """Whether an address has an id. Some apps show every conversation at the same one."""
+    words = set(re.findall(r"[\w-]+", url)) - set(re.findall(r"[\w-]+", front_page))
+    return any(len(word) >= ID_CHARS or re.search("[0-9]", word) for word in words)
 
 
 def same_place(a: str, b: str) -> bool:

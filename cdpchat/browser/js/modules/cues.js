@@ -42,6 +42,11 @@ export const FAILURE = anyOf(
   "try again|retry|reload|tentar|reintentar|réessayer|erneut|重试|再試行",
 );
 
+export const NOT_THE_ANSWERS_FAILURE = anyOf(
+  "title|renam|suggest|follow-?up|copy|clipboard|audio|speech|voice|sync|sav(?:e|ing)|histor|setting",
+  "(?:may|can|might) (?:contain|make|have|include)",
+);
+
 export const THINKING = anyOf(
   "thinking|thought|reason(?:ing|ed)|pens(?:ou|ando|ó|amento)|racioc|réfl[eé]|nachgedacht|思考|생각",
 );

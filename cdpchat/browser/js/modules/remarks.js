@@ -1,10 +1,12 @@
 // What a page says about a turn, beside its answer or in place of one.
 
-import { APPROVAL, BROKE_OFF, CONTINUE, FAILURE, PREFERENCE, THINKING } from "./cues.js";
+import { APPROVAL, BROKE_OFF, CONTINUE, FAILURE, NOT_THE_ANSWERS_FAILURE, PREFERENCE, THINKING } from "./cues.js";
 
 const CONTROL = 'button, [role="button"]';
 const NOT_REMARKS = "nav, aside, header, pre, a, textarea, script, style, [contenteditable]";
-const ALARM = '[role="alert"], [class*="error" i], [class*="danger" i], [class*="-red-"], div:has(> svg:first-child)';
+const ALERT = '[role="alert"], [class*="toast" i], [data-sonner-toast]';
+const REDDENED = '[class*="error" i], [class*="danger" i], [class*="-red-"]';
+const ALARM = `[role="alert"], ${REDDENED}, div:has(> svg:first-child)`;
 const DRAWING = 'pre, code, svg, table, [class*="katex"], [class*="mermaid"], .cm-editor';
 const REMARK_CHARS = 120;
 const QUOTED_CHARS = 200;
@@ -58,6 +60,19 @@ export function errorAtEnd(answer) {
     return !element.closest(DRAWING) && FAILURE.test(text) && all.endsWith(text) && isDrawn(element);
   });
   return quote([alarm?.textContent?.replace(/\s+/g, " ").trim() ?? ""]);
+}
+
+export const alerts = () => [...document.querySelectorAll(ALERT)];
+
+/**
+ * The words of the first element that reports a failure, unless that is plainly of something else.
+ * @param {Element[]} elements
+ * @param {(text: string) => boolean} isNew
+ */
+export function alarmAmong(elements, isNew) {
+  const alarms = elements.filter((element) => element.matches(`${ALERT}, ${REDDENED}`) && isDrawn(element));
+  const lines = alarms.flatMap((alarm) => remarksIn([alarm, ...alarm.querySelectorAll("*")], isNew).lines);
+  return quote([lines.find((text) => (FAILURE.test(text) || BROKE_OFF.test(text)) && !NOT_THE_ANSWERS_FAILURE.test(text)) ?? ""]);
 }
 
 /** @param {Remarks} remarks */

@@ -5,6 +5,7 @@ import { placeOf } from "./addresses.js";
 import { carriesOn } from "./wording.js";
 
 const SETTLED_CHARS = 40; // A shorter answer may be a mere status, which the real one replaces.
+const GROWTHS = 2;
 const SWAP_MS = 3000; // How long after a click, or a change of address, another chat may be drawn.
 
 /**
@@ -23,6 +24,7 @@ export function watchThread(start, user) {
   let kept = { url: start.url, at: 0, text: "", question: /** @type {Element | undefined} */ (undefined) };
   let address = { url: "", since: 0 };
   let [swapped, isOurs] = [false, false];
+  let written = { text: "", times: 0 };
 
   const hasMoved = () => location.href !== kept.url;
   const wasLed = () => hasMoved() && start.linked.includes(placeOf(location));
@@ -39,6 +41,16 @@ export function watchThread(start, user) {
     return isSuspect && performance.now() <= address.since + SWAP_MS;
   }
 
+  /**
+   * Whether a text is being written under the very question that we asked. History comes whole.
+   * @param {Look} look
+   */
+  function isBeingWritten({ text, question, ...look }) {
+    const grew = written.text !== "" && text.startsWith(written.text);
+    if (text !== written.text) written = { text, times: grew ? written.times + 1 : 0 };
+    return written.times >= GROWTHS && look.isOurs && question === kept.question && !wasLed();
+  }
+
   return {
     wasDisturbed,
 
@@ -52,10 +64,11 @@ export function watchThread(start, user) {
      * Take one more look, and say whether it is at another chat.
      * @param {Look} look
      */
-    isSwapped({ text, question, ...look }) {
+    isSwapped(look) {
+      const { text, question } = look;
       const signs = [hasMoved(), kept.question !== question, kept.text.length >= SETTLED_CHARS];
       const broke = text !== "" && !(kept.text && carriesOn(text, kept.text));
-      swapped = broke && (wasDisturbed() ? signs.some(Boolean) : signs.every(Boolean));
+      swapped = !isBeingWritten(look) && broke && (wasDisturbed() ? signs.some(Boolean) : signs.every(Boolean));
       isOurs = look.isOurs && !swapped;
       const url = mayBeLeaving() ? kept.url : location.href;
       if (isOurs) kept = { url, at: performance.now(), text: text || kept.text, question };

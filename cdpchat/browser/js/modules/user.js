@@ -1,12 +1,12 @@
 // What the person at the browser does to our tab during a turn.
 
-import { NOT_THE_ANSWERS_STOP, namesOf, STOP } from "./cues.js";
+import { barControls, CONTROL, OPEN_POPUP, saysStop } from "./controls.js";
+import { namesOf } from "./cues.js";
 
-const CONTROL = 'button, [role="button"], input[type="button"], input[type="submit"]';
-const OPEN_POPUP = 'dialog[open], [role="dialog"], [role="menu"], [role="listbox"]';
+const SCROLLS = /scroll|bottom|down/i;
 const OWN_PRESS_MS = 200; // A page may answer our Enter with a click of its own.
 const STOP_BITES_MS = 2000;
-const BAR_DEPTH = 5;
+const SNUG_ELEMENTS = 3;
 const MAX_MESSAGES = 8;
 
 /**
@@ -16,6 +16,8 @@ const MAX_MESSAGES = 8;
  * @property {() => Element | null} box
  * @property {() => string} typed The text in the box, which a press would send.
  * @property {(element: Element) => boolean} inMessage
+ * @property {(element: Element) => boolean} holdsAnswer
+ * @property {Record<"isNew" | "isNewInBar", (control: Element) => boolean>} controls
  */
 
 /**
@@ -26,9 +28,10 @@ const MAX_MESSAGES = 8;
  */
 export function watchUser(scene, signal, notify) {
   const began = performance.now();
-  const barBefore = new Set(barControls(scene.box()).map(looksOf));
   let [actedAt, mayStopAt, wroteAt] = [-Infinity, -Infinity, -Infinity];
-  let [stopped, renamed] = [false, false];
+  let [stopped, renamed, acts] = [false, false, 0];
+  /** A nameless control that came with the turn. If it goes with it too, it may have stopped it. */
+  let passing = { control: /** @type {Element | null} */ (null), at: 0 };
   /** @type {string[]} */
   let messages = [];
   const noteMessage = () => (messages = [...messages, scene.typed()].slice(-MAX_MESSAGES));
@@ -37,22 +40,44 @@ export function watchUser(scene, signal, notify) {
   function onPress({ target, type }) {
     if (!(target instanceof Element) || scene.isOurs()) return;
     const control = target.closest(CONTROL) ?? target;
-    const named = scene.stopControls().some((s) => s.contains(control) || control.contains(s));
+    // The page's background holds the stop control too, along with much else.
+    const isSnug = control.matches(CONTROL) || control.querySelectorAll("*:not(svg *)").length <= SNUG_ELEMENTS;
+    const named = scene.stopControls().some((s) => s.contains(control) || (isSnug && control.contains(s)));
     if (named) stopped = true;
     else if (performance.now() < began + OWN_PRESS_MS && isInBar(control)) return;
     else if (isInBar(control) && scene.typed() && !saysStop(control)) noteMessage();
-    else if (scene.inMessage(control) && !saysStop(control)) return;
     else if (mayBeStop(control)) mayStopAt = performance.now();
-    else if (type === "click") actedAt = performance.now();
+    else if (type === "click" && mayLeadAway(control)) actedAt = performance.now();
+    if (isNameless(control)) passing = { control, at: performance.now() };
+    acts++;
     notify();
   }
 
+  /**
+   * A click on the thread's background, in a message or in the message box opens no other chat.
+   * @param {Element} control
+   */
+  const mayLeadAway = (control) =>
+    !scene.inMessage(control) &&
+    !scene.holdsAnswer(control) &&
+    !(control.contains(scene.box()) || scene.box()?.contains(control));
+
+  /** @param {Element} control */
+  const isNameless = (control) =>
+    scene.controls.isNew(control) &&
+    !(scene.stopControls().length || scene.inMessage(control) || control.closest(`${OPEN_POPUP}, nav, aside`)) &&
+    !(namesOf(control).some((name) => /\p{L}/u.test(name)) || SCROLLS.test(control.outerHTML));
+
+  /** @param {number} at */
+  const endedAt = (at) => at > 0 && wroteAt < at + STOP_BITES_MS;
+
   /** @param {KeyboardEvent} event */
-  function onKey({ key }) {
+  function onKey({ key, ctrlKey, metaKey, altKey }) {
     const isInPopup = () => [...document.querySelectorAll(OPEN_POPUP)].some((e) => e.checkVisibility());
     if (key === "Enter" && performance.now() > began + OWN_PRESS_MS && scene.typed()) noteMessage();
     else if (key === "Escape" && !isInPopup()) mayStopAt = performance.now();
-    else return;
+    else if (!(ctrlKey || metaKey || altKey)) return;
+    acts++;
     notify();
   }
 
@@ -64,7 +89,7 @@ export function watchUser(scene, signal, notify) {
    * @param {Element} control
    */
   function mayBeStop(control) {
-    const isNew = isInBar(control) && !barBefore.has(looksOf(control));
+    const isNew = isInBar(control) && !scene.inMessage(control) && scene.controls.isNewInBar(control);
     return !scene.stopControls().length && (saysStop(control) || isNew);
   }
 
@@ -72,7 +97,7 @@ export function watchUser(scene, signal, notify) {
   addEventListener("pointerdown", onPress, options);
   addEventListener("click", onPress, options);
   addEventListener("keydown", onKey, options);
-  addEventListener("popstate", () => (actedAt = performance.now()), options);
+  addEventListener("popstate", () => ([actedAt, acts] = [performance.now(), acts + 1]), options);
   navigation.addEventListener("currententrychange", (e) => (renamed = e.navigationType === "replace"), options);
 
   return {
@@ -83,36 +108,12 @@ export function watchUser(scene, signal, notify) {
     /** Whether they may have sent a message of their own. */
     hasSent: () => messages.length > 0,
     messages: () => messages,
+    acts: () => acts,
+    hasSurelyStopped: () => stopped,
     noteWriting() {
       wroteAt = performance.now();
     },
     /** A press that only may be a stop counts unless the answer went on well after it. */
-    hasStopped: () => stopped || (mayStopAt > 0 && wroteAt < mayStopAt + STOP_BITES_MS),
+    hasStopped: () => stopped || endedAt(mayStopAt) || (endedAt(passing.at) && !passing.control?.checkVisibility()),
   };
-}
-
-/** @param {Element} control */
-function saysStop(control) {
-  if (!control.matches(CONTROL) || control.closest(`${OPEN_POPUP}, nav, pre`)) return false;
-  const hooks = ["id", "class", "data-testid"].map((name) => control.getAttribute(name) ?? "");
-  const icons = [...control.querySelectorAll("svg, i")].map((icon) => icon.getAttribute("class"));
-  const said = [...namesOf(control).filter((name) => name.length < 30), ...hooks, ...icons].join(" ");
-  return STOP.test(said) && !NOT_THE_ANSWERS_STOP.test(said);
-}
-
-/** @param {Element} control */
-const looksOf = (control) => `${control.checkVisibility()} ${control.innerHTML}`;
-
-/**
- * The controls nearest to the message box.
- * @param {Element | null} box
- */
-function barControls(box) {
-  let bar = box;
-  for (let depth = 0; bar && depth < BAR_DEPTH; depth++) {
-    bar = bar.parentElement;
-    const controls = [...(bar?.querySelectorAll(CONTROL) ?? [])];
-    if (controls.length) return controls;
-  }
-  return [];
 }

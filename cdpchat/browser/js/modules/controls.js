@@ -1,0 +1,63 @@
+// The controls that come and go with a turn, where the site file does not name them.
+
+import { NOT_THE_ANSWERS_STOP, namesOf, STOP } from "./cues.js";
+
+export const CONTROL = 'button, [role="button"], input[type="button"], input[type="submit"]';
+export const OPEN_POPUP = 'dialog[open], [role="dialog"], [role="menu"], [role="listbox"]';
+const NAME_CHARS = 30;
+const BAR_DEPTH = 5;
+
+/** @param {Element} control */
+export function saysStop(control) {
+  if (!control.matches(CONTROL) || control.closest(`${OPEN_POPUP}, nav, pre`)) return false;
+  const hooks = ["id", "class", "data-testid"].map((name) => control.getAttribute(name) ?? "");
+  const icons = [...control.querySelectorAll("svg, i")].map((icon) => icon.getAttribute("class"));
+  const names = namesOf(control).filter((name) => name.length < NAME_CHARS);
+  const said = [...names, ...hooks, ...icons].join(" ");
+  return STOP.test(said) && !NOT_THE_ANSWERS_STOP.test(said);
+}
+
+/** @param {Element} control */
+const isLive = (control) =>
+  control.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
+  !control.matches(':disabled, [aria-disabled="true"]');
+
+/** @param {Element} control */
+const looksOf = (control) => `${control.checkVisibility()} ${control.innerHTML}`;
+
+/**
+ * Notes the controls as they are now. Call it before the press, which may change them at once.
+ * @param {Element | null} box
+ */
+export function noteControls(box) {
+  const all = () => [...document.querySelectorAll(CONTROL)];
+  const bar = new Set(barControls(box).map(looksOf));
+  const shown = new WeakSet(all().filter((control) => control.checkVisibility()));
+  const hadStop = all().some((control) => saysStop(control) && isLive(control));
+  return {
+    /** @param {Element} control One beside the message box. */
+    isNewInBar: (control) => !bar.has(looksOf(control)),
+    /** @param {Element} control */
+    isNew: (control) => control.matches(CONTROL) && !shown.has(control),
+    /**
+     * Whether one has come that says it would stop something.
+     * @param {(control: Element) => boolean} inMessage
+     */
+    offersStop: (inMessage) =>
+      !hadStop && all().some((control) => saysStop(control) && isLive(control) && !inMessage(control)),
+  };
+}
+
+/**
+ * The controls nearest to the message box.
+ * @param {Element | null} box
+ */
+export function barControls(box) {
+  let bar = box;
+  for (let depth = 0; bar && depth < BAR_DEPTH; depth++) {
+    bar = bar.parentElement;
+    const controls = [...(bar?.querySelectorAll(CONTROL) ?? [])];
+    if (controls.length) return controls;
+  }
+  return [];
+}
