@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from cdpchat_drivers import omissions
 from cdpchat_drivers.data_markdown import Layout, words_of
@@ -30,16 +30,23 @@ _WORKS = re.compile(
 
 @frozen
 class Card:
-    """The Markdown for one such part, and what the caller is to be told beside it."""
+    """The Markdown for one such part, and what the caller is to be told beside it.
+
+    It is a paragraph of its own, unless `inline`.
+    """
 
     markdown: str = ""
     events: tuple[Notice | FileMade, ...] = ()
+    inline: bool = False
+
+    def after(self, markdown: str) -> "Card":
+        return evolve(self, markdown=f"{markdown}\n\n{self.markdown}".lstrip("\n"))
 
 
 def missing(what: str) -> Card:
     """For content with no text form. `what` names it, as "a chart" does."""
     what = well_formed(what)
-    is_picture = _PICTURE.search(what.partition("(")[0])
+    is_picture = _PICTURE.search(re.split('[("]', what)[0])
     warning = omissions.warning_of(
         what, "IMAGE_NOT_CAPTURED" if is_picture else "REPORT_NOT_CAPTURED"
     )
@@ -63,8 +70,7 @@ def card_of(kind: str, data: object) -> Card:
     layout = Layout(data)
     if layout.markdown and not (layout.partial or _MEDIUM.search(_own_words(kind))):
         return Card(layout.markdown)
-    note = missing(describe(kind))
-    return Card(f"{layout.markdown}\n\n{note.markdown}".lstrip(), note.events)
+    return missing(describe(kind)).after(layout.markdown)
 
 
 def describe(kind: str) -> str:

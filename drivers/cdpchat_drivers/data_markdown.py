@@ -102,10 +102,10 @@ class Layout:
         title = next((k for k, v in record.items() if _TITLE.fullmatch(k) and _is_phrase(v)), None)
         if title:
             yield f"**{_scalar(record[title])}**"
-        if table := _grid(record):
+        if grid := _grid(record):
             self._substantial = True
-            yield table
-        others = [key for key in record if key != title and not (table and key in _GRID)]
+            yield grid
+        others = [key for key in record if key != title and not (grid and key in _GRID)]
         for key in others:
             value = record[key]
             if isinstance(value, list) and all(map(_is_number, value)):
@@ -130,8 +130,8 @@ class Layout:
     def _list(self, key: str, items: list[Any]) -> str:
         items = [item for item in items if item is not None]
         self._substantial |= len(items) > 1 or isinstance(items[0], dict)
-        if table := _table_of(items):
-            return table
+        if grid := _table_of(items):
+            return grid
         entries = ["\n\n".join(self._blocks("text", item)) for item in items]
         # A draft is to be copied, so it is not indented.
         if any(isinstance(item, dict) and "body" in item for item in items) or (
@@ -160,7 +160,7 @@ def _grid(record: Object) -> str:
         if not isinstance(cells, list) or len(cells) > len(names):
             return ""
         lines.append(cells)
-    return _table(names, lines)
+    return table(names, lines)
 
 
 def _table_of(items: list[Any]) -> str:
@@ -173,10 +173,10 @@ def _table_of(items: list[Any]) -> str:
         return ""
     if not 1 < len(keys) <= MAX_COLUMNS:
         return ""
-    return _table([key.capitalize() for key in keys], [list(map(i.get, keys)) for i in items])
+    return table([key.capitalize() for key in keys], [list(map(i.get, keys)) for i in items])
 
 
-def _table(names: list[str], rows: list[list[Any]]) -> str:
+def table(names: list[str], rows: list[list[Any]]) -> str:
     def line(cells: list[Any]) -> str:
         texts = (" ".join(_scalar(cell).split()).replace("|", r"\|") for cell in cells)
         return f"| {' | '.join(texts)} |"

@@ -3,10 +3,9 @@
 import re
 from urllib.parse import unquote
 
-from attrs import frozen
-
-from cdpchat_drivers.events import FileMade, Notice, WarningCode
-from cdpchat_drivers.omissions import file_note, left_out, warning_of
+from cdpchat_drivers.cards import Card, file_name
+from cdpchat_drivers.events import FileMade, Notice
+from cdpchat_drivers.omissions import file_note
 
 Remark = Notice | FileMade
 
@@ -15,47 +14,33 @@ _UNBREAKABLE = re.compile(r"\s*(\||([-*+]|\d+[.)]) +\Z)")
 _LINE_HEAD = 16
 
 
-@frozen
-class Block:
-    """Finished Markdown, and the event that goes with it. Unless `inline`, it is a paragraph."""
-
-    text: str
-    remark: Remark | None = None
-    inline: bool = False
-
-
-def note(what: str, code: WarningCode = "REPORT_NOT_CAPTURED") -> Block:
-    return Block(left_out(what), warning_of(what, code))
-
-
-def generated_file(label: str, address: str) -> Block:
+def generated_file(label: str, address: str) -> Card:
     """A link into the sandbox. Its label stays if it says more than "Download NAME"."""
-    name = unquote(address).rstrip("/").rpartition("/")[2]
+    name = file_name(unquote(address))
     says_more = len(re.findall(r"\w+", label.replace(name, ""))) > (name in label)
     text = f"{label} {file_note(name)}" if says_more else file_note(name)
-    return Block(text, FileMade(name), inline=True)
+    return Card(text, (FileMade(name),), inline=True)
 
 
 class Writer:
-    """Joins prose and blocks into a text that only ever grows, and gathers the blocks' remarks."""
+    """Joins prose and cards into a text that only ever grows, and gathers the cards' remarks."""
 
     def __init__(self) -> None:
         self.chunks: list[object] = []
         self.remarks: list[Remark] = []
         self._ending = "\n\n"
         self._line = ""  # How the last line begins.
-        self._after: Block | None = None
+        self._after: Card | None = None
 
-    def write(self, piece: str | Block) -> None:
+    def write(self, piece: str | Card) -> None:
         if isinstance(piece, str):
             self._prose(piece)
             return
-        if piece.remark:
-            self.remarks.append(piece.remark)
+        self.remarks += piece.events
         if piece.inline or _UNBREAKABLE.match(self._line):
-            self._prose(piece.text)
+            self._prose(piece.markdown)
         elif piece != self._after:
-            self._paragraph(piece.text)
+            self._paragraph(piece.markdown)
             self._after = piece
 
     def _prose(self, text: str) -> None:

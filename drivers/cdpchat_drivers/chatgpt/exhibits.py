@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
+from cdpchat_drivers.cards import Card, missing
 from cdpchat_drivers.chatgpt import messages
-from cdpchat_drivers.chatgpt.blocks import Block, Remark, note
+from cdpchat_drivers.chatgpt.blocks import Remark
 from cdpchat_drivers.chatgpt.patches import part, text
 from cdpchat_drivers.chatgpt.widgets import described
+from cdpchat_drivers.data_markdown import fenced
 from cdpchat_drivers.live_text import Part
 from cdpchat_drivers.loose_json import Object, array, at, parse_or_none
 
@@ -19,7 +21,7 @@ _WORK_CONTENT = re.compile(
     r"|text|multimodal_text|code|thoughts|reasoning_recap|system_error|sonic_webpage"
     r"|tether_\w+|\w+_(output|context)"
 )
-_RESEARCH = note("a research report")
+_RESEARCH = missing("a research report")
 
 
 @frozen
@@ -51,76 +53,77 @@ def exhibits(turn: Iterable[Object]) -> list[Exhibit]:
     return [each for each in found if each.parts or id(each.message) in answers]
 
 
-def _exhibit(message: Object, pieces: Iterable[Part | Block]) -> Exhibit:
+def _exhibit(message: Object, pieces: Iterable[Part | Card]) -> Exhibit:
     parts: list[Part] = []
     remarks: list[Remark] = []
     after_block = False
     for piece in pieces:
-        if parts and (after_block or isinstance(piece, Block)):
+        if parts and (after_block or isinstance(piece, Card)):
             parts.append("\n\n")
-        after_block = isinstance(piece, Block)
+        after_block = isinstance(piece, Card)
         # The live text knows a part that has not changed by its identity.
-        parts.append(sys.intern(piece.text) if isinstance(piece, Block) else piece)
-        if isinstance(piece, Block) and piece.remark:
-            remarks.append(piece.remark)
+        parts.append(sys.intern(piece.markdown) if isinstance(piece, Card) else piece)
+        if isinstance(piece, Card):
+            remarks += piece.events
     return Exhibit(message, parts, remarks)
 
 
-def _parts(message: Object) -> Iterator[Part | Block]:
+def _parts(message: Object) -> Iterator[Part | Card]:
     for piece in array(message, "content", "parts"):
         kind = text(piece, "content_type")
         if words := part(piece) or part(piece, "text"):
             yield words
         elif isinstance(piece, dict) and kind != "image_asset_pointer":  # Those are collected.
-            yield note(described(kind.removesuffix("_asset_pointer")))
+            yield missing(described(kind.removesuffix("_asset_pointer")))
 
 
-def _from_model(message: Object, turn: list[Object]) -> Iterator[Part | Block]:
+def _from_model(message: Object, turn: list[Object]) -> Iterator[Part | Card]:
     recipient, kind = text(message, "recipient"), text(message, "content", "content_type")
     if recipient.startswith("canmore") and not messages.is_running(message):
         yield _canvas(parse_or_none(_body(message)), turn)
     elif recipient not in ("all", "") or _is_private(message):
         return
     elif kind == "code" and text(message, "channel") == "final":
-        yield Block(_fenced(_body(message), text(message, "content", "language")))
+        language = text(message, "content", "language").removeprefix("unknown")
+        yield Card(fenced(_body(message), language))
     elif not _WORK_CONTENT.fullmatch(kind):
         yield from filter(None, [part(message, "content", "text"), *messages.prose(message)])
-        yield note(described(kind))
+        yield missing(described(kind))
 
 
-def _from_tool(message: Object, call: Object | None) -> Iterator[Block]:
+def _from_tool(message: Object, call: Object | None) -> Iterator[Card]:
     metadata, kind = at(message, "metadata"), text(message, "content", "content_type")
     drawn = array(metadata, "ada_visualizations")
     outputs = array(metadata, "aggregate_result", "messages")
     if any(at(metadata, "chatgpt_sdk", key) for key in ("html_asset_pointer", "widget_state")):
         app = text(metadata, "invoked_resource", "app_name")
-        yield note(f"a widget of the app {app}" if app else "an app's widget")
+        yield missing(f"a widget of the app {app}" if app else "an app's widget")
     elif _is_private(message) or _is_private(call):
         return
     elif drawn:
         for each in drawn:
             what = "a table" if text(each, "type") == "table" else "a chart"
-            yield note(f"{what} ({text(each, 'title')})" if text(each, "title") else what)
+            yield missing(f"{what} ({text(each, 'title')})" if text(each, "title") else what)
     elif any(text(output, "message_type") == "image" for output in outputs):
-        yield note("a picture drawn by code", "IMAGE_NOT_CAPTURED")
+        yield missing("a picture drawn by code")
     elif not _WORK_TOOLS.match(text(message, "author", "name")):
-        yield from (piece for piece in _parts(message) if isinstance(piece, Block))
+        yield from (piece for piece in _parts(message) if isinstance(piece, Card))
         if not _WORK_CONTENT.fullmatch(kind):
-            yield note(described(kind))
+            yield missing(described(kind))
 
 
-def _canvas(call: object, turn: list[Object]) -> Block:
+def _canvas(call: object, turn: list[Object]) -> Card:
     """A document that is written whole has a text form. An edit to an earlier one has none."""
     content = text(call, "content")
     updates = array(call, "updates")
     if len(updates) == 1 and re.fullmatch(r"(\(\?s\))?\^?\.\*\$?", text(updates[0], "pattern")):
         content = text(updates[0], "replacement")
     if not content.strip():
-        return note("changes to a canvas" if updates or at(call, "comments") else "a canvas")
+        return missing("changes to a canvas" if updates or at(call, "comments") else "a canvas")
     kinds = (text(message, "metadata", "canvas", "textdoc_type") for message in reversed(turn))
     family, _, language = (text(call, "type") or next(filter(None, kinds), "")).partition("/")
-    body = _fenced(content, language) if family == "code" else content.strip()
-    return Block(f"**{text(call, 'name')}**\n\n{body}" if text(call, "name") else body)
+    body = fenced(content, language) if family == "code" else content.strip()
+    return Card(f"**{text(call, 'name')}**\n\n{body}" if text(call, "name") else body)
 
 
 def _is_private(message: object) -> bool:
@@ -129,9 +132,3 @@ def _is_private(message: object) -> bool:
 
 def _body(message: Object) -> str:
     return text(message, "content", "text") or "".join(map(text, messages.prose(message)))
-
-
-def _fenced(code: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    label = language if re.fullmatch(r"[\w+#-]+", language) and language != "unknown" else ""
-    return f"{fence}{label}\n{code.rstrip()}\n{fence}"

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from cdpchat_drivers.chatgpt.blocks import Block, generated_file, note
+from cdpchat_drivers.cards import Card, missing
+from cdpchat_drivers.chatgpt.blocks import generated_file
 from cdpchat_drivers.chatgpt.layout import Marker
 from cdpchat_drivers.chatgpt.patches import text
 from cdpchat_drivers.chatgpt.widgets import described, text_form
@@ -27,7 +28,7 @@ class References:
 
     def __init__(self, messages: Iterable[Object]) -> None:
         self.footnotes: list[Source] = []
-        self.unplaced: list[Block] = []
+        self.unplaced: list[Card] = []
         """Widgets that have no marker, which the page puts after the text."""
         self._by_ref: dict[str, Source] = {}
         self._by_marker: dict[str, object] = {}
@@ -53,7 +54,7 @@ class References:
     def alternative(self, marker: Marker) -> str:
         return _PRIVATE.sub("", text(self._by_marker.get(marker.source), "alt"))
 
-    def widget(self, marker: Marker) -> str | Block:
+    def widget(self, marker: Marker) -> str | Card:
         """Whatever else a marker stands for: as text if it has that form, or else as a note."""
         reference, alt = self._by_marker.get(marker.source), self.alternative(marker).strip()
         kind, name = text(reference, "type"), marker.name
@@ -63,15 +64,14 @@ class References:
         name = text(reference, "data", "widget_type") or name
         content = at(reference, "data", "content") or at(given, "content") or given
         if form := text_form(name, content):
-            return Block(form)
+            return Card(form)
         if kind in ("hidden", "alt_text") or _FURNITURE.fullmatch(name):
             return alt
         if _PICTURES.fullmatch(name):
-            return note("pictures from the web", "IMAGE_NOT_CAPTURED")
+            return missing("pictures from the web")
         if alt and not marker.alone and "\n" not in alt:
             return alt
-        missing = note(described(name))
-        return evolve(missing, text=f"{alt}\n\n{missing.text}".lstrip())
+        return missing(described(name)).after(alt)
 
     def _add(self, reference: object) -> None:
         kind = text(reference, "type")
@@ -80,7 +80,7 @@ class References:
         elif matched := text(reference, "matched_text").strip():
             self._by_marker[matched] = reference
         elif kind and not _FURNITURE.fullmatch(kind):
-            self.unplaced.append(note(described(kind)))
+            self.unplaced.append(missing(described(kind)))
         for item in [*array(reference, "items"), reference]:
             # An item lists its own ref first, and then those of the sites that support it.
             if pages := _group(item):
@@ -108,7 +108,7 @@ class Numbering:
         key = page.url.rstrip("/")
         return self._sources.setdefault(key, evolve(page, index=len(self._sources) + 1)).index
 
-    def write(self, marker: Marker, references: References) -> str | Block | None:
+    def write(self, marker: Marker, references: References) -> str | Card | None:
         """None for a citation whose pages are not known, or not yet."""
         pages = references.cited_by(marker)
         label, *rest = marker.arguments or ("",)

@@ -1,28 +1,26 @@
 """The text forms of widgets: a formula as TeX, and a chart as the table of its data."""
 
-import json
 import re
 
 from cdpchat_drivers.chatgpt.patches import text
-from cdpchat_drivers.loose_json import array, at
-
-_MOST_COLUMNS = 64
+from cdpchat_drivers.data_markdown import MAX_COLUMNS, table, words_of
+from cdpchat_drivers.loose_json import array, at, well_formed
 
 
 def text_form(name: str, content: object) -> str:
     """Markdown that says all that the widget does, or nothing if it has no such form."""
     if "math" in name.lower() and text(content).strip():
         return f"$${text(content).strip()}$$"
-    if "chart" not in name.lower() or not (table := _table(content)):
+    if "chart" not in name.lower() or not (data := _table(content)):
         return ""
     about = at(content, "meta") or content
     captions = (text(about, key) for key in ("title", "description", "footer"))
-    return "\n\n".join([*filter(None, captions), table])
+    return "\n\n".join([*filter(None, captions), data])
 
 
 def described(name: str) -> str:
     """What to call a widget in a note, given the site's name for it."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower().split()
+    words = words_of(name).split()
     kind = " ".join(word for word in words if not re.fullmatch(r"widget|genui|v\d+", word))
     return f"a widget ({kind})" if re.fullmatch(r"[a-z\d ]{2,40}", kind) else "a widget"
 
@@ -32,23 +30,14 @@ def _table(chart: object) -> str:
     if not all(isinstance(row, dict) for row in rows):
         return ""
     keys = list(dict.fromkeys(key for row in rows for key in row))
-    if not 0 < len(keys) <= _MOST_COLUMNS:
+    if not 0 < len(keys) <= MAX_COLUMNS:
         return ""
     headings = {text(series, "dataKey"): _heading(series) for series in array(chart, "series")}
-    lines = [
-        [headings.get(key) or key for key in keys],
-        ["---"] * len(keys),
-        *([row.get(key) for key in keys] for row in rows),
-    ]
-    return "\n".join(f"| {' | '.join(map(_cell, line))} |" for line in lines)
+    names = [headings.get(key) or key for key in keys]
+    return well_formed(table(names, [[row.get(key) for key in keys] for row in rows]))
 
 
 def _heading(series: object) -> str:
     label = text(series, "label") or text(series, "dataKey")
     unit = (text(series, "valuePrefix") + text(series, "valueSuffix")).strip()
     return f"{label} ({unit})" if unit else label
-
-
-def _cell(value: object) -> str:
-    words = text(value) or ("" if value in (None, "") else json.dumps(value))
-    return " ".join(words.split()).replace("|", "\\|")

@@ -9,7 +9,8 @@ import re
 
 from attrs import define
 
-from cdpchat_drivers.gemini.pieces import NOTHING, Piece, missing
+from cdpchat_drivers.cards import Card
+from cdpchat_drivers.gemini.pieces import NOTHING, missing
 
 _VALUE = r"""(?:"[^"]{0,20000}+"|'[^']{0,20000}+'|\{(?:[^{}]++|\{[^{}]*+\}){0,500}+\})"""
 _HALF_VALUE = r"""(?:"[^"]{0,20000}+|'[^']{0,20000}+|\{[^<]{0,20000}+)"""
@@ -60,14 +61,14 @@ class Components:
         """By how much the lines of the open component are indented."""
         return self._open[-1].indent
 
-    def read(self, tag: re.Match[str]) -> tuple[Piece, int] | None:
+    def read(self, tag: re.Match[str]) -> tuple[Card, int] | None:
         """What a match of `TAG` stands for, and where that ends. None if it is no markup."""
         if tag["closes"]:
             names = [each.name for each in self._open]
             if tag["name"] not in names:
                 return None
             del self._open[len(names) - 1 - names[::-1].index(tag["name"]) :]
-            found = Piece(block=True), tag.end()
+            found = Card(), tag.end()
         elif self._is_component(tag):
             found = self._enter(tag)
         else:
@@ -97,7 +98,7 @@ class Components:
             return True
         return self._unfinished and (ends_line or has_values or raw.find("\n", tag.end()) < 0)
 
-    def _enter(self, tag: re.Match[str]) -> tuple[Piece, int]:
+    def _enter(self, tag: re.Match[str]) -> tuple[Card, int]:
         raw, name = self._raw, tag["name"]
         values = dict(_ATTRIBUTE.findall(tag["attributes"]))
         words = {
@@ -129,7 +130,7 @@ class Components:
             for key, value in values.items()
         ):
             return missing(name, title), tag.end()
-        return Piece(heading, block=True), tag.end()
+        return Card(heading), tag.end()
 
     def _end_of(self, tag: re.Match[str]) -> int:
         if self._is_closed(tag):

@@ -2,9 +2,10 @@
 
 import re
 
+from cdpchat_drivers.cards import Card
 from cdpchat_drivers.events import FileMade, Source, warning
 from cdpchat_drivers.gemini import markup, research, slots
-from cdpchat_drivers.gemini.pieces import NOTHING, Piece, missing
+from cdpchat_drivers.gemini.pieces import NOTHING, missing
 from cdpchat_drivers.omissions import file_note
 
 LATER = warning(
@@ -64,12 +65,12 @@ class Embeds:
         ]
         return "".join(f"\n\n{each}" for each in (*tags, *chips))
 
-    def resolve(self, kind: str, id_: str) -> Piece:
+    def resolve(self, kind: str, id_: str) -> Card:
         number = int(id_) if id_.isdecimal() and len(id_) < 10 else 0
         match kind:
             case "file-tag":
                 name = self._files.get(id_, "")
-                return Piece(file_note(name), block=True, events=(FileMade(name),))
+                return Card(file_note(name), events=(FileMade(name),))
             case "image_generation_content":  # It is returned apart from the text.
                 self._placed_images.add(id_)
                 return NOTHING
@@ -81,12 +82,12 @@ class Embeds:
                 return missing("document", slots.text(self._documents, number, 2))
             case research.PLAN:
                 self.lacks_plan = not self._plan
-                text = self._plan or missing("research plan").text
-                return Piece(text, block=True, events=(_ONLY_A_PLAN,))
+                text = self._plan or missing("research plan").markdown
+                return Card(text, events=(_ONLY_A_PLAN,))
             case "agentic_processing_chip":
-                return Piece(missing("later answer").text, block=True, events=(LATER,))
+                return Card(missing("later answer").markdown, events=(LATER,))
         return markup.unresolved(kind, id_)
 
 
-def _as_block(content: markup.Cleaned) -> Piece:
-    return Piece(content.text.strip("\n"), block=True, events=content.events)
+def _as_block(content: markup.Cleaned) -> Card:
+    return Card(content.text.strip("\n"), events=content.events)

@@ -4,8 +4,9 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from cdpchat_drivers.cards import Card
 from cdpchat_drivers.events import FileMade, Notice
 from cdpchat_drivers.gemini.citations import Mark
 from cdpchat_drivers.gemini.components import (
@@ -16,9 +17,9 @@ from cdpchat_drivers.gemini.components import (
     line_before,
     opens_line,
 )
-from cdpchat_drivers.gemini.pieces import NOTHING, Piece, missing
+from cdpchat_drivers.gemini.pieces import NOTHING, missing, plain
 
-Resolve = Callable[[str, str], Piece]
+Resolve = Callable[[str, str], Card]
 """Takes the kind and the id of a placeholder or a marker, and gives what it stands for."""
 
 _PLACEHOLDER = r"https?://googleusercontent\.com/\w++(?:/[\w-]*+)*+"
@@ -80,7 +81,7 @@ _LONGEST_TAIL = 400
 class _Token:
     start: int
     end: int
-    piece: Piece
+    piece: Card
     is_fence: bool = False
     is_half: bool = False  # The text ends in a tag, or in a placeholder that may grow.
     indent: int = 0  # Of the component's lines that follow.
@@ -93,7 +94,7 @@ class Cleaned:
     """The warnings and the files that the notes in the text tell of."""
 
 
-def unresolved(kind: str, _id: str) -> Piece:
+def unresolved(kind: str, _id: str) -> Card:
     return NOTHING if kind == "cite" else missing(kind)
 
 
@@ -118,10 +119,10 @@ def clean(
         copy_prose(token.start)
         done, piece = token.end, token.piece
         events |= dict.fromkeys(piece.events)
-        if piece.block:
-            output.add_block(piece.text)
-        elif piece.text:
-            output.add(piece.text)
+        if not piece.inline:
+            output.add_block(piece.markdown)
+        elif piece.markdown:
+            output.add(piece.markdown)
         else:
             output.skip()
         output.indent = token.indent
@@ -134,7 +135,7 @@ def clean(
 def without_half_markup(raw: str) -> str:
     """For a text that was cut off."""
     last = _last_token(raw)
-    is_prose = raw.startswith("<", last.start) and "=" not in last.piece.text
+    is_prose = raw.startswith("<", last.start) and "=" not in last.piece.markdown
     if last.is_half and (not is_prose or opens_line(raw, last.start)):
         return raw[: last.start].rstrip()
     return raw[: _tail(_HALF_MARKUP, raw, last.end)]
@@ -172,7 +173,7 @@ def _tokens(raw: str, resolve: Resolve, *, unfinished: bool) -> Iterator[_Token]
     end = 0
     while found := _TOKEN.search(raw, end):
         earliest, (start, end) = end, found.span()
-        piece = Piece(found[0])
+        piece = plain(found[0])
         if fence := found["fence"]:
             marked = _FENCE_MARK.match(raw, end)
             if not ((marked and marked[1] in _EXECUTION) or opens_line(raw, start)):
@@ -181,7 +182,7 @@ def _tokens(raw: str, resolve: Resolve, *, unfinished: bool) -> Iterator[_Token]
             if marked:  # The page hides code that was run, and draws any other such fence.
                 piece = NOTHING if marked[1] in _EXECUTION else missing("widget", marked[1])
             else:
-                piece = Piece(raw[start:end])
+                piece = plain(raw[start:end])
         elif found["name"]:
             piece, end = components.read(found) or (piece, end)
         elif found["comment"]:
@@ -194,17 +195,17 @@ def _tokens(raw: str, resolve: Resolve, *, unfinished: bool) -> Iterator[_Token]
                 start = max(earliest, start - 1)
         elif embedded := _embedded(found, resolve):
             in_table = line_before(raw, start).rstrip().endswith("|")
-            piece = Piece(embedded.text, events=embedded.events) if in_table else embedded
+            piece = evolve(embedded, inline=True) if in_table else embedded
         is_half = bool(found["half"]) or (raw[start] == "h" and end == len(raw))
         yield _Token(start, end, piece, bool(fence), is_half, components.indent)
 
 
-def _embedded(found: re.Match[str], resolve: Resolve) -> Piece | None:
+def _embedded(found: re.Match[str], resolve: Resolve) -> Card | None:
     """What a placeholder or a marker stands for. None if this is the model's own text."""
     if found["placeholder"] and (address := _ADDRESS.search(found[0])):
         return resolve(address[1], address[2])
     if found["label"]:
-        return Piece(found["label"])
+        return plain(found["label"])
     if found["pictured"]:
         return missing("image", found["pictured"])
     if kind := found["marker"]:

@@ -1,32 +1,19 @@
 """What takes the place of a stretch of the site's markup."""
 
-import re
+from cdpchat_drivers import cards
+from cdpchat_drivers.cards import Card
+from cdpchat_drivers.data_markdown import words_of
 
-from attrs import frozen
-
-from cdpchat_drivers.events import FileMade, Notice
-from cdpchat_drivers.omissions import left_out, warning_of
-
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _FILLERS = frozenset({"content", "tag", "chip", "agent", "generate"})
 
-
-@frozen
-class Piece:
-    """Markdown, and the events that go with it. A `block` is a paragraph of its own."""
-
-    text: str = ""
-    block: bool = False
-    events: tuple[Notice | FileMade, ...] = ()
+NOTHING = Card(inline=True)
 
 
-NOTHING = Piece()
+def plain(text: str) -> Card:
+    return Card(text, inline=True)
 
 
-def missing(kind: str, title: str = "") -> Piece:
+def missing(kind: str, title: str = "") -> Card:
     """The note for content with no text form. `kind` is the site's name for it, in any style."""
-    words = [word for word in map(str.lower, _WORD.findall(kind[:80])) if word not in _FILLERS]
-    what = " ".join(words) or "content"
-    what = f'{what} "{title[:50]}"' if title else what
-    notice = warning_of(what, "IMAGE_NOT_CAPTURED" if "image" in words else "REPORT_NOT_CAPTURED")
-    return Piece(left_out(what), block=True, events=(notice,))
+    what = " ".join(word for word in words_of(kind).split() if word not in _FILLERS) or "content"
+    return cards.missing(f'{what} "{title[:50]}"' if title else what)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from cdpchat_drivers.cards import Card
 from cdpchat_drivers.events import Source
 from cdpchat_drivers.gemini import markup, refusals, slots
-from cdpchat_drivers.gemini.pieces import Piece
+from cdpchat_drivers.gemini.pieces import plain
 from cdpchat_drivers.wire import Research
 
 PLAN = "deep_research_confirmation_content"
@@ -49,7 +50,7 @@ def read_document(document: object, sources: dict[str, Source]) -> markup.Cleane
     """A report or a Canvas. The pages that it cites are numbered, and added to `sources`."""
     pages = dict(_cited_pages(document))
 
-    def resolve(kind: str, id_: str) -> Piece:
+    def resolve(kind: str, id_: str) -> Card:
         if kind != "cite":
             return markup.unresolved(kind, id_)
         cited = [pages[n] for n in map(int, _NUMBER.findall(id_)) if n in pages]
@@ -57,7 +58,7 @@ def read_document(document: object, sources: dict[str, Source]) -> markup.Cleane
             sources.setdefault(url, Source(len(sources) + 1, title, url)).index
             for url, title in cited
         }
-        return Piece("".join(f"[{number}]" for number in sorted(numbers)))
+        return plain("".join(f"[{number}]" for number in sorted(numbers)))
 
     return markup.clean(slots.text(document, 4) or slots.text(document, 17, 0), (), resolve)
 
