@@ -18,11 +18,13 @@ _FILLER = re.compile(r"\b(show|display|card|answer|block|v\d+)\b")
 _SHOWS = re.compile(
     r"\b(display|show|render|draw|present|compose|widget|card|chart|artifact|weather|sport|image)s?\b"
 )
+_LOOKS = re.compile(r"(read (widget|image)|view image)\b")  # It is the model that looks.
 _WORKS = re.compile(
     r"\b(search\w*|fetch\w*|lookup|retriev\w+|user (time|location)|(create|write|edit) file)\b"
     # Cards are named with a version, and may have any of the words below.
-    r"|^(?!.* v\d+$)((list|view|run|ran|open|load|edit|task|agent|computer|recommend claude)\b"
-    r"|(write|code)$|.*\b(get|read|find|query|brows\w+|navigate|grep|glob|bash|shell|repl|python"
+    r"|^(?!.* v\d+$)((list|view|run|ran|open|load|edit|computer|recommend claude)\b"
+    r"|(write|code|agent|text editor|suggest research|task( (create|update|list|stop|output))?)$"
+    r"|.*\b(get|read|find|query|brows\w+|navigate|grep|glob|bash|shell|repl|python"
     r"|interpreter|exec\w*|calculator|memory|memories|todo\w*|skills?|think\w*|connectors?"
     r"|plugins?|conversations?|chats|str replace)\b)"
 )
@@ -83,6 +85,11 @@ def describe(kind: str) -> str:
     return f"{'an' if noun[0] == 'a' else 'a'} {noun}" + (f" ({rest})" if rest else "")
 
 
+def names_content(kind: str) -> bool:
+    """Whether a name is that of something to look at, such as a chart or a picture."""
+    return any(nouns.search(_own_words(kind)) for nouns in (_MEDIUM, _NOUN))
+
+
 def shows(tool: str) -> bool:
     """Whether a tool's name says that it puts something before the user."""
     return bool(_SHOWS.search(_own_words(tool)))
@@ -90,7 +97,8 @@ def shows(tool: str) -> bool:
 
 def is_work(tool: str) -> bool:
     """Whether a tool's name says that only the model sees its outcome, as with a search."""
-    return bool(_WORKS.search(_own_words(tool))) and not shows(tool)
+    words = _own_words(tool)
+    return bool(_LOOKS.match(words) or (_WORKS.search(words) and not shows(tool)))
 
 
 def _own_words(tool: str) -> str:

@@ -16,6 +16,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_QUOTE = 300
 _LONGEST_WAIT_S = 10 * 365 * 86400
 _LATEST_SECOND = 10**11  # In the year 5138. As milliseconds, it was in 1973.
+_SOURCE_CODE = re.compile(r"\s(?:(?:on)?[A-Z]\w*|class|className|key|ref|lang)=|=\{\s*<")
 _OPENING_FENCE = re.compile(r"(?:[ \t>]|(?:[-*+]|\d+[.)])[ \t])*+(`{3,}+(?!.*`)|~{3,})")
 
 
@@ -85,6 +86,11 @@ def fence_after(line: str, fence: str) -> str:
         return opening[1] if opening else ""
     run = line.lstrip(" \t>").rstrip()
     return "" if run.startswith(fence) and not run.strip(fence[0]) else fence
+
+
+def is_source_code(tag: str) -> bool:
+    """Whether a tag has attributes that programmers write, and a site's components lack."""
+    return bool(_SOURCE_CODE.search(tag))
 
 
 def gunzip(data: bytes, max_bytes: int, *, partial: bool = False) -> bytes:

@@ -1,6 +1,7 @@
 """The JSON behind a card, written as Markdown without knowing which card it is."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ MAX_DEPTH = 12
 MAX_COLUMNS = 64
 _LONGEST_PHRASE = 80
 _GRID = ("columns", "rows")
+_AS_GIVEN = "_"  # The key of a finished table. No field has it for its words.
 
 # These are matched against the words of a field's name.
 _STYLING = re.compile(
@@ -23,7 +25,10 @@ _SOURCE = re.compile(r"(.* )?(code|script|mermaid|diagram|definition|dot|latex)|
 _MEDIA = re.compile(r"(.* )?(image|photo|video|audio|file|src|embed|iframe|html|svg)s?( url)?")
 _REQUEST = re.compile(r"(.* )?(prompt|query|description|url|uri)")
 
-_PAGE = re.compile(r"\s*<(!doctype|\?xml|svg|html|div|style|script|canvas|iframe|h\d|link)\b", re.I)
+_PAGE = re.compile(
+    r"\s*<(!doctype|\?xml|svg|html|div|style|script|canvas|iframe|h\d|link|p|section|main|body)\b",
+    re.I,
+)
 _EMBEDDED = re.compile(r"data:[\w.+-]+/[\w.+-]+[;,]|[A-Za-z0-9+/=]{200}")
 _ADDRESS = re.compile(r"\w+://\S+")
 _REFERENCE = re.compile(r"\{([\w-]{1,64})\}")
@@ -70,7 +75,7 @@ class Layout:
             return items if any(item is not None for item in items) else None
         if not isinstance(value, str):
             return value
-        if _PAGE.match(value) or _EMBEDDED.match(value):
+        if (_PAGE.match(value) and key != "body") or _EMBEDDED.match(value):
             self.partial = True
             return None
         # Models sometimes give a list or a record as a string of JSON.
@@ -81,11 +86,16 @@ class Layout:
         return _REFERENCE.sub(lambda found: self._names.get(found[1], found[0]), value)
 
     def _fields(self, record: Object, depth: int) -> Iterator[tuple[str, object]]:
+        grid = _grid(record) if all(key in record for key in _GRID) else ""
+        # Each question of a quiz has its own option "a".
+        near = ChainMap(dict(_names_by_id(record, depth)), self._names)
         for name, value in record.items():
             key = words_of(name)
-            if key.endswith(" id") and isinstance(value, str) and value in self._names:
-                yield key.removesuffix(" id"), self._names[value]
-            elif _STYLING.fullmatch(key) or (key == "chunks" and _has_whole_text(record)):
+            if grid and name in _GRID:  # A column may have any name, such as "Type" or "Image".
+                yield _AS_GIVEN, grid
+            elif key.endswith(" id") and isinstance(value, str) and value in near:
+                yield key.removesuffix(" id"), near[value]
+            elif _is_styling(key, value) or (key == "chunks" and _has_whole_text(record)):
                 continue
             elif (kept := self._pruned(key, value, depth)) is not None:
                 yield key, kept
@@ -102,10 +112,10 @@ class Layout:
         title = next((k for k, v in record.items() if _TITLE.fullmatch(k) and _is_phrase(v)), None)
         if title:
             yield f"**{_scalar(record[title])}**"
-        if grid := _grid(record):
+        if grid := record.get(_AS_GIVEN):
             self._substantial = True
             yield grid
-        others = [key for key in record if key != title and not (grid and key in _GRID)]
+        others = [key for key in record if key not in (title, _AS_GIVEN)]
         for key in others:
             value = record[key]
             if isinstance(value, list) and all(map(_is_number, value)):
@@ -149,14 +159,18 @@ class Layout:
 def _grid(record: Object) -> str:
     """A table that is given as one."""
     columns, rows = record.get("columns"), record.get("rows")
-    if not (isinstance(columns, list) and isinstance(rows, list)):
+    if not (isinstance(columns, list) and isinstance(rows, list) and columns and rows):
+        return ""
+    if any(isinstance(column, dict | list) for column in columns):
         return ""
     names = [_scalar(column) for column in columns]
     lines = []
     for row in rows:
         cells = row.get("cells", row) if isinstance(row, dict) else row
-        if isinstance(cells, dict) and set(cells) <= set(map(words_of, names)):
-            cells = [cells.get(words_of(name)) for name in names]
+        if isinstance(cells, dict):
+            named = {words_of(key): cell for key, cell in cells.items()}
+            if len(named) == len(cells) and set(named) <= set(map(words_of, names)):
+                cells = [named.get(words_of(name)) for name in names]
         if not isinstance(cells, list) or len(cells) > len(names):
             return ""
         lines.append(cells)
@@ -184,8 +198,10 @@ def table(names: list[str], rows: list[list[Any]]) -> str:
     return "\n".join(map(line, [names, ["---"] * len(names), *rows]))
 
 
-def _scalar(value: object) -> str:
+def _scalar(value: object, depth: int = 0) -> str:
     match value:
+        case dict() | list() if depth > MAX_DEPTH:
+            return "…"
         case None:
             return ""
         case bool():
@@ -193,9 +209,9 @@ def _scalar(value: object) -> str:
         case float():
             return str(value).removesuffix(".0")
         case dict():
-            return _scalar(list(value.values()))
+            return _scalar(list(value.values()), depth)
         case list():
-            return ", ".join(map(_scalar, value))
+            return ", ".join(_scalar(item, depth + 1) for item in value)
     return str(value).strip("\n")
 
 
@@ -209,6 +225,12 @@ def _names_by_id(value: object, depth: int) -> Iterator[tuple[str, str]]:
             yield key, name
     for child in value.values() if isinstance(value, dict) else value:
         yield from _names_by_id(child, depth + 1)
+
+
+def _is_styling(key: str, value: object) -> bool:
+    """Unless it is in words for people: "Type" may be `single_select`, or "Green tea"."""
+    is_words = isinstance(value, str) and value[1:2].islower() and value[0].isupper()
+    return bool(_STYLING.fullmatch(key)) and (key.endswith(("id", "icon")) or not is_words)
 
 
 def _has_whole_text(record: Object) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from cdpchat_drivers.cards import Card, describe, missing
+from cdpchat_drivers.cards import Card, describe, is_work, missing, names_content
 from cdpchat_drivers.conventions import fence_after
 from cdpchat_drivers.events import TextDelta, TextReplace, WireEvent
 from cdpchat_drivers.live_text import LiveText, Part
@@ -13,6 +13,7 @@ from cdpchat_drivers.live_text import LiveText, Part
 _LONGEST_MARKER = 1000
 # Code and formulas, in which brackets are the model's own. One that is still open runs to the end.
 _LITERAL = r"(?P<ticks>`++).*?(?:(?<!`)(?P=ticks)(?!`)|$)|\\\(.*?(?:\\\)|$)|\\\[.*?(?:\\\]|$)"
+_UNBREAKABLE = re.compile(r"\s*(\||[-*+] |\d+[.)] )")  # A paragraph would end a table or a list.
 
 
 @frozen
@@ -29,17 +30,24 @@ class Markup:
 
 
 def tags(citing: frozenset[str] = frozenset()) -> Markup:
-    """`[chart:2]` and the like. Each stands for content, unless its kind is only `citing`."""
+    """`[chart:2]` and the like. One of an unknown kind is prose, unless it has a line to itself.
+
+    Those of the kinds in `citing`, or of a tool that only does work, go without a note.
+    """
 
     def replace(tag: re.Match[str]) -> str | Card:
-        if tag["kind"] in citing:
+        kind, line = tag["kind"], tag.string
+        is_tool = "_" in kind and is_work(kind)
+        if line.strip() == tag[0] and not (kind in citing or is_tool):
+            return missing(describe(kind))
+        if kind in citing or is_tool or kind.endswith("_file"):
             return ""
-        is_slice = re.match(r"[\w)]", tag.string[: tag.start()][-1:], re.ASCII)
-        return tag[0] if is_slice else missing(describe(tag["kind"]))
+        is_slice = re.match(r"[\w)]", line[: tag.start()][-1:], re.ASCII)
+        return missing(describe(kind)) if names_content(kind) and not is_slice else tag[0]
 
     return Markup(
         r"\[(?P<kind>[a-z][a-z_]{2,30}):\d{1,3}\](?!\()",
-        r"\[(?:[a-z_]{1,31}(?::\d{0,3})?)?",
+        r"\[(?:[a-z_]{1,31}(?::(?:\d{1,3}(?:\] {0,9})?)?)?)?",
         replace,
     )
 
@@ -123,7 +131,10 @@ class UnmarkedText:
             for found in () if in_code or fence else token.finditer(line):
                 for markup in self._markups:
                     if re.fullmatch(markup.whole, found[0]):
-                        pieces += [line[done : found.start()], markup.replace(found)]
+                        piece = markup.replace(found)
+                        if isinstance(piece, Card) and _UNBREAKABLE.match(line):
+                            piece = evolve(piece, inline=True)
+                        pieces += [line[done : found.start()], piece]
                         done = found.end()
             pieces.append(line[done:])
         self._cards = [piece for piece in pieces if isinstance(piece, Card)]
@@ -133,10 +144,10 @@ class UnmarkedText:
 def _in_paragraphs(pieces: list[str | Card]) -> str:
     runs: list[list[str]] = [[]]
     for piece in pieces:
-        if isinstance(piece, Card):
+        if isinstance(piece, Card) and not piece.inline:
             runs += [[piece.markdown], []]
         else:
-            runs[-1].append(piece)
+            runs[-1].append(piece if isinstance(piece, str) else piece.markdown)
     texts = ["".join(run) for run in runs]
     texts[:-1] = [text.rstrip() for text in texts[:-1]]
     texts[1:] = [text.lstrip() for text in texts[1:]]

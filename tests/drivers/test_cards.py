@@ -50,6 +50,19 @@ from tests.drivers.decoding import Seen
         ),
         ({"mermaid": "graph TD\n  A{x} --> B"}, "```mermaid\ngraph TD\n  A{x} --> B\n```"),
         ({"variants": '[{"body": "Dear Pat,\\n\\nYes."}]'}, "Dear Pat,\n\nYes."),
+        (
+            {"columns": ["ID", "Type", "File"], "rows": [{"Type": "png", "ID": 7, "File": "a"}]},
+            "| ID | Type | File |\n| --- | --- | --- |\n| 7 | png | a |",
+        ),
+        (
+            {"text": "Brew it.", "type": "Green tea", "kind": "how_to"},
+            "Brew it.\n\nType: Green tea",
+        ),
+        (
+            [{"of": [{"id": "a", "text": text}], "right_id": "a"} for text in ("Six", "Ten")],
+            "- Of:\n\n  Six\n\n  Right: Six\n\n- Of:\n\n  Ten\n\n  Right: Ten",
+        ),
+        ({"body": "<p>Dear Pat</p>"}, "<p>Dear Pat</p>"),
         ({"poem": "The sea\nis grey"}, "Poem:\n\nThe sea\nis grey"),
     ],
 )
@@ -83,7 +96,9 @@ def test_what_the_data_does_not_hold_is_named(kind, data, text, code):
 def test_work_is_told_from_content_by_its_name():
     work = ["web_search", "web_fetch", "bash_tool", "repl", "view", "str_replace", "recent_chats"]
     work += ["memory_user_edits", "visualize:read_me", "Jira:getIssue", "user_time_v0"]
+    work += ["read_widget_context", "view_image", "TaskCreate", "suggest_research"]
     shown = ["weather_fetch", "image_search", "places_list_display_v0", "memory_game_v1", "novel"]
+    shown += ["task_checklist"]
     assert [name for name in work + shown if is_work(name)] == work
 
 
@@ -116,7 +131,14 @@ def test_a_marker_never_shows(size):
 
 
 @pytest.mark.parametrize("size", [1, 100])
+def test_what_a_marker_is_depends_on_its_kind_and_its_place(size):
+    seen, _ = streamed("A[execute_python:3][code_file:1].\n[globe:1]\n| [chart:1] |", size)
+    assert seen.text == f"A.\n\n{left_out('a card (globe)')}\n\n| {left_out('a chart')} |"
+
+
+@pytest.mark.parametrize("size", [1, 100])
 def test_the_same_characters_in_code_stay(size):
     text = "`[web:1]` rows[start:2] \\(a [low:1]\\)\n```\n[chart:2]\n```\n[see](sitemap) [end"
+    text = f"[main:12] is at [localhost:80], as $$[step:1]$$ says. {text}"
     seen, _ = streamed(text, size)
     assert (seen.text, seen.all(TextDelta)) == (text, seen.events)

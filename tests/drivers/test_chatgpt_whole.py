@@ -43,12 +43,30 @@ AS_TEXT = {
     f"A\n{genui('charts_widget_v2', CHART)}\nB": f"A\n\n{TABLE}\n\nB",
     f"<Chart content={{{json.dumps(CHART)}}}/>": TABLE,
     '<row><icon name="a"/><badge label="New"/></row>': "New",
+    "So::contentReference[oaicite:0]{index=0} it is": "So: it is",
+    "Yes.<FileCite ref_id=turn1file0 line_range_start=3/>": "Yes.",
+    "<row align=start>\n  <box size=4>\n    One\n  </box>\n  {/* why */}\n</row>\nZ": "One\n\nZ",
+    '<box>A List<String>, <Your Name>, {"a": "b"}</box>': 'A List<String>, <Your Name>, {"a": "b"}',
+    '<WritingBlock id="1">Dear <Name>,\n- a\n  - b\n<Map at="x"/>\n<i>Al</i></WritingBlock>': (
+        'Dear <Name>,\n- a\n  - b\n<Map at="x"/>\n<i>Al</i>'
+    ),
+    '<DraftNote subject="Tea">\nCome.\n</DraftNote>': "Subject: Tea\n\nCome.",
+    'A\n\n<FollowUp query="More?"/>\n<FollowUp query="b">Less</FollowUp>\nB': "A\n\nB",
+    'See <Link ref="turn1search0" title="it"/>.': "See it.",
+    "<table>\n<table-row><table-cell>a</table-cell></table-row>\n</table>": "| a |\n| --- |",
+    genui("ask_user_input", {"questions": [{"question": "When?", "options": ["May", "June"]}]}): (
+        "**When?**\n\n- May\n- June"
+    ),
 }
 PROSE = [
     "```md\n:::tip\n[a](sandbox:/mnt/data/a)\n<Map x={1}/>\n:::\n``` \n`:::writing{id=1}`",
     "Note: 12:30 :smile: std::vec\n::before{color: red}\n:::\n| :-- | --: |\n::1 is it:",
     "[a](https://a.test) ![b](b.png) [x] [[y]] a sandbox: it is a sandbox",
     'Use <Map zoom={3}/> here, or <br/>\n<T> is a type\n<div class="a"/>',
+    '<App />\n- <Outlet /> draws it\n<Route path="/" element={<Home />} />\n\n    <Map at="x"/>',
+    '<table border="1">\n<tr><td>1</td></tr>\n</table>\n<svg> is the root. Use <table class="a">.',
+    '<Project Sdk="a">\n  <Name>b</Name>\n</Project>',
+    ':::tip\nMind it.\n:::\n\nOpen one with :::note{title="a"}, or ping fe80::a{n=1}',
 ]
 AS_TEXT |= {text: text for text in PROSE}
 LEFT_OUT = {
@@ -67,6 +85,15 @@ LEFT_OUT = {
     'A\n::timer{seconds="5"}\nB': (f"A\n\n{widget('timer')}\n\nB", REPORT),
     'A\n<TideClock port="Lima"/>\nB': (f"A\n\n{widget('tide clock')}\n\nB", REPORT),
     "<box>A<slider max={3}/></box>": (f"A\n\n{widget('slider')}", REPORT),
+    "<AsyncImage query='a' maxHeight=420/>": (left_out("pictures from the web"), IMAGE),
+    '<AppBlock title="Dice">\n<b>{`</b>\n</AppBlock>\nB': (f"{widget('app block')}\n\nB", REPORT),
+    '<Gauge max="3">\nHigh\n</Gauge>': (f"{widget('gauge')}\n\nHigh", REPORT),
+    "A <Stars of={turn1business0.rating}/>": (f"A \n\n{widget('stars')}", REPORT),
+    "{@body const [n, setN] = DIL.useState(0)}\n<text>Sum: {n + 1} {x}</text>": (
+        f"Sum: {left_out('a computed value')} {{x}}",
+        REPORT,
+    ),
+    "<Entity value={turn1business0.name}/>": (left_out("a computed value"), REPORT),
     '<svg width="9"><rect x="1"/><path d="M0"/></svg>': (widget("svg"), REPORT),
 }
 FILES = {
@@ -131,6 +158,7 @@ DRAWN = {"widget_type": "charts_widget_v2", "content": CHART}
         (f"A{NEW}", {"type": "hidden"}, "A", []),
         (NEW, {"type": "client_defined_widget", "data": DRAWN}, TABLE, []),
         ("A", {"type": "tide_map", "matched_text": " "}, f"A\n\n{widget('tide map')}", [REPORT]),
+        ("A", {"type": "mcp_source", "matched_text": ""}, "A", []),
         ("A", {"type": "followup_a", "matched_text": ""}, "A", []),
     ],
 )

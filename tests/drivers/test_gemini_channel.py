@@ -160,8 +160,9 @@ def test_recordings_in_other_wrappings():
         assert (seen.text, seen.verdict) == ("Tea is hot.", Finished())
 
 
-def test_a_saved_recording_has_the_answer_and_not_the_location():
-    text = Decoder().as_text([batches(["c", "s"]), b"8\n[1,2,7]\n", TURN])
+@pytest.mark.parametrize("turn", [TURN, TURN.lstrip(b"0123456789\n")], ids=["whole", "no length"])
+def test_a_saved_recording_has_the_answer_and_not_the_location(turn):
+    text = Decoder().as_text([batches(["c", "s"]), b"8\n[1,2,7]\n", turn])
     kept = scrubbed_recording(text, "gemini", ["Tea is hot."])
     assert "Tea is hot." in text and TOWN not in text
     assert (replay(kept.encode()).text, replay(kept.encode()).verdict) == (

@@ -35,6 +35,13 @@ def codes(seen):
             "      b\n    ```\n  </Flap>\n</Deck>\nBye",
             "**Run**\n\nType:\n\n```sh\nif a\n  b\n```\n\nBye",
         ),
+        ("A\n\n<Callout>\nMind it.\n</Callout>", "A\n\nMind it."),
+        ('A\n\n<FollowUp label="Want "the" rest?" query="Go on"/>', "A"),
+        ('A\n\n<FollowUp label="Is \\"a\\" > b?" query="Go on"/>', "A"),
+        (
+            '```sh\nls\n```[cite: 4]\n\n<Steps>\n<Step title="Look">\nGo.\n</Step>\n</Steps>',
+            "```sh\nls\n```\n\n**1. Look**\n\nGo.",
+        ),
     ],
 )
 def test_a_component_with_words_comes_as_markdown(raw, expected):
@@ -48,6 +55,7 @@ def test_a_component_with_words_comes_as_markdown(raw, expected):
         ('<Image alt="A cup" caption="Clean" src="image_agent_tag_1"/>', 'image "Clean"', IMAGE),
         ('<Carousel>\n  <Image src="image_agent_tag_1" />\n</Carousel>', "image", IMAGE),
         ('<TideChart title="May" data={[{x: 1}, {x: 2}]}/>', 'tide chart "May"', REPORT),
+        ("<Graph height=400 data={[{a: {b: {c: 1}}}]}/>", "graph", REPORT),
         ('<Quiz id="1"></Quiz>', "quiz", REPORT),
         ('<Plot>\n{"x": [1, 2]}\n</Plot>', "plot", REPORT),
         (
@@ -77,6 +85,11 @@ def test_anything_else_leaves_a_note_at_its_place_and_a_warning(markup, what, co
         'Put <Avatar size="2"/> in <Card>it</Card>, and close with </Route>',
         "<Suspense> shows a fallback.\n\nYours,\n<Your Name>\n<Date>",
         '<div class="a">\n<b>Hi</b><br/>\n</div>',
+        "<Thinking>\nHm\n</Thinking>\n<Answer>\n4\n</Answer>",
+        'Here:\n<Book>\n  <Title lang="en">A</Title>\n  <Year>1</Year>\n</Book>',
+        '<Result>{"a": 1}</Result>',
+        '1. <Header/>\n\n<Route path="/" element={<Home />} />',
+        "Use [docker-tag: 123] or [release_tag: v2].",
         "<Button onClick={go}>Go</Button>",
         'Like so:\n\n    <Step title="a">b</Step>\n',
         "Set [max-width: 600px], [user_id: 12] or [image-tag: latest]. {/* a comment */} And x <Y",

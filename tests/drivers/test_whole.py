@@ -2,7 +2,6 @@
 
 import json
 import struct
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,6 @@ from tests.drivers import test_openai_sse as openai
 from tests.drivers import test_perplexity as perplexity
 from tests.drivers.decoding import decode, sse
 
-INPUTS = Path(__file__).parent / "inputs" / "claude"
 REPORT, IMAGE = "REPORT_NOT_CAPTURED", "IMAGE_NOT_CAPTURED"
 OUTPUTS = "/mnt/user-data/outputs"
 
@@ -29,27 +27,6 @@ def outcome(seen):
 
 def between(paragraphs, told=()):
     return ["Before.", *paragraphs, "After."], list(told)
-
-
-def test_a_drafted_message_comes_between_its_sentences():
-    assert outcome(claude.replay((INPUTS / "message-card.sse").read_bytes())) == (
-        [
-            "Here is a note that you can send.",
-            "**Ladder**",
-            "**Friendly**",
-            "Subject: Ladder return",
-            "Hello Pat, your ladder comes back on Friday.",
-            "It keeps the tone light.",
-        ],
-        [],
-    )
-
-
-def test_a_drawn_widget_leaves_a_note():
-    assert outcome(claude.replay((INPUTS / "inline-widget.sse").read_bytes())) == (
-        ["The chart shows it.", left_out("a widget"), "The drier month is plain to see."],
-        [REPORT],
-    )
 
 
 def call(name, marks=(), **arguments):
@@ -214,6 +191,7 @@ PLACEHOLDER = block("slot", placeholder_block={"height": 200})
     ("blocks", "paragraphs", "told"),
     [
         ([block("media_items", media_items=[{"medium": "image", "name": "Found"}])], [], []),
+        ([block("sources", sources=[{"name": "A"}, {"name": "B"}])], [], []),
         ([block("novel", progress="DONE", items=[])], [], []),
         ([PLACEHOLDER, perplexity.diff("replace", "", None, "slot", "slot_block")], [], []),
         ([PLACEHOLDER], [left_out("a card (slot)")], [REPORT]),

@@ -13,6 +13,8 @@ _BRACES = re.compile(rf"\{{((?:{_VALUE}|[^}}\n\"])*+)\}}")
 _ATTRIBUTE = re.compile(rf"""([\w-]+)=({_VALUE}|[^\s"']+)""")
 _CLOSING = re.compile(r"\s*+(:*+)[ \t]*+")
 _HEADERS = {"recipient": "To", "to": "To", "cc": "Cc", "bcc": "Bcc", "subject": "Subject"}
+# Of documentation tools. An answer may be a page for one.
+_ADMONITIONS = {"note", "tip", "info", "warning", "danger", "caution", "important", "details"}
 _STYLING = {"id", "variant", "type", "kind", "tone", "style", "class", "icon", "color"}
 
 
@@ -23,12 +25,6 @@ class Directive:
     attributes: dict[str, str]
     surrounds: bool  # A passage follows, as far as a line of colons.
     end: int
-
-    @property
-    def holds_more(self) -> bool:
-        """Whether its attributes say something that `heading` does not."""
-        spare = self.attributes.keys() - _STYLING - _HEADERS.keys() - {"title"}
-        return bool(spare) and self.name != "writing"
 
 
 def directive_at(text: str, *, line_start: bool, final: bool) -> Directive | None:
@@ -41,13 +37,15 @@ def directive_at(text: str, *, line_start: bool, final: bool) -> Directive | Non
     if not name or (label is not None and not closed):
         return None
     braces = _BRACES.match(rest)
-    surrounds = line_start and len(colons) >= 3
+    surrounds = len(colons) >= 3 and (line_start or name == "writing")
+    if len(colons) > 1 and not (line_start or surrounds):
+        return None
     line, ended, _ = rest.partition("\n")
     if not (braces or ended or final) and (line.startswith("{") or not line.strip()):
         raise Unfinished
     pairs = _ATTRIBUTE.findall(braces[1]) if braces else []
     # Without these signs it is prose, such as "::before{color: red}" or ":smile:".
-    if not (pairs or (surrounds and (braces or not line.strip()))):
+    if not (pairs or (surrounds and (braces or not (line.strip() or name in _ADMONITIONS)))):
         return None
     attributes = {key: _unquoted(value) for key, value in pairs}
     end = head.end() + (braces.end() if braces else 0)
@@ -62,6 +60,12 @@ def closing_at(text: str, *, final: bool) -> int:
     if not (following or final):
         raise Unfinished
     return match.end() if len(match[1]) >= 3 and following in ("", "\n") else 0
+
+
+def holds_more(name: str, attributes: dict[str, str]) -> bool:
+    """Whether the attributes say something that `heading` does not."""
+    spare = attributes.keys() - _STYLING - _HEADERS.keys() - {"title"}
+    return bool(spare) and name not in ("writing", "WritingBlock")
 
 
 def heading(attributes: dict[str, str], label: str = "") -> list[str]:

@@ -20,6 +20,8 @@ class Marker:
 
 Piece = str | Marker
 
+COMPUTED = Marker("computed value", ())
+
 
 @define
 class _Open:
@@ -45,7 +47,8 @@ class Layout:
 
     @property
     def inside(self) -> bool:
-        return bool(self._open)
+        """Whether the text here is a component's. That of a draft is prose."""
+        return bool(self._open) and self._open[-1].name != "WritingBlock"
 
     def within(self, name: str) -> bool:
         return any(component.name == name for component in self._open)
@@ -139,7 +142,7 @@ class Layout:
     def _gap(self) -> str:
         lines, newline, indentation = self._space.rpartition("\n")
         if self._wanted:
-            self._margin = len(indentation) if newline else 2 * len(self._open)
+            self._margin = len(indentation) if newline else 2 * len(self._open) * self.inside
             return "\n" * (self._wanted - self._newlines)
         if newline and self._in_cell:
             return " "

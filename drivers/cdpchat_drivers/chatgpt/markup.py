@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 from attrs import evolve
 
-from cdpchat_drivers.chatgpt.directives import closing_at, directive_at, heading
-from cdpchat_drivers.chatgpt.layout import Layout, Marker, Piece
+from cdpchat_drivers.chatgpt.components import FURNITURE, INLINE, KNOWN, REF, Place, is_component
+from cdpchat_drivers.chatgpt.directives import closing_at, directive_at, heading, holds_more
+from cdpchat_drivers.chatgpt.layout import COMPUTED, Layout, Marker, Piece
 from cdpchat_drivers.chatgpt.tags import Tag, Unfinished, element_at, end_of_braces, name_at, tag_at
 from cdpchat_drivers.conventions import fence_after
 
@@ -24,20 +25,16 @@ _RUN = re.compile(r"`+|~+")
 _LINE_OPENING = re.compile(r"[\s>*+\-\d.)]*")
 _CODE_END = "</CodeBlock>"
 _MATHS = {"(": (r"\)", "$"), "[": (r"\]", "$$")}
-_REF = re.compile(r"turn\d+[a-z_]+\d+")
-_INLINE = {"Cite": "ref", "Entity": "value", "Link": "url"}
-_COMPONENTS = re.compile(
-    r"box|row|col|grid|card|carousel|list|text|title|caption|badge|icon|divider|spacer|table"
-    r"|CodeBlock|AsyncImage|\w*Cite|Entity|Link|Chart|WritingBlock"
-)
-# These are HTML's too, and prose about HTML can name them.
-_AMBIGUOUS = ("title", "caption", "table", "col")
 # With nothing inside them, these show nothing that could be missed.
 _DECORATION = re.compile(
     r"box|row|col|grid|card|text|title|caption|badge|icon|favicon|divider|spacer|hr|button"
     r"|list-item|table-(row|cell)"
 )
 _DATA = ("content", "data", "options", "items", "rows")
+_OPAQUE = re.compile(r"AppBlock|\w*Widget\w*")  # Their content is a program or its data.
+_WORD = re.compile(r"[A-Za-z_]\w*")
+_STRING = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`')
+_DECLARATION = re.compile(r"\b(?:const|let|var|function)\s*([^=(]{1,200})")
 _LONGEST_CONSTRUCT = 16_384
 
 
@@ -46,7 +43,7 @@ class Rewriter:
 
     It takes text in pieces, and holds back whatever may be the start of some markup.
     `components` names the tags that are known to be the site's, beyond the usual ones. With None,
-    a capitalised tag that begins a line and closes itself is taken for one.
+    a capitalised tag that has values and stands as a block is taken for one.
     """
 
     def __init__(self, *, escaped: bool = False, components: Collection[str] | None = None) -> None:
@@ -66,12 +63,21 @@ class Rewriter:
         self._components = components
         self._directives = 0
         self._empty_directive = ""  # The name of one that has shown nothing so far.
-        self._in_payload = False
+        self._skip_to = ""  # What closes something that has no text form.
+        self._variables: set[str] = set()
+        self._indent = 0
         self._after_word = False
 
     def feed(self, more: str, *, final: bool = False) -> list[Piece]:
         text, at = self._held + more, 0
-        while special := _SPECIAL.search(text, at := self._skip_payload(text, at)):
+        while True:
+            if self._skip_to:
+                if (end := text.find(self._skip_to, at)) < 0:
+                    self._held = text[max(at, len(text) - len(self._skip_to)) :]
+                    return self._layout.take()
+                at, self._skip_to = end + len(self._skip_to), ""
+            if not (special := _SPECIAL.search(text, at)):
+                break
             self._write(text[at : special.start()])
             at = special.start()
             # A newline is common, and needs to see no further than the end of a code block.
@@ -89,13 +95,6 @@ class Rewriter:
         if final and self._in_code_block:
             self._end_code_block()
         return self._layout.take()
-
-    def _skip_payload(self, text: str, at: int) -> int:
-        if not self._in_payload:
-            return at
-        end = text.find("\ue201", at)
-        self._in_payload = end < 0
-        return len(text) if end < 0 else end + 1
 
     def _read(self, text: str) -> int:
         """Deal with what `text` starts with, and say how long that is."""
@@ -133,7 +132,7 @@ class Rewriter:
     def _give_up(self, text: str) -> int:
         """What was opened is never closed. It is prose, unless it is a tag that was cut off."""
         opening = re.match(r"</?(\w+)\s+\w+=", text)
-        if opening and _COMPONENTS.fullmatch(opening[1]) and "\n\n" not in text:
+        if opening and KNOWN.fullmatch(opening[1]) and "\n\n" not in text:
             return len(text)
         return self._literal(text[0])
 
@@ -143,11 +142,12 @@ class Rewriter:
 
     def _write(self, piece: Piece) -> None:
         if piece == "\n":
-            self._line_start, self._span = True, ""
+            self._line_start, self._span, self._indent = True, "", 0
         elif self._line_start:
+            self._indent += len(piece) if isinstance(piece, str) and piece.isspace() else 0
             self._line_start = isinstance(piece, str) and bool(_LINE_OPENING.fullmatch(piece))
         if piece:
-            self._after_word = isinstance(piece, str) and piece[-1].isalnum()
+            self._after_word = isinstance(piece, str) and (piece[-1].isalnum() or piece[-1] == ":")
         if not isinstance(piece, str) or piece.strip():
             self._empty_directive = ""
         if piece and not self._templates:
@@ -163,7 +163,7 @@ class Rewriter:
             raise Unfinished
         elif payload := _PAYLOAD.match(text):  # It is too long to hold, or has a blank line.
             self._write(Marker(payload[1], ()))
-            self._in_payload = True
+            self._skip_to = "\ue201"
         return match.end()
 
     def _old_marker(self, text: str) -> int:
@@ -177,20 +177,20 @@ class Rewriter:
         return 0
 
     def _directive(self, text: str) -> int:
-        if self._after_word:
-            return 0
         directive = directive_at(text, line_start=self._line_start, final=self._final)
         if directive is None:
+            return 0
+        if re.search("reference|citation", directive.name.lower()) and text[1] != ":":
+            return directive.end  # What is left of a citation, with no page to it.
+        if self._after_word:
             return 0
         if directive.surrounds:
             self._directives += 1
             self._write_heading(heading(directive.attributes, directive.label))
-            if directive.holds_more:
+            if holds_more(directive.name, directive.attributes):
                 self._write(Marker(directive.name, ()))
             else:
                 self._empty_directive = directive.name
-        elif re.search("reference|citation", directive.name.lower()) and text[1] != ":":
-            pass  # What is left of a citation, with no page to it.
         elif directive.label and not self._line_start:
             self._write(directive.label)
         else:
@@ -275,37 +275,56 @@ class Rewriter:
         if len(text) == 1:
             raise Unfinished
         directive = text[1] in "#/:@" and (self._line_start or self._layout.inside)
-        if not (directive or (self._layout.inside and text[1] in '`"')):
-            return 0
-        end = end_of_braces(text, 0)
         if not directive:
-            if text[end - 2] != text[1]:
-                return 0
-            self._write(_PRIVATE.sub("", text[2 : end - 2]))
-        elif re.match(r"\{#(each|if)\b", text):
+            return self._expression(text)
+        end = end_of_braces(text, 0)
+        if re.match(r"\{#(each|if)\b", text):
             self._write(Marker("interactive", ()))
             self._templates += 1
             self.lossy = True
         elif self._templates and re.match(r"\{/(each|if)\}", text):
             self._templates -= 1
-        elif not text.startswith("{@body"):
+        elif text.startswith("{@body"):
+            for declared in _DECLARATION.findall(text, 0, end):
+                self._variables.update(_WORD.findall(declared))
+            self._layout.end_paragraph()
+        elif not (text[1] in "/:" and (self._templates or text.startswith("{/*"))):
             return 0
         return end
 
+    def _expression(self, text: str) -> int:
+        """A string is its own text. Anything with a variable only the page can work out."""
+        if not (self._variables or self._layout.inside) or "\n\n" in text.partition("}")[0]:
+            return 0
+        end = end_of_braces(text, 0)
+        inner = text[1 : end - 1]
+        names = _WORD.findall(inner)
+        is_string = _STRING.fullmatch(inner) and "${" not in inner
+        if is_string and self._layout.inside:
+            self._write(_PRIVATE.sub("", inner[1:-1]))
+        elif not is_string and any(n in self._variables or REF.match(n) for n in names):
+            self._write_computed()
+        else:
+            return 0
+        return end
+
+    def _write_computed(self) -> None:
+        self.lossy = True
+        self._write(COMPUTED)
+
     def _tag(self, text: str) -> int:
         name = name_at(text, 0)
-        inside = self._layout.inside
         if not name or name == "br":
             return 0
-        known = inside or name in (self._components or ()) or (name == "svg" and self._line_start)
-        guessed = self._components is None and self._line_start and name[0].isupper()
-        tag = tag_at(text, 0) if known or guessed or _COMPONENTS.fullmatch(name) else None
-        if tag is None or not (known or self._is_component(tag, text)):
+        tag = tag_at(text, 0)
+        if tag is None or not (
+            name in (self._components or ()) or is_component(tag, text, self._place())
+        ):
             self.strangers.add(name)
             return 0
         if self._templates:
             pass
-        elif name in _INLINE or name.endswith("Cite"):
+        elif name in INLINE or FURNITURE.fullmatch(name):
             return self._inline(tag, text)
         elif name == "CodeBlock":
             self._start_code_block(tag, text[tag.end :])
@@ -313,48 +332,64 @@ class Rewriter:
             self._component(tag)
         return tag.end
 
+    def _place(self) -> Place:
+        is_quoted = self._indent >= 4 or self._directives or self._layout.within("WritingBlock")
+        return Place(
+            self._layout,
+            self._line_start,
+            may_guess=self._components is None and not is_quoted,
+            in_program=bool(self._variables) and not is_quoted,
+            final=self._final,
+        )
+
     def _component(self, tag: Tag) -> None:
         """Its children are read in their turn. This accounts for what is in the tag itself."""
         given, in_drawing = tag.attributes, self._layout.within("svg")
         data = [given[key] for key in _DATA if key in given]
         childless = tag.opens and tag.closes
-        if tag.name == "WritingBlock" and tag.opens:
+        is_parent = tag.name[0].isupper() and tag.opens and not childless
+        if is_parent and _OPAQUE.fullmatch(tag.name):
+            self._skip_to, childless = f"</{tag.name}>", True
+        elif is_parent and not data:
             self._write_heading(heading({key: html.unescape(v) for key, v in given.items()}))
         self._layout.tag(evolve(tag, closes=False) if childless else tag)
         if in_drawing or not tag.opens:
             pass
-        elif data or tag.name == "svg" or (childless and not _DECORATION.fullmatch(tag.name)):
+        elif (
+            data
+            or tag.name == "svg"
+            or (is_parent and holds_more(tag.name, given))
+            or (childless and not _DECORATION.fullmatch(tag.name))
+        ):
             self.lossy = True
             self._write(Marker(tag.name, tuple(data[:1])))
         elif childless and tag.name in ("text", "title", "caption", "badge"):
             self._write(_PRIVATE.sub("", given.get("value") or given.get("label", "")))
         if childless:
-            self._layout.tag(evolve(tag, opens=False))
-
-    def _is_component(self, tag: Tag, text: str) -> bool:
-        if not _COMPONENTS.fullmatch(tag.name):
-            return tag.opens and tag.closes
-        if tag.name in _INLINE:
-            return any(key.startswith(_INLINE[tag.name]) for key in tag.attributes)
-        if not tag.opens or tag.closes or tag.attributes:
-            return tag.opens
-        if tag.name in _AMBIGUOUS:
-            return False
-        return self._line_start or element_at(text, tag, final=self._final)[1] > tag.end
+            self._layout.tag(evolve(tag, opens=False, closes=True))
 
     def _inline(self, tag: Tag, text: str) -> int:
         content, end = element_at(text, tag, final=self._final)
         given = {key: _PRIVATE.sub("", html.unescape(v)) for key, v in tag.attributes.items()}
         label = _PRIVATE.sub("", content).strip()
-        if tag.name == "Entity":
-            self._write(label or given.get("value", ""))
-        elif tag.name == "Link" and tag.opens:
-            self._write(Marker("url", (label or given.get("title", ""), given.get("url", ""))))
-        elif tag.name == "Cite" and tag.opens:
+        if not tag.opens:
+            pass
+        elif tag.name == "Entity":
+            name = label or given.get("value") or given.get("ref", "")
+            if REF.match(name):
+                self._write_computed()
+            else:
+                self._write(name)
+        elif tag.name == "Link":
+            target = given.get("url") or given.get("ref", "")
+            self._write(Marker("url", (label or given.get("title", ""), target)))
+        elif tag.name in ("Cite", "Citation"):
             self._write(label)
-            self._write(Marker("cite", tuple(_REF.findall(" ".join(given.values())))))
-        else:
+            self._write(Marker("cite", tuple(REF.findall(" ".join(given.values())))))
+        elif tag.name.endswith("Cite"):
             return tag.end
+        elif self._line_start:
+            self._layout.end_paragraph()
         return end
 
     def _start_code_block(self, tag: Tag, rest: str) -> None:

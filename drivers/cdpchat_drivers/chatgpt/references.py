@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from cdpchat_drivers.cards import Card, missing
+from cdpchat_drivers.cards import Card, card_of, missing
 from cdpchat_drivers.chatgpt.blocks import generated_file
-from cdpchat_drivers.chatgpt.layout import Marker
+from cdpchat_drivers.chatgpt.components import REF
+from cdpchat_drivers.chatgpt.layout import COMPUTED, Marker
 from cdpchat_drivers.chatgpt.patches import text
 from cdpchat_drivers.chatgpt.widgets import described, text_form
 from cdpchat_drivers.events import Source
@@ -15,12 +16,12 @@ from cdpchat_drivers.loose_json import Object, array, at, parse_or_none, string
 from cdpchat_drivers.markdown.citations import without_tracking
 from cdpchat_drivers.markdown.inline import destination
 
-_PICTURES = re.compile(r"i|img|(Async)?Image\w*|image\w*")
+_PICTURES = re.compile(r"i|img|(Async|Gen)?Image\w*|image\w*")
 _FURNITURE = re.compile(
-    r"hidden|attribution|file|sources_footnote|\w*(cite|citation|webpage|follow_?up|suggest)\w*"
+    r"hidden|attribution|file|sources_footnote|alt_text|mcp_source|code_execution|entity_metadata"
+    r"|\w*(cite|citation|webpage|follow_?up|suggest)\w*"
 )
 _PRIVATE = re.compile("[\ue200-\ue206]")
-_REF = re.compile(r"turn\d+[a-z_]+\d+")
 
 
 class References:
@@ -40,7 +41,7 @@ class References:
                 self._add(reference)
 
     def cited_by(self, marker: Marker) -> list[Source]:
-        refs = _REF.findall(" ".join(marker.arguments))
+        refs = REF.findall(" ".join(marker.arguments))
         named = [page for ref in refs if (page := self._by_ref.get(ref) or self._guessed.get(ref))]
         reference = self._by_marker.get(marker.source)
         items = array(reference, "items") or array(reference, "fallback_items") or [reference]
@@ -48,7 +49,7 @@ class References:
 
     def explains(self, marker: Marker) -> bool:
         """Whether no more is to be learnt about it. What a ref stands for may come late."""
-        refers = _REF.search(" ".join(marker.arguments))
+        refers = REF.search(" ".join(marker.arguments))
         return not refers or marker.source in self._by_marker or bool(self.cited_by(marker))
 
     def alternative(self, marker: Marker) -> str:
@@ -56,6 +57,8 @@ class References:
 
     def widget(self, marker: Marker) -> str | Card:
         """Whatever else a marker stands for: as text if it has that form, or else as a note."""
+        if marker == COMPUTED:
+            return evolve(missing("a computed value"), inline=True)
         reference, alt = self._by_marker.get(marker.source), self.alternative(marker).strip()
         kind, name = text(reference, "type"), marker.name
         given = parse_or_none(marker.arguments[0]) if marker.arguments else None
@@ -71,6 +74,11 @@ class References:
             return missing("pictures from the web")
         if alt and not marker.alone and "\n" not in alt:
             return alt
+        # Data with a ref in it only points to what the widget shows.
+        if isinstance(content, dict) and not (alt or REF.search(" ".join(marker.arguments))):
+            card = card_of(name, content)
+            if card.markdown and not card.events:
+                return card
         return missing(described(name)).after(alt)
 
     def _add(self, reference: object) -> None:

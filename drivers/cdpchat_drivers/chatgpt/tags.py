@@ -5,7 +5,9 @@ import re
 from attrs import frozen
 
 _NAME = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})?")
-_ATTRIBUTE = re.compile(r"""\s+([\w:-]+)(?:=(?:"([^"]*)"|'([^']*)'|(?=\{)))?""")
+_ATTRIBUTE = re.compile(
+    r"""\s+([\w:-]+)(?:=(?:"([^"]*)"|'([^']*)'|((?:[^\s"'{<>/]|/(?!>|\Z))+)|(?=\{)))?"""
+)
 _END = re.compile(r"\s*(/?)>")
 _UNFINISHED = re.compile(r"""(?:\s*/?|=(?:"[^"]*|'[^']*)?)\Z""")
 _IN_BRACES = re.compile(r"""[{}]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`""")
@@ -41,8 +43,8 @@ def tag_at(text: str, start: int) -> Tag | None:
     attributes = {}
     while attribute := _ATTRIBUTE.match(text, at):
         at = attribute.end()
-        value = attribute[2] or attribute[3] or ""
-        if attribute[0].endswith("="):
+        value = attribute[2] or attribute[3] or attribute[4] or ""
+        if attribute[0].endswith("=") and not value:
             at = end_of_braces(text, at)
             value = text[attribute.end() + 1 : at - 1].strip("\"'`")
         attributes[attribute[1]] = value

@@ -16,7 +16,7 @@ from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Research, 
 
 _ACCOUNT = re.compile(r"https?://[^/]+(/u/\d+)/")
 _HISTORY_CALL = "hNvQHb"
-_CHANNEL_BODY = re.compile(rb"\s*\d+\s+\[\s*(?:\[\s*)?\d")
+_CHANNEL_BODY = re.compile(rb"[\s\d]*\[\s*(?:\[\s*)?\d")
 
 
 class GeminiDecoder(Decoder):

@@ -12,6 +12,7 @@ from cdpchat_drivers.gemini.citations import Mark
 from cdpchat_drivers.gemini.components import (
     COMMENT,
     HALF_TAG,
+    SUGGESTION,
     TAG,
     Components,
     line_before,
@@ -41,10 +42,12 @@ _TOKEN = re.compile(
       | (?P<comment>{COMMENT})
       | {TAG}
       | (?P<half>{HALF_TAG})
+      | (?P<suggestion>{SUGGESTION})
     )""",
     re.VERBOSE | re.MULTILINE,
 )
 _FENCE_MARK = re.compile(r"[\w+#-]*\?([a-z]\w*)")
+_FENCE_LINE = re.compile(r"[`~>\s]*+(?:(?<=[` ])\[[cite:\d, -]*+)?")
 _EXECUTION = ("code_reference", "code_stdout", "code_stderr")
 _ADDRESS = re.compile(r"googleusercontent\.com/(\w+)/?([\w/-]*)")
 _MACHINE_ID = re.compile(r"generated|[\da-f]{12}")
@@ -150,7 +153,7 @@ def steady_part(raw: str) -> str:
     elif last.is_fence and last.end >= end:
         # The last line may be a closing fence that is only for show, or half of an opening one.
         line = max(last.start, raw.rfind("\n", last.start, end))
-        if line == last.start or not raw[line:end].strip("`~> \t\n"):
+        if line == last.start or _FENCE_LINE.fullmatch(raw, line, end):
             end = line
     else:
         prose = last.end if last.is_fence else 0
@@ -185,6 +188,8 @@ def _tokens(raw: str, resolve: Resolve, *, unfinished: bool) -> Iterator[_Token]
                 piece = plain(raw[start:end])
         elif found["name"]:
             piece, end = components.read(found) or (piece, end)
+        elif found["suggestion"]:
+            piece = NOTHING
         elif found["comment"]:
             is_last = unfinished and not raw[end : end + 80].strip()
             if components.inside or is_last or _BEFORE_TAG.match(raw, end) or "Reason:" in found[0]:
@@ -196,7 +201,11 @@ def _tokens(raw: str, resolve: Resolve, *, unfinished: bool) -> Iterator[_Token]
         elif embedded := _embedded(found, resolve):
             in_table = line_before(raw, start).rstrip().endswith("|")
             piece = evolve(embedded, inline=True) if in_table else embedded
-        is_half = bool(found["half"]) or (raw[start] == "h" and end == len(raw))
+        is_half = (
+            bool(found["half"])
+            or found["cut"] is not None
+            or (raw[start] == "h" and end == len(raw))
+        )
         yield _Token(start, end, piece, bool(fence), is_half, components.indent)
 
 
@@ -210,15 +219,17 @@ def _embedded(found: re.Match[str], resolve: Resolve) -> Card | None:
         return missing("image", found["pictured"])
     if kind := found["marker"]:
         raw, id_ = found.string, found["id"]
-        is_tag = kind.endswith(("-tag", "_tag")) and not id_.isalpha()
         alone = opens_line(raw, found.start()) and raw[found.end() : found.end() + 1] in "\n"
+        is_named = kind == "file-tag" or (alone and kind.endswith(("-tag", "_tag")))
+        is_tag = is_named and not id_.isalpha()
         if is_tag or "-generated-" in id_ or (alone and _MACHINE_ID.search(id_)):
             return resolve(kind, id_)
     return None
 
 
 def _end_of_fence(raw: str, fence: str, start: int) -> int:
-    closing = re.compile(rf"\n[ \t>]*+{fence[0]}{{{len(fence)},}}+[ \t\r]*+$", re.MULTILINE)
+    ending = r"(?:[ \t\r]*+$|(?= ?\[cite:))"  # The site lets a citation follow on the same line.
+    closing = re.compile(rf"\n[ \t>]*+{fence[0]}{{{len(fence)},}}+{ending}", re.MULTILINE)
     found = closing.search(raw, start)
     return found.end() if found else len(raw)
 

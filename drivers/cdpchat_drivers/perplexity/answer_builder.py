@@ -42,7 +42,18 @@ _ENVELOPE = (
 )
 # The model's own names for what it cites. The site usually turns them into numbers.
 _CITING = frozenset(
-    {"web", "cite", "page", "news", "file", "attached_file", "memory", "conversation_history"}
+    {
+        "web",
+        "cite",
+        "page",
+        "news",
+        "file",
+        "attached_file",
+        "citation",
+        "screenshot",
+        "memory",
+        "conversation_history",
+    }
 )
 _MARKUP = tags(_CITING), links("pplx", lambda link: link["label"])
 _NO_REPORT = warning(

@@ -23,11 +23,11 @@ TEXT_BLOCKS = frozenset({WORKFLOW, ASK_TEXT, ASSETS})
 SOURCE_BLOCKS = frozenset({WEB_RESULTS, SOURCES_TAB})
 _KEPT = TEXT_BLOCKS | SOURCE_BLOCKS | {PLAN}
 MAX_OTHER_BLOCKS = 1000
-# Controls, steps, suggestions, and copies of the answer cut into sections.
+# Controls, steps, suggestions, and copies of the sources or of the answer.
 _PASSED_OVER = re.compile(
     r"answer_(tabs|modes)|canvas_mode|refinement_filters|navigation_results|inline_claims"
     r"|\w*(followups|suggestions|related_queries|_steps|_plan|upsell|onboarding)\w*"
-    r"|ask_text_\d+_markdown"
+    r"|ask_text_\d+_markdown|sources|citations?"
 )
 _CHUNK = re.compile(r"(.*/chunks)/(\d{1,9}|-)")
 _BAD_PATCH = (
