@@ -268,3 +268,9 @@ def test_work_is_not_part_of_the_answer():
 def test_an_answer_that_is_nothing_but_an_unknown_message_ends():
     seen = decode(add(0, content={"content_type": "quiz"}, **ENDED), COMPLETE)
     assert (seen.text, codes(seen), seen.verdict) == (widget("quiz"), [REPORT], ev.Finished())
+
+
+@pytest.mark.parametrize("unit", ["<Ab c={{{", "<box>{"])
+def test_a_long_run_of_openings_is_read_in_one_pass(unit):
+    text = "A " + unit * (100_000 // len(unit))
+    assert decode(*answer(text)).verdict == ev.Finished()

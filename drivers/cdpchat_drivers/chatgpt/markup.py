@@ -36,6 +36,18 @@ _WORD = re.compile(r"[A-Za-z_]\w*")
 _STRING = re.compile(r'"(?:\\.|[^"\\])*"|`[^`]*`')
 _DECLARATION = re.compile(r"\b(?:const|let|var|function)\s*([^=(]{1,200})")
 _LONGEST_CONSTRUCT = 16_384
+# Prose has many such openings that never close, so we look only a little way past each.
+_SHORT = 300
+_SHORT_BRACES = re.compile(rf"\{{[^{{}}]{{0,{_SHORT}}}+(?:\{{\w*+(?::|\Z)|\}}|\Z)")
+
+
+def _short_tag(text: str) -> Tag | None:
+    try:
+        return tag_at(text[:_SHORT], 0)
+    except Unfinished:
+        if len(text) < _SHORT:
+            raise
+        return None
 
 
 class Rewriter:
@@ -296,6 +308,8 @@ class Rewriter:
         """A string is its own text. Anything with a variable only the page can work out."""
         if not (self._variables or self._layout.inside) or "\n\n" in text.partition("}")[0]:
             return 0
+        if text[1] not in '`"' and not _SHORT_BRACES.match(text):
+            return 0
         end = end_of_braces(text, 0)
         inner = text[1 : end - 1]
         names = _WORD.findall(inner)
@@ -316,7 +330,8 @@ class Rewriter:
         name = name_at(text, 0)
         if not name or name == "br":
             return 0
-        tag = tag_at(text, 0)
+        is_likely = self._line_start or self._layout.inside or KNOWN.fullmatch(name)
+        tag = tag_at(text, 0) if is_likely or name in (self._components or ()) else _short_tag(text)
         if tag is None or not (
             name in (self._components or ()) or is_component(tag, text, self._place())
         ):
