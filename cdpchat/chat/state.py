@@ -152,10 +152,11 @@ class TurnState:
         end = _STORED_ENDS.get(record.state, End.OPEN)
         # A request to stop that came too late does not make a finished answer a part.
         stop = Stop.REQUESTED if record.stopping and end is End.OPEN else Stop.NONE
+        stop = Stop.CONFIRMED if record.state == "stopped" else stop
         return cls(
             trace,
             Send[record.sent.upper()],
-            Stop.CONFIRMED if record.state == "stopped" else stop,
+            Stop.NONE if record.place.research else stop,  # No stop of ours reaches research.
             end,
             Hold.HELD if record.holds_tab else Hold.FREE,
         )

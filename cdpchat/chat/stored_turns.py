@@ -43,7 +43,7 @@ async def collect(turn: TurnContext, provider: Provider, recorder: Recorder) -> 
     record = await recorder.find(record.id)
     if TurnState.from_record(record, turn.trace).stopping:  # It may have been stopped as we read.
         turn.state.stop_requested()
-    if record.state not in _ENDED:
+    if record.state not in _ENDED or turn.place.research:
         record = await _amend(record, turn, recorder)
     turn.take_duration(record)
 
@@ -78,8 +78,11 @@ async def stop(record: TurnRecord, provider: Provider, recorder: Recorder) -> No
 
 
 def may_be_recovered(task: TurnTask) -> bool:
-    """Whether a turn of ours failed in a way that may have left its answer on the site."""
-    return task.ended.is_set() and isinstance(task.result, CdpUnavailable) and task.may_be_sent
+    """Whether a turn of ours ended in a way that may have left its answer on the site."""
+    if not (task.ended.is_set() and task.may_be_sent):
+        return False
+    awaits_report = task.context.place.research and not task.context.state.is_finished
+    return awaits_report or isinstance(task.result, CdpUnavailable)
 
 
 def may_be_generating(record: TurnRecord) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 
-from cdpchat_drivers.events import Notice, WarningCode
+from cdpchat_drivers.events import FileMade, Notice, WarningCode
 
 MAX_NAME_CHARS = 80
 _WHERE = "See the conversation."
-_LEFT_OUT = re.compile(rf"(\[Not captured: [^\[\]\n]*\. ){re.escape(_WHERE)}\]")
+_LEFT_OUT = re.compile(rf"(\[Not captured: ([^\[\]\n]*)\. ){re.escape(_WHERE)}\]")
+_FILE = re.compile(r"\[File: ([^\[\]\n]*)\]")
 _ANY_NOTE = re.compile(r"\[(?:Not captured|File): [^\[\]\n]*\]")
 
 
@@ -28,6 +29,12 @@ def file_note(name: str) -> str:
 def with_address(text: str, url: str) -> str:
     """The text, with each `left_out` note saying where the conversation is."""
     return _LEFT_OUT.sub(lambda note: f"{note[1]}See <{url}>]", text)
+
+
+def events_of_notes(text: str) -> list[Notice | FileMade]:
+    """What goes with the notes in a text that came whole, and so with no events."""
+    files = [FileMade(name) for name in _FILE.findall(text)]
+    return [*(warning_of(note[2]) for note in _LEFT_OUT.finditer(text)), *files]
 
 
 def without_notes(text: str) -> str:

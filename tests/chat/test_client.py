@@ -42,6 +42,7 @@ async def test_an_answer_has_every_field_of_the_contract(autojump_clock):
         "reasoning": "Hm.",
         "sources": [{"index": 1, "title": "Tea", "url": "https://example.org/tea"}],
         "images": [],
+        "files": [],
         "provider": "site",
         "session": "s",
         "turn_id": answer.turn_id,

@@ -132,7 +132,7 @@ async def test_a_plan_that_was_not_asked_for_is_returned_and_left_to_the_user(
     gemini.reply(f"Here is my plan.\n{HOLDER}/deep_research_confirmation_content/0")
     answer = await chat.ask("gemini", "Tea")
     assert answer.text.startswith("Here is my plan.")
-    assert answer.text.endswith("importers have published on tea.")
+    assert "importers have published on tea." in answer.text
     assert "REPORT_NOT_CAPTURED" in codes(answer)
     assert (gemini.prompts, gemini.stray_presses) == (["Tea"], [])
 

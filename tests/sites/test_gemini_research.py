@@ -43,7 +43,7 @@ async def test_the_report_is_the_answer_and_holds_up_no_other_turn(gemini, run, 
         gemini.research = None
         other = await chat.ask("gemini", "Meanwhile", timeout_s=20)
         run.done = True
-        answer = await turn.result()
+        answer = await chat.result(turn.id)
 
     assert (answer.state, answer.text, codes(answer)) == ("complete", REPORT, [])
     assert [(s.index, s.title, s.url) for s in answer.sources] == [
@@ -65,6 +65,21 @@ async def test_another_client_collects_the_report(gemini, run, cdp_url, home):
 
     assert (answer.state, answer.text, len(answer.sources)) == ("complete", REPORT, 2)
     assert (gemini.prompts, gemini.stops) == (["Tea", START], [])
+
+
+async def test_after_a_stop_the_same_client_collects_the_report(gemini, run, cdp_url, home):
+    run.report += '\n\n<Hologram src="tea_1"/>'
+    async with cdpchat.connect(cdp_url=cdp_url, home=home) as chat:
+        turn = await chat.start("gemini", "Tea", mode="research", timeout_s=60)
+        await until_it_runs(turn)
+        await turn.stop()
+        run.done = True
+        answer = await chat.result(turn.id)
+
+    assert (turn.answer.state, codes(turn.answer)) == ("stopped", ["STOP_UNCONFIRMED"])
+    assert (answer.state, codes(answer)) == ("complete", ["REPORT_NOT_CAPTURED"])
+    assert answer.text.startswith(f"{REPORT}\n\n[Not captured: ")
+    assert answer.conversation_url in answer.text
 
 
 async def test_a_question_in_place_of_a_plan_is_no_answer(gemini, run, cdp_url, home):

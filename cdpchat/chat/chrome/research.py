@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
+from cdpchat._background import open_background_nursery
 from cdpchat.browser.decoding import GuardedDecoder
 from cdpchat.browser.loads import bodies_loaded
 from cdpchat.browser.tab import Tab
@@ -17,6 +18,7 @@ from cdpchat.chat.exchange.read_back import unidentified
 from cdpchat.chat.state import End
 from cdpchat.errors import ChatError, InputRequired, RateLimited, SiteError
 from cdpchat_drivers.events import ReasoningReplace
+from cdpchat_drivers.omissions import events_of_notes
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Research, WireError
 
@@ -43,6 +45,9 @@ async def follow_research(
         if run and run.stage == "done":
             transcript.capture = "wire"
             transcript.show(run.report, run.progress, list(run.sources))
+            for event in events_of_notes(run.report):
+                transcript.apply(event)
+            transcript.point_out_omissions(turn.place.url)
             turn.state.finished(End.WHOLE)
             return
         if run and run.stage in ("failed", "limited"):
@@ -67,13 +72,19 @@ async def look_at_research(tab: Tab, site: Site, turn: TurnContext) -> Research 
         except WireError:
             return None
 
-    async with bodies_loaded(tab.link, site.research.history) as next_body:
+    async def give_up_once_drawn() -> None:
+        await tab.link.until(lambda: tab.page.state.history or tab.page.state.wall, LOADS_WITHIN_S)
+        waiting.deadline = min(waiting.deadline, trio.current_time() + LAST_LOAD_S)
+
+    async with (
+        bodies_loaded(tab.link, site.research.history) as next_body,
+        open_background_nursery() as nursery,
+    ):
         await tab.page.load(turn.place.url)
         with trio.move_on_after(LOADS_WITHIN_S) as waiting:
+            nursery.start_soon(give_up_once_drawn)
             while run is None:
                 run = await trio.to_thread.run_sync(read, await next_body())
-                if tab.page.state.history or tab.page.state.wall:
-                    waiting.deadline = min(waiting.deadline, trio.current_time() + LAST_LOAD_S)
     wall = tab.page.state.wall
     if run is None and wall and wall.kind in ("sign-in", "challenge", "elsewhere"):
         raise_at_wall(tab, site)

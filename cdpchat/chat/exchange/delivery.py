@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from cdpchat.browser.responses import MAX_KEPT_BYTES, Response, holds_word
 from cdpchat.chat.exchange.page_witness import PageWitness
+from cdpchat_drivers.omissions import without_notes
 
 LATE_ANSWER_S = 1.0
 ACT_BITES_S = 0.7
@@ -109,7 +110,7 @@ def _ended_well(response: Response) -> bool:
 
 def _ends_alike(response: Response, page: PageWitness) -> bool:
     """A stream's tokens may split some of the words."""
-    closing = re.findall(r"[^\W_]+", str(page.text)[-200:])[-_SAMPLE_WORDS:]
+    closing = re.findall(r"[^\W_]+", without_notes(str(page.text))[-200:])[-_SAMPLE_WORDS:]
     return sum(holds_word(response.tail, word) for word in closing) * 2 > len(closing)
 
 
@@ -166,7 +167,7 @@ def _may_bear(response: Response, page: PageWitness) -> bool:
         (response.broken or response.lost) and response.size
     ):
         return True
-    text = str(page.text)
+    text = without_notes(str(page.text)).strip()
     opening, closing = (re.findall(r"[^\W_]+", part) for part in (text[:200], text[-200:]))
     sample = opening[:_SAMPLE_WORDS] + closing[-_SAMPLE_WORDS:] or text.split()[:1]
     return sum(holds_word(response.body, word) for word in sample) > 0.7 * len(sample)

@@ -52,7 +52,7 @@ const markdown = markdownRenderer({
   },
 });
 
-const FILE_TAG = /\[file-tag: [\w-]+\]/g;
+const FILE_TAG = /<p[^>]*>(\[file-tag: [\w-]+\])<\/p>/g;
 const PLACEHOLDER = /http:\/\/googleusercontent\.com\/(\w+)\/\d+/g;
 const UNSHOWN = /```\w*\?code_.*?\n```|<(?:ElicitationsGroup|FollowUp).*|\[cite: \d+\]/gs;
 
@@ -94,7 +94,7 @@ function render(text, sources, files = []) {
     holder.append(formula);
   }
   const chip = (tag) => files.filter((file) => file.tag === tag).map(fileChip).join("");
-  return body.innerHTML.replace(FILE_TAG, chip) + widgets.join("");
+  return body.innerHTML.replace(FILE_TAG, (_, tag) => chip(tag)) + widgets.join("");
 }
 
 const question = (prompt) => {
