@@ -77,9 +77,7 @@ class PageState:
     history: bool = False
     wall: Wall | None = None
     busy: bool = False
-    offers_stop: bool = (
-        False  # The site file names no such sign, but a control has come that says so.
-    )
+    seems_busy: bool = False  # By a guess, where the site file names no sign of that.
     answered: bool = False
     writing: bool = False  # The wire leads, and the page's answer grows without a pause.
     sure: bool = False  # The answer is this turn's, and not an earlier one shown again.

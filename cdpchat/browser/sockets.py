@@ -5,7 +5,7 @@ import math
 
 import trio
 
-from cdpchat.browser.last_words import tells_of_limit
+from cdpchat.browser.last_words import last_words, tells_of_limit
 from cdpchat.browser.responses import carries, shape_of
 from cdpchat.cdp import network
 from cdpchat_drivers.wire import Request
@@ -20,6 +20,7 @@ class Sockets:
 
     def __init__(self) -> None:
         self.sent_twice = self.at_limit = False
+        self.failed_at: float | None = None  # When one that had taken the prompt told of an error.
         self._shapes: dict[int, float] = {}
         self._fresh: set[str] = set()  # A socket that was opened for one answer closes after it.
         self._carriers: set[str] = set()
@@ -31,8 +32,10 @@ class Sockets:
         suspects = (self._carriers or self._closed.keys()) - self._fresh
         return max((self._closed[key] for key in suspects & self._closed.keys()), default=None)
 
-    def skim(self, frame: bytes) -> None:
+    def skim(self, socket: str, frame: bytes) -> None:
         self.at_limit |= tells_of_limit(frame)
+        if socket in self._carriers and last_words(frame) == "failure":
+            self.failed_at = trio.current_time()
 
     def note(self, event: object, prompt: str) -> None:
         if sum(map(len, (self._fresh, self._carriers, self._closed, self._shapes))) >= MAX_NOTES:

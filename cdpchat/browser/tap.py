@@ -152,7 +152,7 @@ class Tap:
                             case network.DataReceived():
                                 self._on_data(event)
                             case network.WebSocketFrameReceived():
-                                self._on_frame(event.response)
+                                self._on_frame(event)
                             case _:
                                 async with self._handling:
                                     await self._on_event(session, event)
@@ -241,12 +241,12 @@ class Tap:
         if self.tape and response.role in (*_DECODED, "carrier"):
             self.tape.add(response, data)
 
-    def _on_frame(self, frame: network.WebSocketFrame) -> None:
-        data = frame_bytes(frame)
+    def _on_frame(self, event: network.WebSocketFrameReceived) -> None:
+        data = frame_bytes(event.response)
         if self.sink:
             self.sink.socket_frame(data)
         elif self.gate.intent:
-            self.sockets.skim(data)
+            self.sockets.skim(event.request_id, data)
         if self.tape:
             self.tape.add(None, data + b"\n")
 

@@ -63,6 +63,7 @@ class LastLook:
     anchor: Anchor | None
     unfinished: str  # The page's words on an answer that was stopped, or can be continued.
     alarm: str  # Those of a failure that it has reported since the press, outside the answer.
+    last_line: str  # Of the answer, if that reads like such words.
     files: int  # How many cards of generated files it shows.
 
 

@@ -45,6 +45,13 @@ HEALTHY = {
     "aborted after its end": "await reply([...WHOLE, 60]); click(thread); request.abort()",
     "a tool between two streams": """await reply([...words(START), DONE]); await sleep(2000);
         await read({ steps: [...words(REST), DONE] }, bot)""",
+    "a suggestion that speaks of stopping": """await reply(WHOLE);
+        put("<button>How to stop erosion</button>")""",
+    "a pause with the box disabled": """busy(false); box.disabled = true;
+        await reply(words(START)); await sleep(2000);
+        await read({ steps: [...words(REST), DONE] }, bot); box.disabled = false""",
+    "a way to report an error": """await reply(words(START + REST));
+        put("<button class=text-red-500>Report an error</button>", thread)""",
     "an Esc that does nothing": f"halfWay(() => type({{ key: 'Escape' }})); {WITH_A_PAUSE}",
     "a click, then the address": """await sleep(300); click(put("<nav>Chats</nav>"));
         history.pushState(null, "", "/c/4711"); await reply(WHOLE)""",
@@ -79,6 +86,12 @@ CUT = {
     "a length limit in plain JSON": """const steps = [`{"t": "${START}", "stop_reason": "length"}`];
         const body = JSON.stringify({ prompt, steps, type: "application/json" });
         bot.append((await (await fetch("/stream", { method: "POST", body })).json()).t)""",
+    "a link that would continue it": """await reply(words(START));
+        put("<a role=button href=#>Continue generating</a>")""",
+    "an error over a socket": """const socket = new WebSocket(`wss://${location.host}/socket`);
+        await new Promise((resolve) => (socket.onopen = resolve)); bot.append(START);
+        socket.send(JSON.stringify({ prompt, text: '{"type": "error"}' }));
+        await new Promise((resolve) => (socket.onmessage = resolve))""",
     "the page tires of waiting": f"""halfWay(() => setTimeout(() => request.abort(), 3000));
         {WITH_A_PAUSE}""",
     "a stop that is no button": f"""busy(false); const icon = put("<div><svg></svg></div>");
@@ -103,6 +116,31 @@ async def test_an_answer_that_was_cut_short_is_truncated(bare, chat, turn):
     bare.draw(streaming_page(turn))
     answer = await chat.ask("sketch", PROMPT, timeout_s=PROMPTLY_S)
     assert (answer.state, answer.text, codes(answer)) == ("truncated", START, ["STREAM_CUT"])
+
+
+@pytest.mark.parametrize(
+    ("said", "state"), [("START", "truncated"), matrix("START + ' ' + SORRY", "complete")]
+)
+async def test_a_failures_words_count_unless_the_stream_had_them(bare, chat, said, state):
+    turn = f"""const SORRY = "Something went wrong."; await read({{ prompt, steps: words({said}) }});
+        bot.innerHTML = `<p>${{START}}</p><p>${{SORRY}}</p>`"""
+    bare.draw(streaming_page(turn))
+    assert (await chat.ask("sketch", PROMPT, timeout_s=PROMPTLY_S)).state == state
+
+
+@each(
+    {
+        "by a click": "click(put('<nav>Clinic</nav>'))",
+        "by a shortcut": "type({ key: 'ArrowDown', altKey: true })",
+        "by itself": "",
+    },
+    "by a click",
+)
+async def test_a_chat_that_opens_before_our_question_is_drawn_is_not_ours(bare, chat, turn):
+    before_any_look = f"thread.replaceChildren(); await sleep(200); {turn}; showPrivateChat()"
+    bare.draw(streaming_page(f"{before_any_look}; await read({{ prompt, steps: WHOLE }})"))
+    error = await failure(chat.ask("sketch", PROMPT))
+    assert (error.sent, error.partial_text) == ("yes", None)
 
 
 @pytest.mark.parametrize("address", ["/#/chat", matrix("/c/current")])

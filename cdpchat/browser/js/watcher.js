@@ -27,6 +27,13 @@ function stopControls() {
 
 const isBusy = () => stopControls().length > 0 || find(site.page.busy, visible).length > 0;
 
+function seemsBusy(parts, composerState) {
+  if (!user || site.page.stop.length || site.page.busy.length) return false;
+  const written = parts.reduce((sum, part) => sum + part.textContent.length, 0);
+  const isMarked = parts.some((part) => part.closest('[aria-busy="true"]'));
+  return controls.offersStop(inMessage, written) || isMarked || composerState === "disabled";
+}
+
 /** Found and clicked in one task: a moment later the same control may mean Send. */
 function pressStopIfWanted() {
   const stop = stopWanted && !stopPressed ? stopControls().findLast(enabled) : null;
@@ -81,7 +88,7 @@ function look() {
     history,
     wall: findWall(composerState, history, turn && current),
     busy,
-    offers_stop: isLast && !site.page.stop.length && !site.page.busy.length && Boolean(user && controls.offersStop(inMessage)),
+    seems_busy: isLast && seemsBusy(parts, composerState),
     answered: parts.length > 0,
     writing: relaxed && isWriting(parts),
     sure,
@@ -237,7 +244,7 @@ return {
     const { parts } = ownAnswer();
     const passages = passagesOf([...parts, ...(seen.swapped ? [] : ownReport())]);
     const blocks = blocksBeyondText(parts);
-    return { serial, passages, blocks, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), alarm: alarmOn(parts), files: ownFileCards(parts).length };
+    return { serial, passages, blocks, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), alarm: alarmOn(parts), last_line: unfinishedBy({ lines: passages.slice(-1), labels: [] }), files: ownFileCards(parts).length };
   },
 
   reportSources: () =>

@@ -8,7 +8,7 @@ from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import LastLook
 from cdpchat.chat.context import TurnContext
-from cdpchat.chat.exchange.delivery import Delivery, judge, says_cut, says_whole
+from cdpchat.chat.exchange.delivery import Delivery, judge, lacks, says_cut, says_whole
 from cdpchat.chat.exchange.ended import Closing, judge_end, lies_elsewhere
 from cdpchat.chat.exchange.ending import Outcome, Signs
 from cdpchat.chat.exchange.failures import http_error, no_answer, raise_if_refused
@@ -96,7 +96,7 @@ class Capture:
         gate, responses = self._tab.tap.gate, self._tab.tap.responses
         page = PageState() if self._location.strayed else self._tab.page.state
         self._note_users_stop()
-        self._witnesses.offered_stop |= page.offers_stop
+        self._witnesses.seemed_busy |= page.seems_busy
         self._witnesses.was_busy |= page.busy
         self._was_sure |= page.sure
         sends, carriers = ([r for r in responses if r.role == role] for role in ("send", "carrier"))
@@ -216,7 +216,7 @@ class Capture:
             self._heard = self._transcript.text.length
         # The stream may bring the whole answer, though the page has crashed.
         heard = self._wire and self._wire.leads and delivery is Delivery.OPEN
-        at_work = state.busy or state.offers_stop
+        at_work = state.busy or state.seems_busy
         in_doubt = state.user_stopped and not state.stop_is_sure and at_work
         return Signs(
             delivery=delivery,
@@ -230,7 +230,7 @@ class Capture:
             was_busy=self._witnesses.was_busy,
             done=state.done if self._site.page.done else None,
             limited=self._limit is not None,
-            offers_stop=state.offers_stop,
+            seems_busy=state.seems_busy,
             interrupted=self._turn.user_stopped and not in_doubt,
             gave_up=(stand_in is not None and stand_in.kind != "other")
             or (delivery is Delivery.CLOSED and self._only_thought()),
@@ -244,6 +244,8 @@ class Capture:
 
     def _page_has_answer(self) -> bool:
         state = self._tab.page.state
+        if not state.sure and lacks(self._tab.tap.responses, self._page, str(self._page.text)):
+            return bool(state.images)  # Nothing ties that text to our prompt.
         return bool(state.images or (state.answered and self._page.text))
 
     async def _conclude(self, outcome: Outcome) -> End:
@@ -267,6 +269,8 @@ class Capture:
         with suppress(SiteChanged):
             look = await tab.page.last_look()
             self._witnesses.unfinished, self._alarm = look.unfinished, look.alarm
+            if look.last_line and lacks(tab.tap.responses, self._page, look.last_line):
+                self._alarm = look.last_line  # These are the page's words, and not the model's.
         await self._witnesses.follow_page()
         if self._lies_elsewhere() and not tab.page.state.images:
             if not self._transcript.text:
@@ -317,7 +321,8 @@ class Capture:
         return verdict.end
 
     def _broke_off(self) -> bool:
-        delivery, broke_at = self._witnesses.delivery(), self._tab.tap.sockets.broke_at
+        delivery, sockets = self._witnesses.delivery(), self._tab.tap.sockets
+        broke_at = sockets.broke_at or sockets.failed_at
         if delivery is Delivery.NONE and broke_at:
             return self._page.changed_at < broke_at + DRAWN_LATE_S
         return delivery is Delivery.LOST and len(self._page.text) <= self._heard

@@ -80,6 +80,12 @@ def says_whole(responses: Sequence[Response], page: PageWitness) -> bool:
     return last is not None and last.last_words == "end"
 
 
+def lacks(responses: Sequence[Response], page: PageWitness, text: str) -> bool:
+    """Whether we have read the end of the answer's response, and it is not that of this text."""
+    last = _bearer(responses, page)
+    return last is not None and bool(last.tail) and not _ends_alike(last, text)
+
+
 def _bearer(responses: Sequence[Response], page: PageWitness) -> Response | None:
     """The one that brought the answer's end: the largest, or a later one that carried on from it.
 
@@ -94,7 +100,9 @@ def _bearer(responses: Sequence[Response], page: PageWitness) -> Response | None
     for later in able[able.index(last) + 1 :]:
         is_next = last.heard_at <= later.opened_at <= page.changed_at
         # A page may still be drawing the answer as it asks for a title.
-        is_aside = _ended_well(last) and _closed_in_order(later) and not _ends_alike(later, page)
+        is_aside = (
+            _ended_well(last) and _closed_in_order(later) and not _ends_alike(later, str(page.text))
+        )
         if (is_next and not is_aside) or later.role in ("send", "resume"):
             last = later
     return last
@@ -108,9 +116,9 @@ def _ended_well(response: Response) -> bool:
     return _closed_in_order(response) and not response.at_limit and response.last_words != "failure"
 
 
-def _ends_alike(response: Response, page: PageWitness) -> bool:
+def _ends_alike(response: Response, text: str) -> bool:
     """A stream's tokens may split some of the words."""
-    closing = re.findall(r"[^\W_]+", without_notes(str(page.text))[-200:])[-_SAMPLE_WORDS:]
+    closing = re.findall(r"[^\W_]+", without_notes(text)[-200:])[-_SAMPLE_WORDS:]
     return sum(holds_word(response.tail, word) for word in closing) * 2 > len(closing)
 
 

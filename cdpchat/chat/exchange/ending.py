@@ -41,7 +41,7 @@ class Signs:
     was_busy: bool
     done: bool | None  # None if the site declares no such mark.
     limited: bool = False  # The page shows a usage limit.
-    offers_stop: bool = False  # It seems busy, by a control that the site file does not name.
+    seems_busy: bool = False  # By a sign that the site file does not name.
     interrupted: bool = False  # The user has stopped it.
     gave_up: bool = False  # The page shows something else in the answer's place, and is idle.
     empty_page: str | None = None  # The chat has left the page. A key of `EMPTY_PAGE_S`.
@@ -67,8 +67,8 @@ def ending(signs: Signs) -> tuple[float, Outcome]:
         return 3 if signs.delivery is Delivery.OPEN else SETTLE_S, Outcome.CUT
     if signs.known_over:
         return SETTLE_S, Outcome.COMPLETE
-    if signs.offers_stop:
-        return _with_stop_on_offer(signs)
+    if signs.seems_busy:
+        return _while_seemingly_busy(signs)
     if signs.answer and signs.sure:
         return _with_answer(signs)
     # An answer in doubt counts only once a whole exchange is seen to have passed.
@@ -88,9 +88,9 @@ def _with_limit(signs: Signs) -> tuple[float, Outcome]:
     return 5 if may_go_on else 1, Outcome.LIMITED
 
 
-def _with_stop_on_offer(signs: Signs) -> tuple[float, Outcome]:
-    """That control is only a guess, so it delays an end and cannot prevent one."""
-    patience, outcome = ending(evolve(signs, offers_stop=False))
+def _while_seemingly_busy(signs: Signs) -> tuple[float, Outcome]:
+    """That sign is only a guess, so it delays an end and cannot prevent one."""
+    patience, outcome = ending(evolve(signs, seems_busy=False))
     if outcome is Outcome.REFUSED or signs.covered:
         return patience, outcome
     return max(patience, 45), Outcome.INFERRED if outcome is Outcome.COMPLETE else outcome

@@ -41,7 +41,7 @@ class Witnesses:
         self.wire, self.page = wire, PageWitness(tab.page)
         self.last_look: LastLook | None = None  # Only if the page has no more to tell.
         self.unfinished = ""  # The page's words on an answer that was stopped, or can be continued.
-        self.was_busy = self.offered_stop = False
+        self.was_busy = self.seemed_busy = False
         self._tab, self._site, self._turn, self._location = tab, site, turn, location
         self._transcript = turn.transcript
         self._beyond_wire = Findings()
@@ -112,8 +112,8 @@ class Witnesses:
         if wire and wire.has_answered:
             return Delivery.CLOSED
         state = self._tab.page.state
-        worked = self.was_busy or self.offered_stop
-        settled = state.done or (worked and not (state.busy or state.offers_stop))
+        worked = self.was_busy or self.seemed_busy
+        settled = state.done or (worked and not (state.busy or state.seems_busy))
         responses, acts = self._tab.tap.responses, self._tab.page.acts
         delivery = judge(responses, self.page, settled=settled, acts=acts)
         if wire and wire.continues and not wire.end and not wire.unreadable:

@@ -5,6 +5,7 @@ import { NOT_THE_ANSWERS_STOP, namesOf, STOP } from "./cues.js";
 export const CONTROL = 'button, [role="button"], input[type="button"], input[type="submit"]';
 export const OPEN_POPUP = 'dialog[open], [role="dialog"], [role="menu"], [role="listbox"]';
 const NAME_CHARS = 30;
+const MAX_STOPS = 50;
 const BAR_DEPTH = 5;
 
 /** @param {Element} control */
@@ -34,17 +35,25 @@ export function noteControls(box) {
   const bar = new Set(barControls(box).map(looksOf));
   const shown = new WeakSet(all().filter((control) => control.checkVisibility()));
   const hadStop = all().some((control) => saysStop(control) && isLive(control));
+  /** @type {Map<string, number>} How long the answer was when each first showed. */
+  const cameAt = new Map();
   return {
     /** @param {Element} control One beside the message box. */
     isNewInBar: (control) => !bar.has(looksOf(control)),
     /** @param {Element} control */
     isNew: (control) => control.matches(CONTROL) && !shown.has(control),
     /**
-     * Whether one has come that says it would stop something.
+     * Whether one says that it would stop something. One that came after the answer means another thing.
      * @param {(control: Element) => boolean} inMessage
+     * @param {number} written The answer's length.
      */
-    offersStop: (inMessage) =>
-      !hadStop && all().some((control) => saysStop(control) && isLive(control) && !inMessage(control)),
+    offersStop(inMessage, written) {
+      const stops = hadStop ? [] : all().filter((each) => isLive(each) && saysStop(each) && !inMessage(each));
+      for (const looks of stops.map(looksOf)) {
+        if (!cameAt.has(looks) && cameAt.size < MAX_STOPS) cameAt.set(looks, written);
+      }
+      return stops.map((stop) => cameAt.get(looksOf(stop)) ?? written).some((at) => !at || at !== written);
+    },
   };
 }
 

@@ -3,7 +3,7 @@
 import { APPROVAL, BROKE_OFF, CONTINUE, FAILURE, NOT_THE_ANSWERS_FAILURE, PREFERENCE, THINKING } from "./cues.js";
 
 const CONTROL = 'button, [role="button"]';
-const NOT_REMARKS = "nav, aside, header, pre, a, textarea, script, style, [contenteditable]";
+const NOT_REMARKS = 'nav, aside, header, pre, a:not([role="button"]), textarea, script, style, [contenteditable]';
 const ALERT = '[role="alert"], [class*="toast" i], [data-sonner-toast]';
 const REDDENED = '[class*="error" i], [class*="danger" i], [class*="-red-"]';
 const ALARM = `[role="alert"], ${REDDENED}, div:has(> svg:first-child)`;

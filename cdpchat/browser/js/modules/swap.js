@@ -68,7 +68,9 @@ export function watchThread(start, user) {
       const { text, question } = look;
       const signs = [hasMoved(), kept.question !== question, kept.text.length >= SETTLED_CHARS];
       const broke = text !== "" && !(kept.text && carriesOn(text, kept.text));
-      swapped = !isBeingWritten(look) && broke && (wasDisturbed() ? signs.some(Boolean) : signs.every(Boolean));
+      // A page may draw our question late, so there need be nothing of ours that it replaces.
+      const isAnother = wasDisturbed() ? signs.some(Boolean) || !look.isOurs : signs.every(Boolean);
+      swapped = !isBeingWritten(look) && broke && isAnother;
       isOurs = look.isOurs && !swapped;
       const url = mayBeLeaving() ? kept.url : location.href;
       if (isOurs) kept = { url, at: performance.now(), text: text || kept.text, question };

@@ -3,6 +3,7 @@
 import { barControls, CONTROL, OPEN_POPUP, saysStop } from "./controls.js";
 import { namesOf } from "./cues.js";
 
+const EDITS = /^(?:[acvxyz]|Control|Meta|Alt|Shift)$/i;
 const SCROLLS = /scroll|bottom|down/i;
 const OWN_PRESS_MS = 200; // A page may answer our Enter with a click of its own.
 const STOP_BITES_MS = 2000;
@@ -77,6 +78,7 @@ export function watchUser(scene, signal, notify) {
     if (key === "Enter" && performance.now() > began + OWN_PRESS_MS && scene.typed()) noteMessage();
     else if (key === "Escape" && !isInPopup()) mayStopAt = performance.now();
     else if (!(ctrlKey || metaKey || altKey)) return;
+    else if (!EDITS.test(key)) actedAt = performance.now();
     acts++;
     notify();
   }
