@@ -20,7 +20,8 @@ _AT_LIMIT = re.compile(
 _ENDS = re.compile(r"done|end|finish(ed)?|complete|message_(stop|end)|response\.completed")
 _FAILURES = re.compile(r"error|abort|response\.(failed|incomplete)")
 _MAY_END = re.compile(
-    rb"(?:done|end|fin|stop|complet|clos)(?!\w*\" ?: ?(?:null|false))", re.IGNORECASE
+    rb"(?<![a-z])(?:done|end|fini|final|stop|complete|close)(?!\w*\" ?: ?(?:null|false))",
+    re.IGNORECASE,
 )
 
 

@@ -89,3 +89,22 @@ def test_one_that_has_brought_nothing_yet_is_waited_for_unless_the_page_has_sett
 )
 def test_a_response_whose_end_was_never_seen_is_no_proof_of_an_end(responses, delivery):
     assert judge(responses, PAGE) is delivery
+
+
+@pytest.mark.parametrize(
+    ("last_words", "heard_at", "acts", "delivery"),
+    [
+        ("none", 9.9, [], Delivery.CLOSED),
+        ("none", 9.9, [9.95], Delivery.BROKEN),
+        ("none", 9.9, [9.5], Delivery.CLOSED),
+        ("maybe-end", 9.9, [9.95], Delivery.CLOSED),
+        ("end", 5, [9.95], Delivery.CLOSED),
+        ("none", 5, [], Delivery.BROKEN),
+    ],
+    ids=["read out", "at a press", "after one", "at its end", "after its end", "in a silence"],
+)
+def test_a_stream_that_the_page_aborts(last_words, heard_at, acts, delivery):
+    facts = {"last_words": last_words, "heard_at": heard_at}
+    aborted = response(streaming=True, size=99, aborted=True, **facts)
+    page = SimpleNamespace(text=ANSWER, versions=5, began_at=1, changed_at=heard_at)
+    assert judge([aborted], page, acts=acts) is delivery

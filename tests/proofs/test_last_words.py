@@ -15,6 +15,8 @@ WORD = b'data: {"word": "silt", "finish_reason": null, "error": null}\n\n'
         (b"", "none"),
         (b"data: [DONE]\r\n\r\n: ping\n\n", "end"),
         (b"data: [DO", "none"),
+        (b'data: {"status": "PENDING"}\n\n', "none"),
+        (b"event: end_of_stream\ndata: {}\n\n", "maybe-end"),
         (b"event: done\n\n", "end"),
         (b'{"done": true}\n', "end"),
         (b'data: {"type": "message_stop"}\n\n', "end"),

@@ -122,7 +122,8 @@ async def test_an_answer_that_was_cut_short_is_truncated(bare, chat, turn):
     ("said", "state"), [("START", "truncated"), matrix("START + ' ' + SORRY", "complete")]
 )
 async def test_a_failures_words_count_unless_the_stream_had_them(bare, chat, said, state):
-    turn = f"""const SORRY = "Something went wrong."; await read({{ prompt, steps: words({said}) }});
+    turn = f"""const SORRY = "Something went wrong.";
+        await read({{ prompt, steps: words({said}) }});
         bot.innerHTML = `<p>${{START}}</p><p>${{SORRY}}</p>`"""
     bare.draw(streaming_page(turn))
     assert (await chat.ask("sketch", PROMPT, timeout_s=PROMPTLY_S)).state == state

@@ -10,6 +10,7 @@ from cdpchat_drivers.omissions import without_notes
 
 LATE_ANSWER_S = 1.0
 ACT_BITES_S = 0.7
+IN_FLIGHT_S = 0.1
 GIVES_UP_S = 2.0
 _SAMPLE_WORDS = 8
 _STREAMED_VERSIONS = 3
@@ -143,7 +144,10 @@ def _was_dropped(response: Response, page: PageWitness, acts: Sequence[float]) -
         return False
     if page.changed_at > at + LATE_ANSWER_S:
         return False  # The rest came another way.
-    if any(abs(at - acted_at) < ACT_BITES_S for acted_at in acts):
+    if response.last_words == "maybe-end" and at < response.heard_at + ACT_BITES_S:
+        return False
+    # If more came after the user's act, that act did not end it.
+    if any(abs(at - act) < ACT_BITES_S and response.heard_at < act + IN_FLIGHT_S for act in acts):
         return True
     was_silent = at > response.heard_at + GIVES_UP_S and at > page.changed_at + GIVES_UP_S
     return was_silent and response.last_words == "none"
