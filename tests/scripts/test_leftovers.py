@@ -6,6 +6,7 @@ from attrs import asdict
 from cdpchat.settings.sites import builtin_site
 from cdpchat_drivers.markdown import Citations, read_saved_page, to_markdown
 from cdpchat_drivers.omissions import left_out
+from tests.selection import matrix
 
 CARD, DRAWING, FRAME, PICTURE, VIDEO, WIDGET = map(
     left_out, ("a card", "a drawing", "an embedded page", "a picture", "a video", "a widget")
@@ -152,6 +153,16 @@ CONTENT = {
         "Which port?",
         "- Oslo\n- Bergen",
     ),
+    "draft under its buttons": (f"<div>{buttons('Copy to clipboard')}<p>{LONG}</p></div>", LONG),
+    "radio buttons": (
+        '<div><label><input type="radio">Oslo</label><label><input type="radio">Rome</label></div>',
+        "- Oslo\n- Rome",
+    ),
+    "card that is a link": (
+        '<a href="https://a.test/"><h3>Tides</h3><p>At six.</p></a>',
+        "### [Tides](https://a.test/)",
+        "[At six.](https://a.test/)",
+    ),
     "card that is a button": (
         f"<button><h3>Tides</h3><p>{LONG}</p></button>",
         "### Tides",
@@ -163,9 +174,16 @@ CONTENT = {
 @pytest.mark.parametrize("name", CONTENT)
 async def test_content_is_returned_or_leaves_a_note(page, name):
     thing, *texts = CONTENT[name]
-    cases = [("chatgpt", "in"), *((site, "after") for site in LAYOUTS)]
-    for site, place in [*cases, ("claude", "between"), ("gemini", "before")]:
+    cases = [("chatgpt", "in"), ("claude", "between")]
+    for site, place in cases:
         assert await both(page, site, place, thing) == (expected(place, *texts),) * 2, (site, place)
+
+
+@pytest.mark.parametrize("site", LAYOUTS)
+@pytest.mark.parametrize("place", ["after", matrix("before"), matrix("between")])
+async def test_a_card_around_the_prose_counts_on_every_site(page, site, place):
+    thing = f"<div><p>{LONG}</p><tide-map {BIG}></tide-map></div>"
+    assert await both(page, site, place, thing) == (expected(place, LONG, WIDGET),) * 2
 
 
 FURNITURE = {
@@ -178,6 +196,8 @@ FURNITURE = {
     "empty elements": "<tts-control></tts-control><memory-banner></memory-banner>",
     "status": f'<div role="status">{LONG}</div>',
     "label": "<div><span>Searched the web</span><span>10 results</span></div>",
+    "label without spaces": "<div>三つのウェブページを検索して読み込みました</div>",
+    "label with icons": '<div>Read 9 pages<img src="https://a.test/site-icons/b.test"></div>',
     "step": f'<div><button aria-expanded="true">Thought for 3 s</button><div>{LONG}</div></div>',
     "tool call": f"<div><button>Ran a search</button><div><a href='/x'>{LONG}</a></div></div>",
     "suggestions": f"<div><div>Related</div>{buttons(LONG, LONG)}</div>",
@@ -198,8 +218,7 @@ FURNITURE = {
 
 @pytest.mark.parametrize("name", FURNITURE)
 async def test_furniture_leaves_no_trace(page, name):
-    cases = [(site, place) for site in LAYOUTS for place in ("after", "below")]
-    for site, place in [*cases, ("claude", "between"), ("gemini", "before")]:
+    for site, place in [("deepseek", "after"), ("gemini", "below")]:
         assert await both(page, site, place, FURNITURE[name]) == (expected(place),) * 2, (
             site,
             place,

@@ -1,6 +1,7 @@
 """The second witness: the answer as the page shows it, in Markdown."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache, partial
 
@@ -14,9 +15,11 @@ from cdpchat_drivers.agreement import unaccounted_for, wire_lacks
 from cdpchat_drivers.events import Source, SourcesUpdate
 from cdpchat_drivers.markdown import Citations, Findings, Rendered, to_markdown
 from cdpchat_drivers.markdown.findings import CODE_LINES, together
+from cdpchat_drivers.markdown.leftovers import DRAWING
 
 _AMONG = '<div data-cdpchat="among">'
 _CARD = "a card"
+_DIAGRAM = re.compile(r"^[ >]*```+(?:mermaid|dot|graphviz|plantuml|svg)$", re.MULTILINE)
 
 
 class PageWitness:
@@ -98,6 +101,10 @@ async def beyond_the_wire(blocks: list[str], wire_text: str, state: PageState) -
         lacks = unaccounted_for(text, wire_text, page_is_done=state.done and not state.busy)
         # An answer may quote a note, which then has no name.
         places = [(at, names[number]) for number, at in lacks.items() if number < len(names)]
+        # A page may draw a diagram as well as show its source.
+        drawings = [place for place in places if place[1] == DRAWING]
+        for drawn in drawings[: len(_DIAGRAM.findall(wire_text))]:
+            places.remove(drawn)
         noted = wire_text
         for at, what in sorted(places, key=lambda place: place[0])[::-1]:
             note = omissions.left_out(what)

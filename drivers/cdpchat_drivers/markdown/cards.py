@@ -11,6 +11,7 @@ from cdpchat_drivers.markdown import dom, leftovers
 _BODY = dom.names("pre table textarea")
 _PROSE = _BODY | dom.HEADINGS | dom.names("li p")
 _SENTENCE_WORDS = 8
+_UNSPACED_SENTENCE = 12  # characters
 _STEP_WORDS = 3
 _MOST_LABELS = 4
 _LONGEST_SMALL_PRINT = 160
@@ -30,13 +31,13 @@ def is_card_of_text(root: Tag) -> bool:
     for element in dom.elements(root, _is_aside):
         if element.name in _BODY or dom.is_option(element) or leftovers.is_picture(element):
             return True
-        if dom.is_control(element) and any(leftovers.pictures_in(element)):
+        if element.name == "a" and leftovers.is_clickable_card(element):
             return True
     lines = [(block, line) for block, line in _lines(root) if not _is_small_print(line)]
     return (
         len(lines) > _MOST_LABELS
         or sum(block.name in _PROSE for block, _ in lines) > 1
-        or any(_word_count(line) >= _SENTENCE_WORDS for _, line in lines)
+        or any(_is_long(line) for _, line in lines)
         or any(block.name == "p" and _SENTENCE_END.search(line) for block, line in lines)
     )
 
@@ -54,8 +55,8 @@ def _is_step(root: Tag) -> bool:
             return True
         if dom.is_control(element) and not leftovers.is_clickable_card(element):
             words = (str(node) for node in dom.walk(element, dom.is_unseen) if dom.is_text(node))
-            if _word_count(" ".join(words)) >= _STEP_WORDS:
-                return True
+            if len(" ".join(words).split()) >= _STEP_WORDS:
+                return not any(block.name == "p" and _is_long(line) for block, line in _lines(root))
         elif element.name in _PROSE:
             break
     return False
@@ -90,5 +91,6 @@ def _is_small_print(line: str) -> bool:
     return len(line) <= _LONGEST_SMALL_PRINT and _SMALL_PRINT.search(line) is not None
 
 
-def _word_count(text: str) -> float:
-    return max(len(text.split()), len(_UNSPACED.findall(text)) / 1.5)
+def _is_long(line: str) -> bool:
+    enough = _UNSPACED_SENTENCE * (1 if _SENTENCE_END.search(line) else 3)
+    return len(line.split()) >= _SENTENCE_WORDS or len(_UNSPACED.findall(line)) >= enough

@@ -68,7 +68,9 @@ def is_control(element: Tag) -> bool:
 
 
 def is_option(element: Tag) -> bool:
-    return attribute(element, "role") in ("option", "radio")
+    return attribute(element, "role") in ("option", "radio") or (
+        element.name == "label" and element.find("input", type="radio") is not None
+    )
 
 
 def is_hidden(element: Tag) -> bool:

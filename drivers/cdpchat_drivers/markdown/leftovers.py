@@ -125,9 +125,10 @@ def is_widget(element: Tag) -> bool:
 
 
 def is_picture(element: Tag) -> bool:
-    return element.name == "img" and not (
-        "favicon" in dom.attribute(element, "src") or _is_small(element) or is_ornament(element)
-    )
+    if element.name != "img" or _is_small(element) or is_ornament(element):
+        return False
+    address = dom.attribute(element, "src")
+    return is_large(element) or not (address.startswith("http") and _ORNAMENT.search(address))
 
 
 def is_ornament(element: Tag) -> bool:
