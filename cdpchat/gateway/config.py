@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 
 from attrs import field, frozen
 
+from cdpchat._values import TOO_DEEP
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.sites import is_web_address
-from cdpchat.settings.tables import read_text, unknown_key
+from cdpchat.settings.tables import check_values, read_text, unknown_key
 from cdpchat.setup import json_text
 from cdpchat_policy import quoted
 
@@ -49,9 +50,13 @@ def load_bridge_config(
     if not os.path.lexists(path):
         raise InvalidRequest(f"There is no {path}. `cdpchat start --bridge --init` writes one.")
     try:
-        top = _Table(json_text.parse(read_text(path)), path, "", _KEYS)
+        content = json_text.parse(read_text(path))
+    except RecursionError:
+        raise InvalidRequest(f"{path} {TOO_DEEP}.") from None
     except ValueError as error:
         raise InvalidRequest(f"{path} is not valid JSON: {error}.") from None
+    check_values(content, path)
+    top = _Table(content, path, "", _KEYS)
     project = (project or path.parent).resolve()
     scope = [top.folder(name, project, "scope") for name in top.texts("scope", ["."])]
     if not scope:

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -10,12 +11,16 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import attrs
 import cattrs
 
+from cdpchat._values import MAX_DEPTH, TOO_DEEP, find_flaw
 from cdpchat.errors import InvalidRequest
 from cdpchat_policy.decoding import decode_text
 
 MAX_FILE_BYTES = 1024 * 1024
 
 Record = TypeVar("Record")
+
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#.*""")
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_DEPTH}}}")
 
 
 def read_text(path: Path) -> str:
@@ -35,12 +40,27 @@ def read_text(path: Path) -> str:
 
 
 def parse_table(text: str, path: object) -> dict[str, Any]:
+    # The parser's time and memory grow with the square of a dotted key's length.
+    if _DEEP_KEY.search(_STRING_OR_COMMENT.sub("x", text)):
+        raise InvalidRequest(f"{path} {TOO_DEEP}.")
     try:
-        return tomllib.loads(text)
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         escape = "hex value" in str(error) or "Unescaped" in str(error)
         hint = " Put text with backslashes, such as a Windows path, in single quotes." * escape
         raise InvalidRequest(f"{path} is not valid TOML: {error}.{hint}") from None
+    except RecursionError:
+        raise InvalidRequest(f"{path} {TOO_DEEP}.") from None
+    except ValueError:
+        raise InvalidRequest(f"{path} holds a number of thousands of digits.") from None
+    check_values(table, path)
+    return table
+
+
+def check_values(content: object, path: object) -> None:
+    if flaw := find_flaw(content):
+        place, problem = flaw
+        raise InvalidRequest(f"{path}: {place or 'its content'} {problem}.")
 
 
 def check_version(table: dict[str, Any], newest: int, origin: object) -> None:
