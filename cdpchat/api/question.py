@@ -7,6 +7,7 @@ import jsonschema
 import referencing
 from attrs import Factory, define, frozen
 
+from cdpchat._values import find_flaw
 from cdpchat.answer import Answer
 from cdpchat.api.fields import Fields
 from cdpchat.errors import InvalidRequest
@@ -160,15 +161,16 @@ def estimate_tokens(text: str) -> int:
 
 def arguments_of(text: str) -> Any:
     try:
-        return json.loads(text or "{}")
+        value = json.loads(text or "{}")
     except (ValueError, RecursionError):
         return text
+    return text if find_flaw(value) else value
 
 
 def check_schema(schema: Schema, path: str) -> None:
     try:
         _validator(schema).check_schema(schema)
-    except (jsonschema.SchemaError, RecursionError, TypeError):
+    except Exception:  # A pattern or an address in it can make the checker itself fail.
         raise InvalidRequest(f"{path} is not a valid JSON Schema.") from None
 
 

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp
 from cdpchat._background import open_background_nursery
 from cdpchat._process import EXIT_GRACE_S
 from cdpchat._trace import Trace, internal_error
+from cdpchat._values import TOO_DEEP, find_flaw
 from cdpchat.api import chat_completions, messages, prompting, responses, simple
 from cdpchat.api.asgi import AskingResponse
 from cdpchat.api.asking import Asker
@@ -31,6 +32,7 @@ from cdpchat.mcp.server import build_server
 from cdpchat.web.guard import Guard
 from cdpchat.web.listen import listen
 from cdpchat.web.tokens import Token
+from cdpchat_policy import quoted
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_IN_FLIGHT = 200
@@ -144,9 +146,17 @@ async def _body(request: Request) -> bytes:
 
 def _parsed(body: bytes) -> Fields:
     try:
-        return Fields(json.loads(body))
-    except (ValueError, RecursionError):
+        value = json.loads(body)
+    except (json.JSONDecodeError, UnicodeError):
         raise InvalidRequest("The body is not valid JSON.") from None
+    except RecursionError:
+        raise InvalidRequest(f"The body is not valid JSON, or {TOO_DEEP}.") from None
+    except ValueError:
+        raise InvalidRequest("The body holds a number of thousands of digits.") from None
+    if flaw := find_flaw(value):
+        place, problem = flaw
+        raise InvalidRequest(f"{quoted(place) if place else 'The body'} {problem}.")
+    return Fields(value)
 
 
 async def _chat_error(request: Request, error: ChatError) -> Response:
