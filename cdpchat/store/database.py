@@ -66,6 +66,10 @@ class StoreError(ChatError):
     code = "STORE_UNAVAILABLE"
 
 
+class DamagedRow(Exception):
+    """Raised within a transaction, which makes a `StoreError` of it."""
+
+
 class Database:
     """A SQLite connection that any thread may use, opened on first use.
 
@@ -95,6 +99,9 @@ class Database:
                         self._connection = None
                     if connection is not self._connection:
                         connection.close()
+        except DamagedRow as error:
+            advice = "Delete that row, or move the file away to start with no sessions."
+            raise StoreError(f"The store {self._path} cannot be used: {error}. {advice}") from None
         except (OSError, sqlite3.Error) as error:
             advice = _ADVICE.get(
                 getattr(error, "sqlite_errorname", ""),
@@ -128,6 +135,8 @@ class Database:
         )
         try:
             connection.row_factory = sqlite3.Row
+            # Text that is no UTF-8 then counts as a damaged row, and does not fail the query.
+            connection.text_factory = lambda data: data.decode(errors="surrogateescape")
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > len(MIGRATIONS):
                 raise InvalidRequest(

@@ -1,5 +1,6 @@
 """Which clients are alive. Each holds a file lock, which the system drops if its process dies."""
 
+import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +30,8 @@ class Owners:
     def is_alive(self, owner: str) -> bool:
         if owner == self.me:
             return True
+        if not re.fullmatch(r"\w{1,64}", str(owner), re.ASCII):  # From a damaged row.
+            return False
         lock = self._lock_of(owner)
         if not Path(lock.lock_file).exists():
             return False

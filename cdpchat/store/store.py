@@ -6,16 +6,21 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cattrs
 from attrs import asdict, evolve, fields, frozen
 
-from cdpchat.store.database import Database
+from cdpchat._values import find_flaw
+from cdpchat.store.database import DamagedRow, Database
 from cdpchat.store.owners import Owners
 from cdpchat.store.records import Conversation, SessionRecord, TurnRecord
 
 MAX_TURNS = 10_000
+
+Record = TypeVar("Record")
+
+_LATEST_TIME = 2**34  # Every system can make a date of it.
 
 _COLUMNS = [field.name for field in fields(TurnRecord)]
 _ADD_TURN = (
@@ -152,7 +157,7 @@ class Store:
     ) -> list[SessionRecord]:
         """Most recently used first."""
         query = (
-            "SELECT * FROM sessions WHERE name = COALESCE(?, name) "
+            "SELECT rowid, * FROM sessions WHERE name = COALESCE(?, name) "
             "AND provider = COALESCE(?, provider) ORDER BY used_at DESC, rowid DESC LIMIT ?"
         )
         with self._database.transaction() as db:
@@ -231,14 +236,14 @@ class Store:
         return db.execute(query).fetchall()
 
     def _turns(self, condition: str, *values: object) -> list[TurnRecord]:
-        query = f"SELECT * FROM turns WHERE {condition} ORDER BY number"
+        query = f"SELECT number AS rowid, * FROM turns WHERE {condition} ORDER BY number"
         with self._database.transaction() as db:
             owners = {row["owner"] for row in db.execute(query, values)} - {None}
         dead = {owner for owner in owners if not self._owners.is_alive(owner)}
         # Read again: an owner may have finished its turn before it went.
         with self._database.transaction() as db:
             rows = db.execute(query, values).fetchall()
-        turns = [_turn(row, interrupted=row["owner"] in dead) for row in rows]
+            turns = [_turn(row, interrupted=row["owner"] in dead) for row in rows]
         return [evolve(turn, stopping=True) if self._is_marked(turn) else turn for turn in turns]
 
     def _stop_mark(self, turn_id: str) -> Path | None:
@@ -246,7 +251,9 @@ class Store:
 
     def _is_marked(self, turn: TurnRecord) -> bool:
         mark = self._stop_mark(turn.id)
-        return turn.state == "interrupted" and mark is not None and mark.exists()
+        with suppress(OSError):
+            return turn.state == "interrupted" and mark is not None and mark.exists()
+        return False
 
     def _unmark_stop(self, turn: TurnRecord) -> None:
         if turn.stopping and (mark := self._stop_mark(turn.id)):
@@ -259,16 +266,24 @@ def _columns(turn: TurnRecord) -> dict[str, Any]:
 
 
 def _turn(row: sqlite3.Row, *, interrupted: bool) -> TurnRecord:
-    turn = cattrs.structure(dict(row) | {"place": json.loads(row["place"])}, TurnRecord)
+    turn = _record(row, TurnRecord, "turns", "place", "started_at")
     return evolve(turn, state="interrupted") if interrupted else turn
 
 
 def _session(row: sqlite3.Row) -> SessionRecord:
-    values = dict(row) | {"conversation": json.loads(row["conversation"])}
-    return cattrs.structure(values, SessionRecord)
+    return _record(row, SessionRecord, "sessions", "conversation", "used_at")
+
+
+def _record(row: sqlite3.Row, kind: type[Record], table: str, as_json: str, when: str) -> Record:
+    with suppress(ValueError, TypeError, RecursionError, cattrs.BaseValidationError):
+        values = dict(row) | {as_json: json.loads(row[as_json])}
+        is_sound = isinstance(values[as_json], dict) and not find_flaw(values)
+        if is_sound and 0 <= values[when] < _LATEST_TIME:
+            return cattrs.structure(values, kind)
+    raise DamagedRow(f"row {row['rowid']} of its table {table} is damaged")
 
 
 def _session_of(db: sqlite3.Connection, turn: TurnRecord) -> SessionRecord | None:
-    query = "SELECT * FROM sessions WHERE name = ? AND provider = ?"
+    query = "SELECT rowid, * FROM sessions WHERE name = ? AND provider = ?"
     row = db.execute(query, [turn.session, turn.provider]).fetchone()
     return _session(row) if row else None
