@@ -1,13 +1,18 @@
 """The `cdpchat` command."""
 
+import errno
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from cdpchat.cli.app import build_app
 
 INTERRUPTED = 130
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_ASKING = ("ask", "compare", "chat")
 
 
 def main() -> NoReturn:
@@ -19,11 +24,32 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = INTERRUPTED
-    except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (OSError, ExceptionGroup) as error:
+        if (failure := _failed_write(error)) is None:
+            raise
+        _give_up_output(failure)
         status = 1
     sys.exit(status)
+
+
+def _failed_write(error: BaseException) -> OSError | None:
+    if isinstance(error, BaseExceptionGroup):
+        return next(filter(None, map(_failed_write, error.exceptions)), None)
+    is_full = isinstance(error, OSError) and error.errno in _NO_ROOM
+    return error if isinstance(error, OSError) and (is_full or error.errno == errno.EPIPE) else None
+
+
+def _give_up_output(failure: OSError) -> None:
+    if not isinstance(failure, BrokenPipeError):  # Then the reader left, as `head` does.
+        message = (
+            f"error: {failure.filename or 'The output'} cannot be written: {failure.strerror}."
+        )
+        if next((word for word in sys.argv[1:] if not word.startswith("-")), "") in _ASKING:
+            message += " The prompt may have been sent: see `cdpchat sessions` before asking again."
+        with suppress(OSError):
+            print(message, file=sys.stderr, flush=True)
+    for stream in (sys.stdout, sys.stderr):  # Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _run(arguments: list[str]) -> int:

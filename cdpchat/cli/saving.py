@@ -13,6 +13,7 @@ from cdpchat.errors import InvalidRequest
 
 MAX_STEM_BYTES = 150
 MAX_SUFFIX_CHARS = 20
+PROBE_BYTES = 4096
 
 
 def prepare_folder(folder: Path | None) -> None:
@@ -21,7 +22,8 @@ def prepare_folder(folder: Path | None) -> None:
         return
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(PROBE_BYTES))  # A full disk still has room for an empty file.
     except OSError as error:
         raise InvalidRequest(f"--output-dir cannot be written: {error.strerror}.") from None
 
@@ -49,8 +51,8 @@ def _save(folder: Path, name: str, data: bytes, described: dict[str, Any]) -> No
     for number in itertools.count(1):
         path = folder / (wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}"))
         try:
-            with suppress(FileExistsError), path.open("xb") as file:
-                file.write(data)
+            with suppress(FileExistsError):
+                _create(path, data)
             if not path.is_symlink() and _holds(path, data):
                 break
         except OSError as error:
@@ -58,6 +60,16 @@ def _save(folder: Path, name: str, data: bytes, described: dict[str, Any]) -> No
             return
     described["path"] = str(path)
     note(f"Saved {path}")
+
+
+def _create(path: Path, data: bytes) -> None:
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(data)
+    except OSError:
+        path.unlink()  # A part would pass for the whole.
+        raise
 
 
 def _holds(path: Path, data: bytes) -> bool:
