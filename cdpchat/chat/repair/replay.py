@@ -13,6 +13,7 @@ from cdpchat.chat.exchange.images import add_images, inlined
 from cdpchat.chat.exchange.notices import remark_on_page
 from cdpchat.chat.exchange.opening import site_is_down
 from cdpchat.chat.exchange.refusals import explain, refusal_for_wall
+from cdpchat.chat.repair.nesting import check_nesting
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import ChatError, InvalidRequest, SiteChanged
 from cdpchat_drivers.events import Finished, Refused, WireEvent
@@ -52,6 +53,7 @@ def _read(path: Path) -> bytes:
 
 def _replay_page(site: Site, path: Path, data: bytes) -> Answer:
     html = decode_text(data) or ""
+    check_nesting(html, path)
     saved = read_saved_page(html, site.page, site.url)
     if saved is None:
         if words := read_error_page(html, site.page):
