@@ -45,7 +45,10 @@ class Guard:
             if scope["type"] == "websocket":
                 await send({"type": "websocket.close"})  # Before the handshake, this is a 403.
             else:
-                await self.refuse(*objection)(scope, receive, send)
+                response = self.refuse(*objection)
+                if response.status_code == 401:
+                    response.headers["www-authenticate"] = 'Bearer realm="cdpchat"'
+                await response(scope, receive, send)
             return
         self._in_flight += 1
         try:
@@ -62,6 +65,9 @@ class Guard:
             return 403, "FORBIDDEN", "This page's origin is not in config.toml's allowed_origins."
         if connection.scope["path"] in self.open_paths:
             return None
+        # MCP clients look there for OAuth, and only a 404 tells them that there is none.
+        if "/.well-known/" in connection.scope["path"]:
+            return 404, "NOT_FOUND", f"This service has no OAuth, but a token. {_WHICH_TOKEN}"
         if not connection.scope["admitted"]:
             fault = "wrong" if any(self._offered(connection)) else "missing"
             return 401, "UNAUTHORIZED", f"The token is {fault}. {_WHICH_TOKEN}"

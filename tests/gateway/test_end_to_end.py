@@ -183,7 +183,10 @@ async def test_the_doors(rig):
     async with rig.http(authorization="") as http:
         assert (await http.get("/health")).json() == {"status": "ok"}
         for path in ("/mcp", "/sse", "/bridges"):
-            assert (await http.get(path)).status_code == 401
+            refused = await http.get(path)
+            assert (refused.status_code, refused.headers["www-authenticate"][:6]) == (401, "Bearer")
+        for path in ("oauth-protected-resource/mcp", "oauth-authorization-server"):
+            assert (await http.get(f"/.well-known/{path}")).status_code == 404
     async with rig.http(**{"x-workspace-id": "two"}) as http:
         assert (await http.post("/mcp?workspaceId=one")).status_code == 400
         assert (await http.get("/bridges", headers={"host": "a.example"})).status_code == 403
