@@ -6,11 +6,17 @@ from anyio import DelimiterNotFound, EndOfStream, IncompleteRead
 from anyio.abc import ByteReceiveStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+END_BYTES = 1024
+
 ReceiveSome = Callable[[], Awaitable[bytes | bytearray]]
 
 
 class LineTooLong(Exception):
-    pass
+    """A line was skipped. `head` and `tail` are its two ends, of at most `END_BYTES` each."""
+
+    def __init__(self, head: bytes, tail: bytes) -> None:
+        super().__init__()
+        self.head, self.tail = head, tail
 
 
 class LineReader:
@@ -19,24 +25,28 @@ class LineReader:
     def __init__(self, receive_some: ReceiveSome, limit: int) -> None:
         self._stream = BufferedByteReceiveStream(_Source(receive_some))
         self._limit = limit
-        self._skipping = False
+        self._head = self._tail = b""  # Of the line that is being skipped.
 
     async def read(self) -> bytes | None:
-        """The next line, or None at the end. No part of a line that is too long is ever given."""
+        """The next line, or None at the end. After `LineTooLong`, reading can go on."""
         while True:
             try:
                 line = await self._stream.receive_until(b"\n", self._limit)
             except IncompleteRead:
                 return None
             except DelimiterNotFound:
-                await self._stream.receive(len(self._stream.buffer))
-                if not self._skipping:
-                    self._skipping = True
-                    raise LineTooLong from None
-            else:
-                if not self._skipping:
-                    return line
-                self._skipping = False
+                self._skip(await self._stream.receive(len(self._stream.buffer)))
+                continue
+            if not self._head:
+                return line
+            self._skip(line)
+            skipped = LineTooLong(self._head, self._tail)
+            self._head = self._tail = b""
+            raise skipped
+
+    def _skip(self, data: bytes) -> None:
+        self._head = (self._head + data[:END_BYTES])[:END_BYTES]
+        self._tail = (self._tail + data[-END_BYTES:])[-END_BYTES:]
 
 
 class _Source(ByteReceiveStream):

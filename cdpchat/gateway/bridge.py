@@ -25,7 +25,7 @@ from cdpchat.gateway import link
 from cdpchat.gateway.backoff import Backoff
 from cdpchat.gateway.config import BridgeConfig
 from cdpchat.gateway.local import LocalServer
-from cdpchat.gateway.peer import MAX_MESSAGE_BYTES, Closed, Json, Peer, open_peer
+from cdpchat.gateway.peer import MAX_LINK_BYTES, Closed, Json, Peer, open_peer
 from cdpchat.gateway.scope import Scope
 from cdpchat.gateway.screening import Screen
 from cdpchat.settings.config import load_config
@@ -75,7 +75,7 @@ class Bridge:
             async with open_websocket_url(
                 self._config.gateway_url,
                 extra_headers=[(b"authorization", f"Bearer {self._token.value}".encode())],
-                max_message_size=2 * MAX_MESSAGE_BYTES,
+                max_message_size=MAX_LINK_BYTES,
                 receive_buffer_size=2**16,
                 connect_timeout=CONNECT_LIMIT_S,
                 disconnect_timeout=1,

@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager, suppress
 import trio
 from mcp.client.stdio import get_default_environment
 
-from cdpchat._lines import LineReader, LineTooLong
+from cdpchat._lines import LineReader
 from cdpchat.gateway.config import ServerConfig
 from cdpchat.gateway.peer import MAX_MESSAGE_BYTES, Closed
 
@@ -25,10 +25,9 @@ class Child:
         self._lines = LineReader(process.stdout.receive_some, MAX_MESSAGE_BYTES)
 
     async def receive(self) -> bytes:
-        with suppress(LineTooLong):
-            if (line := await self._lines.read()) is not None:
-                return line
-        raise Closed
+        if (line := await self._lines.read()) is None:
+            raise Closed
+        return line
 
     async def send(self, message: str) -> None:
         assert self.process.stdin is not None

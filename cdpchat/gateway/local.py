@@ -11,6 +11,7 @@ from mcp import MCPError
 from mcp_types import INTERNAL_ERROR, METHOD_NOT_FOUND
 
 from cdpchat._background import open_background_nursery
+from cdpchat._values import TOO_DEEP, find_flaw
 from cdpchat.gateway.backoff import Backoff
 from cdpchat.gateway.child import open_child
 from cdpchat.gateway.config import ServerConfig
@@ -134,8 +135,14 @@ async def _list(peer: Peer, kind: str, offers: Json) -> list[Json]:
         for _ in range(MAX_PAGES if method.partition("/")[0] in offers else 0):
             page = await peer.request(method, cursor)
             listed = page[kind] if isinstance(page.get(kind), list) else []
-            items += [i for i in listed if isinstance(i, dict) and isinstance(i.get(key), str)]
+            items += [item for item in listed if _is_fit(item, key)]
             if not page.get("nextCursor"):
                 break
             cursor = {"cursor": page["nextCursor"]}
     return items
+
+
+def _is_fit(item: object, key: str) -> bool:
+    """One that is too deep would make the whole announcement unreadable."""
+    is_too_deep = (flaw := find_flaw(item)) and flaw[1] == TOO_DEEP
+    return isinstance(item, dict) and isinstance(item.get(key), str) and not is_too_deep

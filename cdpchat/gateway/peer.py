@@ -1,5 +1,6 @@
 """JSON-RPC over anything that carries whole messages: a WebSocket, or a child's pipes."""
 
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -9,11 +10,15 @@ import trio
 from attrs import frozen
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp.shared.message import SessionMessage
-from mcp_types import jsonrpc_message_adapter
+from mcp_types import INTERNAL_ERROR, PARSE_ERROR, JSONRPCMessage, jsonrpc_message_adapter
 
 from cdpchat._background import open_background_nursery
+from cdpchat._lines import LineTooLong
+from cdpchat._values import SURROGATE
+from cdpchat.mcp.envelope import UNREADABLE, read_envelope
 
 MAX_MESSAGE_BYTES = 32 * 2**20
+MAX_LINK_BYTES = 2 * MAX_MESSAGE_BYTES  # Placeholders can make a message longer.
 PING_EVERY_S = 10.0
 PING_LIMIT_S = 20.0
 SEND_LIMIT_S = 60.0
@@ -81,20 +86,46 @@ async def open_peer(
     dispatcher: JSONRPCDispatcher[Any] = JSONRPCDispatcher(incoming, outgoing)
     closed, carrying, hearing = trio.Event(), trio.CancelScope(), trio.StrictFIFOLock()
 
+    async def refuse(head: bytes, tail: bytes, problem: str, *, ours: bool = False) -> None:
+        """Fail the call that a message belongs to. Some servers also print what is no message."""
+        if (envelope := read_envelope(head, tail)) is None:
+            return
+        if envelope.is_request:
+            error = envelope.refusal(PARSE_ERROR, f"The request {problem}. Nothing was done.")
+        else:
+            advice = "The call was made, and was not repeated."
+            error = envelope.refusal(INTERNAL_ERROR, f"The server's reply {problem}. {advice}")
+        if envelope.is_request == ours:
+            await received.send(SessionMessage(error))
+        elif ours:
+            await send(_written(error))
+        else:
+            await outgoing.send(SessionMessage(error))
+
     async def read() -> None:
-        with suppress(Closed, anyio.BrokenResourceError):
+        with suppress(Closed, anyio.BrokenResourceError, anyio.ClosedResourceError):
             while True:
-                data = await receive()
-                with suppress(ValueError):  # Some servers print a greeting among their messages.
-                    message = jsonrpc_message_adapter.validate_json(data, by_name=False)
+                try:
+                    data = await receive()
+                except LineTooLong as line:
+                    await refuse(line.head, line.tail, _over(MAX_MESSAGE_BYTES))
+                    continue
+                data = data.encode() if isinstance(data, str) else data
+                if message := _parsed(data):
                     await received.send(SessionMessage(message))
+                else:
+                    await refuse(data, data, UNREADABLE)
         carrying.cancel()
 
     async def write() -> None:
-        with suppress(Closed, trio.TooSlowError):
+        with suppress(Closed, trio.TooSlowError, anyio.BrokenResourceError):
             async for each in to_send:
                 with trio.fail_after(SEND_LIMIT_S):
-                    await send(each.message.model_dump_json(by_alias=True, exclude_unset=True))
+                    text = _written(each.message)
+                    if len(data := text.encode()) > MAX_LINK_BYTES:  # It would end the link.
+                        await refuse(data, data, _over(MAX_LINK_BYTES), ours=True)
+                    else:
+                        await send(text)
         carrying.cancel()
 
     async def carry() -> None:
@@ -116,3 +147,21 @@ async def open_peer(
         await nursery.start(dispatcher.run, answer, hear)
         nursery.start_soon(carry)
         yield Peer(dispatcher, closed, carrying, hearing)
+
+
+def _parsed(data: bytes) -> JSONRPCMessage | None:
+    with suppress(ValueError):
+        return jsonrpc_message_adapter.validate_json(data, by_name=False)
+    # A server that cuts a text short may leave half of a character, which nothing can carry on.
+    with suppress(ValueError, RecursionError):
+        text = json.dumps(json.loads(data.decode("utf-8-sig", "replace")), ensure_ascii=False)
+        return jsonrpc_message_adapter.validate_json(SURROGATE.sub("\ufffd", text), by_name=False)
+    return None
+
+
+def _written(message: JSONRPCMessage) -> str:
+    return message.model_dump_json(by_alias=True, exclude_unset=True)
+
+
+def _over(limit: int) -> str:
+    return f"is over the limit of {limit // 2**20} MB for a message"

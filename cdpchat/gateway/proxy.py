@@ -86,16 +86,16 @@ class Proxy(Server[Any]):
         result = await self._forward(
             context, "tools", params.name, lambda n: arguments | {"name": n}
         )
-        return types.CallToolResult.model_validate(result)
+        return _shaped(types.CallToolResult, result)
 
     async def _get_prompt(self, context: Any, params: types.GetPromptRequestParams) -> Any:
         given = {"arguments": params.arguments or {}}
         result = await self._forward(context, "prompts", params.name, lambda n: given | {"name": n})
-        return types.GetPromptResult.model_validate(result)
+        return _shaped(types.GetPromptResult, result)
 
     async def _read(self, context: Any, params: types.ReadResourceRequestParams) -> Any:
         result = await self._forward(context, "resources", params.uri, lambda uri: {"uri": uri})
-        return types.ReadResourceResult.model_validate(result)
+        return _shaped(types.ReadResourceResult, result)
 
     async def _complete(self, context: Any, params: types.CompleteRequestParams) -> Any:
         given = params.model_dump(by_alias=True, exclude_none=True, exclude={"meta"})
@@ -103,7 +103,7 @@ class Proxy(Server[Any]):
         result = await self._forward(
             context, kind, given["ref"][key], lambda n: given | {"ref": given["ref"] | {key: n}}
         )
-        return types.CompleteResult.model_validate(result)
+        return _shaped(types.CompleteResult, result)
 
     async def _subscribe(self, context: Any, params: Any) -> types.EmptyResult:
         subscriptions = self._visitor_of(context).subscriptions
@@ -170,6 +170,14 @@ class Proxy(Server[Any]):
                 await self._subscribe(context, types.SubscribeRequestParams(uri=uri))
         bus = _WorkspaceBus(self._directory, self._visitor_of(context).workspace)
         return await ListenHandler(bus)(context, params)
+
+
+def _shaped(kind: Any, result: Json) -> Any:
+    try:
+        return kind.model_validate(result)
+    except ValueError:  # The SDK would blame the client's parameters.
+        message = f"The call was made, but the server's reply is no valid {kind.__name__}."
+        raise MCPError(types.INTERNAL_ERROR, message) from None
 
 
 @define

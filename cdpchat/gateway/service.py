@@ -24,7 +24,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from cdpchat._recent import Recent
 from cdpchat.gateway import link
 from cdpchat.gateway.directory import Connection, Directory
-from cdpchat.gateway.peer import MAX_MESSAGE_BYTES, Closed, Json, open_peer
+from cdpchat.gateway.peer import MAX_LINK_BYTES, Closed, Json, open_peer
 from cdpchat.gateway.proxy import ITEM_TYPES, Proxy, Visitor
 from cdpchat.settings.config import GatewayConfig
 from cdpchat.web.guard import Guard
@@ -68,7 +68,7 @@ async def serve_gateway(
     async with streamable.manager.run(), trio.open_nursery() as nursery:
         await nursery.start(listen, for_clients, clients.listener)
         await nursery.start(
-            partial(listen, for_bridges, bridges.listener, max_message_bytes=2 * MAX_MESSAGE_BYTES)
+            partial(listen, for_bridges, bridges.listener, max_message_bytes=MAX_LINK_BYTES)
         )
         task_status.started()
 

@@ -9,6 +9,7 @@ from mcp import MCPError
 from mcp_types import INVALID_PARAMS, CallToolResult
 
 from cdpchat._trace import Trace, internal_error
+from cdpchat._values import find_flaw
 from cdpchat.chat.options import SharedOptions, TurnOptions
 from cdpchat.chat.service import Row, Service, TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
@@ -139,6 +140,8 @@ def _validate(tool: str, arguments: dict[str, Any]) -> None:
         raise InvalidRequest(f"{tool} has no argument {quoted(min(unknown))}. Known: {known}.")
     if missing := [name for name in schema.get("required", ()) if name not in arguments]:
         raise InvalidRequest(f"{tool} needs {' and '.join(missing)}.")
+    if flaw := find_flaw(arguments):
+        raise InvalidRequest(f"{quoted(flaw[0])} {flaw[1]}.")
     for error in jsonschema.Draft202012Validator(schema).iter_errors(arguments):
         raise InvalidRequest(
             f"{error.path[0]} must have {error.validator} {error.validator_value}."

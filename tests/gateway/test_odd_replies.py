@@ -1,0 +1,42 @@
+"""Whatever a server replies, its caller gets an answer, and the server goes on."""
+
+import sys
+from pathlib import Path
+
+from .test_end_to_end import names, refusal, said
+
+RAW = {"raw": {"command": sys.executable, "args": [str(Path(__file__).with_name("raw_server.py"))]}}
+
+
+def saying(text):
+    return b'{"content":[{"type":"text","text":"%s"}]}' % text
+
+
+def holding(value):
+    return b'{"content":[{"type":"text","text":"Here"}],"structuredContent":{"id":%s}}' % value
+
+
+async def test_no_reply_leaves_its_caller_waiting(rig, tmp_path):
+    await rig.start_bridge("one", RAW)
+
+    async def reply(result, **options):
+        (tmp_path / "one/result").write_bytes(result)
+        return await said(client, "reply", path="result", **options)
+
+    async with rig.client() as client:
+        assert await names(client) == ["reply", "read"]
+        assert await reply(saying(rb"\ud83d\ude00 cut \ud83d")) == "\U0001f600 cut \ufffd"
+        assert await reply(saying(b"caf\xe9")) == "caf\ufffd"
+        assert await reply(holding(b'{"a":' * 195 + b"1" + b"}" * 195)) == "Here"
+        for result, problem in [
+            (holding(b"[" * 300 + b"]" * 300), "200 levels"),
+            (holding(b"[" * 100_000 + b"]" * 100_000), "200 levels"),
+            (holding(b"9" * 5000), "thousands of digits"),
+            (b"null", "not valid JSON-RPC"),
+            (b'{"content":5}', "no valid CallToolResult"),
+            (saying(b"a" * 33 * 2**20), "limit of 32 MB"),
+        ]:
+            for id_last in (False, True):
+                assert problem in await refusal(reply(result, id_last=id_last))
+        assert "16,000,000 characters" in await reply(saying(b"a" * 16_000_001))
+        assert await reply(saying(b"Still here")) == "Still here"
