@@ -4,26 +4,23 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from attrs import evolve, frozen
 
+from cdpchat._values import SURROGATE
 from cdpchat.errors import BlockedByPolicy
+from cdpchat.gateway.arguments import MAX_PATH_CHARS, Role, bare, candidates
+from cdpchat.gateway.globs import Globber, is_broad, is_glob
 from cdpchat.outbound.files import FileAccess, Refusal
 from cdpchat_policy import Policy, quoted
 
-MAX_PATH_CHARS = 4096
+JUDGED_MATCHES = 50
 
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
-_PATH_KEY = re.compile(
-    r"(path|file|filename|dir|directory|directorie|folder|source|src|destination|dest|dst|cwd"
-    r"|root|repo|target)s?$"
-)
-_TEXT_KEY = re.compile(r"(content|text|body|message|description|string|str|code)s?$")
-_OTHER_SCHEME = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _PLAINLY_A_PATH = re.compile(
     r"file:|~($|[\w.-]*[\\/])|[a-z]:[\\/]|\\\\\w|(.*[\\/])?\.\.($|[\\/])", re.I
 )
@@ -46,10 +43,13 @@ class Scope:
         policy = evolve(self.policy, allowed_roots=[str(root) for root in self.roots])
         access = FileAccess(policy, confined=True, own_dirs=self.own_dirs)
         bases = list(dict.fromkeys([cwd, *self.roots]))
-        for key, value in _strings(arguments, ""):
+        globber = Globber()
+        for value, role in candidates(arguments):
             try:
-                for path in _readings(value, bases) if _is_path(key, value, bases) else ():
-                    self._check_path(access, path)
+                if _is_path(value, role, bases):
+                    self._check_text(access, value, bases)
+                for base in bases if _may_be_glob(value, role) else ():
+                    self._check_glob(access, globber, value, base)
             except Refusal as refusal:
                 why = "lies outside this workspace's scope"
                 if refusal.rule != "outside-allowed-roots":
@@ -63,6 +63,26 @@ class Scope:
             return False
         return True
 
+    def _check_text(self, access: FileAccess, value: str, bases: list[Path]) -> None:
+        for path in dict.fromkeys(_readings(value, bases)):
+            self._check_path(access, path)
+
+    def _check_glob(self, access: FileAccess, globber: Globber, value: str, base: Path) -> None:
+        """It is refused if it aims at what is, and not if it merely takes that in with the rest."""
+        glob = _expanded(bare(value))
+        broad = is_broad(glob)
+        matches = list(islice(globber.matches(glob, base), 1 if broad else JUDGED_MATCHES))
+        if matches:
+            self._check_text(access, value, [base])
+        refusals = []
+        for path in () if broad else matches:
+            try:
+                self._check_path(access, path)
+            except Refusal as refusal:
+                refusals.append(refusal)
+        if refusals and 2 * len(refusals) >= len(matches):
+            raise refusals[0]
+
     def _check_path(self, access: FileAccess, path: Path) -> None:
         resolved = access.check(path)
         if any(_same_file(resolved, file) for file in self.private):
@@ -71,52 +91,51 @@ class Scope:
             access.check(resolved / "x")  # Or a folder that is denied whole could be renamed.
 
 
-def _strings(value: object, key: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, str):
-        yield key, value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings(item, key)
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            yield "", name
-            yield from _strings(item, re.sub(r"[\W_\d]", "", name).lower())
-
-
-def _is_path(key: str, value: str, bases: list[Path]) -> bool:
-    value = _bare(value)
-    lines = "\n" in value
-    if _PATH_KEY.search(key):
-        if ".." in value or not (
-            _OTHER_SCHEME.match(value) or (lines and len(value) > MAX_PATH_CHARS)
-        ):
-            return True
-    elif _TEXT_KEY.search(key):
-        return False
-    if _OTHER_SCHEME.match(value) or not value:
-        return False
-    if _PLAINLY_A_PATH.match(value):
+def _is_path(value: str, role: Role, bases: list[Path]) -> bool:
+    text = bare(value)
+    lines, long = "\n" in text, len(text) > MAX_PATH_CHARS
+    if role is Role.PATH and (".." in text or not (lines and long)):
         return True
-    if lines or len(value) > MAX_PATH_CHARS:
+    if _PLAINLY_A_PATH.match(text):
+        return True
+    if lines or long or not text:
         return False
     # Such as /api/users is no path, unless this machine has the like.
-    start = Path(*Path(value).parts[: 1 + value.startswith(("/", "\\"))])
-    return bool(key) and any(os.path.lexists(base / start) for base in bases)
+    for spelling in _spellings(text):
+        start = Path(*Path(spelling).parts[: 1 + spelling.startswith(("/", os.sep))])
+        if _PLAINLY_A_PATH.match(spelling) or any(os.path.lexists(b / start) for b in bases):
+            return True
+    return False
 
 
-def _bare(value: str) -> str:
-    return value.strip().strip("\"'")
+def _may_be_glob(value: str, role: Role) -> bool:
+    text = bare(value)
+    is_prose = role is not Role.PATH and " " in text
+    return not (is_prose or "\n" in text or len(text) > MAX_PATH_CHARS) and is_glob(text)
+
+
+def _expanded(text: str) -> str:
+    try:
+        return os.path.expandvars(os.path.expanduser(text))  # noqa: PTH111
+    except ValueError:  # No user's or variable's name has such a character.
+        return text
+
+
+def _spellings(text: str) -> set[str]:
+    """A backslash at the start is more often a regular expression's than a separator."""
+    expanded = _expanded(text)
+    return {text, expanded, expanded[:1] + expanded[1:].replace("\\", "/")}
 
 
 def _readings(value: str, bases: list[Path]) -> Iterator[Path]:
     """Servers differ in how they read a path, so every way has to be within bounds."""
-    text = _bare(value)
+    text = bare(value)
     if text.lower().startswith("file:"):
         text = _from_uri(text)
-    if "\0" in text or len(text) > MAX_PATH_CHARS or re.search("[\ud800-\udfff]", text):
+    if "\0" in text or len(text) > MAX_PATH_CHARS or SURROGATE.search(text):
         raise Refusal("outside-allowed-roots")
-    expanded = os.path.expandvars(os.path.expanduser(text))  # noqa: PTH111
-    spellings = {expanded, expanded.replace("\\", "/"), value if text == _bare(value) else text}
+    expanded = _expanded(text)
+    spellings = {expanded, expanded.replace("\\", "/"), value if text == bare(value) else text}
     for spelling in spellings:
         for path in {base / spelling for base in bases}:
             yield path
