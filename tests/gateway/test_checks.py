@@ -2,11 +2,12 @@
 
 import base64
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from cdpchat import BlockedByPolicy, InvalidRequest, Policy
+from cdpchat import BlockedByPolicy, CustomRule, InvalidRequest, Policy, outbound
 from cdpchat.gateway.config import load_bridge_config
 from cdpchat.gateway.scope import Scope
 from cdpchat.gateway.screening import Screen
@@ -25,6 +26,8 @@ def check(tmp_path):
     (root / "deep").symlink_to(root / "a/b")
     (root / "cafe\u0301").symlink_to(tmp_path / "app-other")
     (root / "plain.txt").symlink_to(root / ".env")
+    for name in (".env", ".env.example", "a/b/tls.pem", "kaggle.json", "t1.py", "t2.py", "t3.db"):
+        (root / name).touch()
 
     def check(arguments):
         given = json.loads(json.dumps(arguments).replace("ROOT", str(root)))
@@ -50,6 +53,27 @@ def check(tmp_path):
         {"uri": "file:///etc/\nhosts"},
         {"pattern": "../**"},
         {"files": {"../x": "text"}},
+        *({key: "/etc/hosts"} for key in ["context", "connection_string", "ignore_file", "qrcode"]),
+        *({"any": {key: "text"}} for key in ["/etc/hosts", ".env", "out/x"]),
+        {"files": {"new/.env": "text"}},
+        {"contents": {"../x": "text"}},
+        {"endpoint": "file:///etc/hosts"},
+        {"renames": {"a/text": "/etc/hosts"}},
+        {"args": ["--ignore-case", "/etc/hosts"]},
+        *(
+            {"any": value}
+            for value in [
+                *["--file=/nowhere/x", "--any=/etc/hosts", "-I/etc", "-v --file=../x", "if=.env"],
+                *["sqlite:////nowhere/x", "sqlite:///etc/x", "sqlite://../x", "sqlite:///new.db"],
+                *["jdbc:sqlite:/nowhere/x", "git+file:///etc", "unix:///etc/x", "HEAD:.env"],
+                *["Mode=ro; Data Source=/nowhere/x", "$HOME/x", "${HOME}/x", "out\\x"],
+                *['["a", "/etc/hosts"]', '{"path": "/nowhere"}', "['a', '/etc/hosts']"],
+                *["a,/etc/hosts", "a, .env", "a b.txt,../x", "a;~/x", "{a,/etc}/hosts"],
+                *[".en*", ".e?v", "[.]env", "**/.en*", "**/*.pem", ".{env,x}", "/et*/hosts"],
+            ]
+        ),
+        {"paths": "a\n/nowhere/x"},
+        {"paths": "a b, /nowhere/x"},
     ],
 )
 def test_an_escape_is_refused(check, arguments):
@@ -66,6 +90,23 @@ def test_an_escape_is_refused(check, arguments):
         {"uri": "file://ROOT/a%20b"},
         {"route": "/api/users", "url": "https://a.example/../b", "pattern": "**/*.py"},
         {"oldText": "../lib", "query": "a / b " * 1000, "n": 5, "empty": ""},
+        {"excludePatterns": [".env"], "ignore": "../x", "exclude_dirs": [".ssh"]},
+        {"args": ["--exclude=.env", "--exclude", ".env", "--message=../x", "-n", "5"]},
+        {"exclude": {"paths": [".env"]}},
+        {"xpath": "//div/a", "xPath": "/root/item", "jsonPath": "$..a", "route": "/home"},
+        {"old_string": "/etc/hosts", "new_str": ".env", "separator": "/", "selector": "a.key"},
+        {"resource": "/subscriptions/1", "profile": "/me", "out": {"out": 1, "/api/users": 2}},
+        *(
+            {"any": value}
+            for value in [
+                *["*", "**/*", "*.json", "**/*.{js,ts}", "!.env", "t*", ".*", ".*foo", "[a-z]+"],
+                *["//div/a", "\\d+\\.\\d+", "/* note */", "$5", "$.a.b", "a=b", "[" * 5000],
+                *["How do I edit /etc/hosts?", "First, read it, then ../x", "name,size", "12:30"],
+                *["sqlite:///:memory:", "sqlite:///a/new.data", "postgres://db.example/etc"],
+                *["https://a.example/?a=1,/etc", "note:///1", "is:open label:bug", "~\ud800"],
+                *['{"content": "/etc/hosts"}', ".env\nnode_modules\n", "{a,b}" * 500],
+            ]
+        ),
     ],
 )
 def test_ordinary_arguments_pass(check, arguments):
@@ -87,6 +128,29 @@ def test_a_secret_is_found_in_any_part_of_a_result(result):
     redacted = Screen(Policy(secret="redact")).clean(result)
     assert redacted != result
     assert Screen(Policy()).clean(redacted) == redacted
+
+
+def test_many_short_texts_take_few_scans(monkeypatch):
+    rows = [{"id": n, "name": f"row\r\n{n}", "to": f"ann{n}@corp-mail.com"} for n in range(2000)]
+    scans, scan = [], outbound.scan
+    monkeypatch.setattr(outbound, "scan", lambda text, **k: scans.append(text) or scan(text, **k))
+
+    cleaned = Screen(Policy(pii="redact")).clean(rows)
+
+    assert len(scans) < 10
+    assert [row["name"] for row in cleaned] == [row["name"] for row in rows]
+    assert all(re.fullmatch("REDACTED_EMAIL_[A-Z]{8}", row["to"]) for row in cleaned)
+
+
+def test_texts_that_are_scanned_together_do_not_meet():
+    texts = ["password:", "tr0ub4dor-and-3", "the token is", "a1B2" * 6, "\n\n\x02\n\n", "a\r"]
+    assert Screen(Policy()).clean(texts) == texts
+
+
+def test_an_anchored_rule_matches_one_text_among_many():
+    policy = Policy(rules=[CustomRule("badge", r"^EMP-\d+$")])
+    with pytest.raises(BlockedByPolicy, match="badge"):
+        Screen(policy).clean(["a", "\ud800", "EMP-123456", "b"])
 
 
 def test_a_clean_result_is_not_touched():
@@ -114,6 +178,7 @@ def test_defaults_come_from_the_project(tmp_path, encoding):
         ({"gatewayUrl": "http://localhost"}, "WebSocket address"),
         ({"mcpServers": {"a": {"command": "x", "args": "-y z"}}}, "mcpServers.a.args"),
         ({"mcpServers": {"a": {"command": "x", "env": {"N": 1}}}}, "mcpServers.a.env.N"),
+        ({"mcpServers": {"a": {"command": "x", "args": ["\ud800"]}}}, r"args\[0\] holds U.D800"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, change, advice):
