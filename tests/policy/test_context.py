@@ -7,7 +7,7 @@ import pytest
 
 from cdpchat_policy import scan
 
-from .examples import fill
+from .examples import expand, fill
 
 KEYS = [
     "{alnum:20}",
@@ -153,6 +153,51 @@ OLDPWD=/home/x/project2
 Authorization: Bearer ${TOKEN}
 ssh://git@example.com:2222/repo.git
 http://localhost:8080/users/me@example.com
+pwd 2>/dev/null
+dir=$(cd "$1" && pwd 2>&1)
+gh auth token 2>/dev/null
+tests still pass: `npx vitest run`
+- All checks pass: `cargo test --workspace -j2`
+Both suites pass: 1204/1204
+Get a token: `gh auth login --web`
+      '@inquirer/password': 5.1.1(@types/node@26.2.0)
+  '@inquirer/password@5.1.1(@types/node@26.2.0)':
+    "@octokit/auth-token": ["@octokit/auth-token@6.0.0", "", {}, "sha512-{base64:86}=="],
+"registry-auth-token": "npm:registry-auth-token@5.0.2",
+"@acme/secret": "workspace:^1.2.0",
+"@acme/password": ">=1.2.0 <3",
+"js-tokens": "^3.0.0 || ^4.0.0",
+secret = "1.2.3+build.5"
+github.com/acme/go-password v0.3.1 h1:{base64:43}=
+github.com/acme/secret v0.0.0-20240101120000-{hex:12}
+| `OPENAI_API_KEY` | `gpt-4o-mini` |
+| OpenAI | OPENAI_API_KEY | gpt-4.1-2025-04-14 |
+| `ANTHROPIC_API_KEY` | `claude-sonnet-4-5-20250929` |
+| `TOGETHER_API_KEY` | `meta-llama/Llama-3.3-70B-Instruct-Turbo` |
+| `HF_TOKEN` | Qwen/Qwen2.5-72B-Instruct |
+Set OPENAI_API_KEY (gpt-4o-mini is the default).
+With `GEMINI_API_KEY`, `gemini-2.5-flash` is used.
+- `OPENAI_API_KEY`: `o3-mini` and others
+("OPENAI_API_KEY", "gpt-4o-mini"),
+"OPENAI_API_KEY": "openai:gpt-5.2",
+access_token="access-1", refresh_token="rt-456"
+client_secret="m2m-secret"
+API_KEY=abc123
+access_token = "token123"
+secret: "a-secret-of-at-least-32-characters"
+apiKey: "sk-ant-test-key-2"
+password = "test-password-123"
+SECRET = "synthetic-private-exception-detail"
+@requirement("client-auth:discovery:fallback-order")
+Store(path, encryption_key=None).save(KEY, value)
+# No refresh token: RFC-9700 says why
+let osAccessKey = isMacOSX ? a : b
+POSTGRES_PASSWORD: postgres
+export { hashPassword$1 as hashPassword, verifyPassword$1 as verifyPassword }
+"key": "Linux-node-{hex:40}"
+setdefault("id_token_encrypted_response_enc", "A128CBC-HS256")
+Cookie: session_id=1234567890abcdef
+https://user:url-password-617@api.example.test/
 """.strip().splitlines()
 
 
@@ -187,3 +232,29 @@ def test_whole_values_are_found_and_their_redaction_scans_clean(place, templates
 @pytest.mark.parametrize("template", INNOCENT)
 def test_look_alikes_are_left_alone(template):
     assert scan(fill(template, Random(0))) == []
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "pwd «2Winter>{digits:4}»",
+        "user ana, pass: `«Winter{digits:4}»`",
+        "the db pass: «Winter{digits:4}»",
+        "password: `«purple monkey river lamp»`",
+        "password: «5.1.1(Winter@{digits:4})»",
+        'password = "«winter@{digits:4}»"',
+        'password = "«winter@1.2.3»"',
+        'password = "«claude-{digits:4}»"',
+        "| `OPENAI_API_KEY` | `«{alnum:32}»` | gpt-4o |",
+        "OPENAI_API_KEY=«gpt-4o-{alnum:24}»",
+        "API_KEY=«test-{hex:32}»",
+        "API_KEY=«blue-falcon-{digits:2}»",
+        "JWT_SECRET=«acme-prod-secret-2024»",
+        "password: «super_secret_123»",
+        "password: «abc123»",
+        "https://admin:«hunter{digits:2}»@db.example.com/",
+    ],
+)
+def test_a_secret_that_resembles_a_look_alike_is_found(template):
+    text, spans = expand(template, Random(0))
+    assert [(found.start, found.end) for found in scan(text)] == spans

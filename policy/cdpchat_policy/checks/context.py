@@ -20,6 +20,9 @@ _TECHNICAL_TERM = re.compile(
     r"|\d{4}-\d\d-\d\d[\dTZ:.+-]*|[A-Z]{2,10}-\d{1,5}"
 )
 _KEYWORD_ARGUMENT = re.compile(r"[a-z_][a-z_0-9]+=\w")
+_NAME_PARTS = re.compile(r"(?:\d{3}-)?[a-z]{1,15}(?:[:-](?:[a-z]{1,15}|v\d|\d{3}))+")
+_PASSING = re.compile(r"(?i)\b(?:tests|checks|suites|specs|builds|still|all|now|should|they) \Z")
+_TICKET = re.compile(r"(?:RFC|PEP|SEP|CVE|CWE|GH|ISO)-[\d-]+")
 _SCHEME = re.compile(r"(?i)[\"']?(?:bearer|basic|token) ")
 
 
@@ -45,6 +48,8 @@ def assigned(found: Candidate) -> Span | bool:
     position = skipped.end() if skipped else found.start
     value = values.read(text, position, whole_word=opens_line and in_environment)
     if value.quote and _closes_a_string(value, before + name + operator):
+        return False
+    if operator.startswith(":") and _is_no_setting(name, operator, before, value):
         return False
     if opens_line and not value.quote and "==" not in operator:
         if kind is Kind.PASSWORD and (phrase := _PHRASE.match(text, position)):
@@ -168,6 +173,17 @@ def _is_confided(found: Candidate, value: values.Value) -> bool:
 
 def _is_test_result(name: str, operator: str, value: str) -> bool:
     return name == "PASS" and operator == ": " and value.lower().startswith("test")
+
+
+def _is_no_setting(name: str, operator: str, before: str, value: values.Value) -> bool:
+    """Whether the colon belongs to a sentence, or joins the parts of a name in a string."""
+    if operator == ":":
+        is_inside = not value.quote and re.search(r"[\"'](?:[\w-]+:)*\Z", before)
+        return name.endswith("auth") and bool(is_inside and _NAME_PARTS.fullmatch(value.text))
+    in_sentence = re.search(r"[A-Za-z] \Z", before) is not None
+    if name == "pass" and in_sentence:
+        return " " in value.text or _PASSING.search(before) is not None
+    return in_sentence and not value.quote and _TICKET.fullmatch(value.text) is not None
 
 
 def _closes_a_string(value: values.Value, before: str) -> bool:

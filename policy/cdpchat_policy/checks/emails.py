@@ -20,11 +20,15 @@ _ENDING = re.compile(
 )
 _FILE_ENDING = re.compile("png|jpe?g|gif|svg|webp|avif|ico|pdf|json|css|[jt]s|gz|service|socket")
 _RESERVED = re.compile(
-    r"(?:.*\.)?(?:example\.(?:com|org|net|edu)|example|test|invalid|localhost|localdomain)"
+    r"(?:.*\.)?(?:example\.(?:com?\.)?[a-z]+|example|test|invalid|localhost|localdomain"
+    # Nobody's mail goes to these either: tests and manuals use them, or machines.
+    r"|(?:test|foo|bar|evil|attacker|(?:your|my)-?(?:domain|company|app|site))\.com"
+    r"|gserviceaccount\.com)"
 )
 _NOT_A_HOST = re.compile(r"(?:self|this|cls|np|numpy|torch|tf|jnp)\.|v?\d+\.[\dx]|[\d.]+x\.")
 _NOBODY = re.compile(
     r"git|hg|(?:no|do-?not)[_-]?reply|x{3,}|(?:your|seu|tu)[._-]?(?:e-?mail|name|user(?:name)?)"
+    r"|(?:test[._-]?(?:user)?|user|foo|someone|example)\d?"
 )
 _SSH_ALGORITHM = re.compile(r".*-.*@(?:openssh\.com|libssh\.org)")
 _STAND_IN = re.compile(
@@ -80,6 +84,7 @@ def _is_nobody(local: str, domain: str) -> bool:
         _RESERVED.fullmatch(domain)
         or _NOBODY.fullmatch(local)
         or _STAND_IN.match(whole)
+        or re.fullmatch(r"[a-z]@[a-c]\.[a-z]+", whole)
         or _SSH_ALGORITHM.fullmatch(whole)
     )
 

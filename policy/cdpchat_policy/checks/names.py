@@ -42,7 +42,7 @@ _INNOCENT_QUALIFIERS = word_set("""
     routing shard unique composite natural surrogate translation i18n message issue project
     site host gpg pgp next prev previous page pagination continuation cursor sync cancel
     cancellation lock etag query resource entity item record parent node event task job build
-    trace correlation request metadata change resume verify verifying
+    trace correlation request metadata change resume verify verifying socket websocket
 """)
 _LABEL_QUALIFIERS = word_set("""
     forgot forgotten show hide enter invalid incorrect wrong missing bad weak empty has is use

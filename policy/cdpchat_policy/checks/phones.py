@@ -34,6 +34,8 @@ _YEARS = re.compile(r"(?:19|20)\d\d[ .-](?:19|20)\d\d\Z")
 _NOT_A_PHONE = re.compile(
     r"\+?(?:\d{4}-[01]\d-[0-3]\d\b|\d{1,3}(?:\.\d{1,3}){3}\Z|\d+\.\d+(?: |-|\Z)|\d+ \d+\.\d+\Z)"
 )
+_COUNTING = re.compile(r"\+?1?1234567890?")
+_TERM_OF_A_SUM = re.compile(r"\+ (?:\d+\*|\d+0000\b|\d\.\d{11})")
 _EXTENSION = re.compile(r"(?:x|ext\.?)[0-9]{1,6}\b")
 _DIFF_LINE = re.compile(r"\n(?:@@ |--- |-[0-9]|\+[^0-9(])")
 _DIFF_REACH = 2000
@@ -59,11 +61,15 @@ def _is_international(text: str, start: int, end: int, fit: _Fit) -> bool:
     value = text[start:end]
     digits = digits_of(value)
     label = label_of(text, start, end)
+    if _COUNTING.fullmatch(value):
+        return False
     if label is Label.PHONE:
         return fit > _Fit.NONE or (value[0] == "+" and 10 <= len(digits) <= 15)
     if fit is _Fit.NONE or len(digits) < 10 or _NOT_A_PHONE.match(value):
         return False
     if len(re.findall(r"\b\d\b", value)) > 3:
+        return False
+    if _TERM_OF_A_SUM.match(text, start, end + 1):
         return False
     compact = value.lstrip("+").isdigit()
     if label is Label.OTHER:
@@ -128,6 +134,8 @@ def labelled(found: Candidate) -> bool:
     place = found.text, found.start, found.end
     digits = digits_of(found.value)
     if not _is_whole(*place) or len(set(digits)) < 3 or _YEARS.fullmatch(found.value):
+        return False
+    if _COUNTING.fullmatch(found.value):
         return False
     label = label_of(*place)
     if _UNIX_TIME.fullmatch(found.value):

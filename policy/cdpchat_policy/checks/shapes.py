@@ -2,6 +2,7 @@
 
 import re
 
+from cdpchat_policy.checks import stand_ins
 from cdpchat_policy.checks.names import PASSWORD_WORDS, word_set, words
 from cdpchat_policy.checks.spelling import is_made_of_identifiers, is_wordy
 
@@ -75,7 +76,7 @@ _HEX = re.compile(r"(?:0x)?[0-9a-f-]+|[0-9A-F-]+")
 _SYNTAX = re.compile(
     r"""^(?:![01](?:[,;)}]|$)|\\[%&@]|qr/|&\#?\w+;|\$?[a-z_]{4,}(?:\(|->|\.[a-z_]{3})(?!\w*[!@\#]))
     |\bthis\.|[a-z]{3}\(\)|^\[[\"']|\([\"']|,[a-z][A-Za-z_]{3,}[:=]
-    |^[a-z_]\w+\.\w+\.\w+\(|(?:Key|Token)(?:[.(]|$)""",
+    |^(?:is|has)[A-Z][a-z]{2,}[A-Z]*$|^[a-z_]\w+\.\w+\.\w+\(|(?:Key|Token)(?:[.(]|$)""",
     re.X,
 )
 _EXPRESSION = re.compile(
@@ -86,6 +87,8 @@ _EXPRESSION = re.compile(
 
 def is_placeholder(value: str) -> bool:
     if _TEMPLATE.search(value) or _REFERENCE.match(value) or len(set(value)) < 3:
+        return True
+    if stand_ins.is_no_password(value):
         return True
     parts = words(value)
     marker = _MARKER.search("_".join(parts))
@@ -104,7 +107,7 @@ def has_digit(value: str) -> bool:
 def names_a_secret(value: str) -> bool:
     """As `db-password`, `API_TOKEN` and `password2` do, but not `Password2024!`."""
     return bool(
-        re.fullmatch(r"(?:s3)?[A-Za-z_ ./:-]+(?:(?<=[a-z])[12]|[_-]v\d)?", value)
+        re.fullmatch(r"(?:s3)?[A-Za-z_ ./:-]+(?:(?<=[a-z])\$?[12]|[_-]v\d)?", value)
         and _SELF_NAMING.search("_".join(words(value)))
     )
 
@@ -156,7 +159,7 @@ def is_label(value: str) -> bool:
     parts = value.lower().split()
     if value != value.strip() or value.endswith((":", "?", ".")) or not value.isascii():
         return True
-    if _SELF_NAMING.search("_".join(parts)) or re.search(r"[(=%{<]|, ", value):
+    if _SELF_NAMING.search("_".join(parts)) or re.search(r"[(=%{<]|, | --?[a-z]", value):
         return True
     prose = sum(part in _PROSE or part in STATES for part in parts)
     if value[0].isupper() and not has_digit(value):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cdpchat_policy.checks import shapes
+from cdpchat_policy.checks import shapes, stand_ins
 from cdpchat_policy.checks.names import Kind
 from cdpchat_policy.rulebook import Span
 
@@ -97,6 +97,8 @@ def is_secret(value: Value, kind: Kind, *, literal: bool = False) -> bool:
         return False
     if shapes.is_placeholder(text) or _PATTERN.search(text):
         return False
+    if kind is not Kind.PASSWORD and stand_ins.is_no_key(text):
+        return False
     if kind is Kind.BARE_KEY:
         return _is_key_material(text)
     if shapes.looks_random(text, 12 if value.quote or literal else 16):
@@ -107,6 +109,8 @@ def is_secret(value: Value, kind: Kind, *, literal: bool = False) -> bool:
 def _is_key_material(text: str) -> bool:
     if re.fullmatch(r"[0-9a-fA-F]+", text):
         return len(text) in (32, 48, 64) and shapes.looks_random(text)
+    if re.fullmatch(r"(?:[A-Za-z][a-z]+-){2,}[0-9a-f]{32,}", text):  # A build cache's key.
+        return False
     mixed = text not in (text.lower(), text.upper()) and shapes.has_digit(text)
     return mixed and bool(re.fullmatch(r"[\w+/-]+=*", text)) and shapes.looks_random(text, 20)
 

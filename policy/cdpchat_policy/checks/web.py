@@ -3,12 +3,16 @@
 import base64
 import re
 
-from cdpchat_policy.checks import shapes, values
+from cdpchat_policy.checks import shapes, stand_ins, values
 from cdpchat_policy.checks.names import Kind
 from cdpchat_policy.rulebook import Candidate, Span
 
 _PORT = re.compile(r"\d{1,5}(?:[/?#,;\"']|$)|[$%{<][\w{}()<>]+/")
 _HOST_END = re.compile(r"@[\w.\[\]:${}<>-]*[/?]")
+_EXAMPLE_HOST = re.compile(
+    r"@(?:[\w-]{1,63}\.){0,4}(?:example(?:\.(?:com|org|net))?|test|invalid)(?![\w.-])"
+)
+_SAYS_PASSWORD = re.compile(r"(?:[a-z]+[_-])*(?:password|s[e3]cr[e3]t)(?:[_-](?:[a-z]+|\d{1,3}))*")
 _TOKEN = re.compile(r"[\w.~+/|:%-]+=*", re.A)
 _COOKIE_NAME = re.compile(r'[ \t]*([\w.$%\[\]-]{1,80})="?')
 _COOKIE_VALUE = re.compile(r"[^\s;\"'`\\]+")
@@ -29,7 +33,8 @@ def userinfo(found: Candidate) -> Span | bool:
     if "/" in user or "?" in user or "[" in user or (_PORT.match(password) and "/" in password):
         return False
     start = found.start + len(user) + 1
-    if _is_password(password, user):
+    is_example = _EXAMPLE_HOST.match(found.text, found.start + len(credentials))
+    if _is_password(password, user) and not (is_example and _SAYS_PASSWORD.fullmatch(password)):
         return start, start + len(password)
     is_token = shapes.looks_random(user, 20) and not shapes.is_placeholder(user)
     return is_token and (found.start, start - 1)
@@ -54,6 +59,7 @@ def authorization(found: Candidate) -> Span | bool:
         or shapes.is_placeholder(head)
         or shapes.is_expression(head)
         or shapes.is_constant(head)
+        or stand_ins.is_no_key(head)
     ):
         return False
     if login := _basic_login(head):
@@ -105,7 +111,7 @@ def _cookie_value(text: str, start: int, limit: int) -> str:
 
 
 def _holds_a_session(name: str, value: str) -> bool:
-    if _HARMLESS_COOKIE.match(name) or shapes.is_placeholder(value):
+    if _HARMLESS_COOKIE.match(name) or shapes.is_placeholder(value) or stand_ins.is_no_key(value):
         return False
     if _SESSION.search(name) and len(value) >= 10 and shapes.has_digit(value):
         return True
