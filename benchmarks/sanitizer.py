@@ -36,6 +36,10 @@ REPETITIVE = {
     "base64": "aGVsbG8g",
     "escapes": "%5C\\u0025",
     "zero-width": "a\u200b",
+    "colour": "\x1b[31ma\x1b[m\x1b[2J",
+    "UTF-16": "a\0",
+    "authors": "Author: Ana Reis <ana@quillmail.org>\n",
+    "patch senders": "From: Ana <ana@quillmail.org>\nSubject: Fix\n",
     "findings": "ghp_" + "a1B2c3D4e5F6" * 3 + " ",
 }
 

@@ -1,6 +1,5 @@
 """Scanning a prompt with its files, and making of them what may be sent."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -18,12 +17,10 @@ from cdpchat_policy import Finding, masked, scan
 from cdpchat_policy.decoding import printable_runs, unify_line_ends
 from cdpchat_policy.denylist import denied_in_diff
 from cdpchat_policy.redaction import Vault
-from cdpchat_policy.scanner import locate
 
 MAX_REDACTION_PASSES = 8
 LISTED_SKIPS = 50
 LISTED_PLACES = 5
-_DIFF_LINES = re.compile(r".*\n?((?:(?:[-+ \t@\\<>!*=]|index|new|deleted|similar|rename).*\n?)*)")
 
 
 class Inspection:
@@ -117,10 +114,10 @@ class Inspection:
                     self._refuse(part.name, rule, "policy.allow_values", category="secret")
 
     def _inspect_text(self, text: str, file: str | None, section: str | None = None) -> None:
-        findings = self._found[text] = scan(text, self._policy)
-        if headers := denied_in_diff(text, self._policy):
-            denied = locate(text, ((rule, "file", start, end) for rule, start, end in headers))
-            self._found[text] = findings + [_hunks(text, header) for header in denied]
+        findings = self._found[text] = scan(text, self._policy, file)
+        if changes := denied_in_diff(text, self._policy):
+            denied = [change.path for change in changes]
+            self._found[text] = findings + [change.lines for change in changes]
             findings = sorted(findings + denied, key=lambda finding: finding.start)
         if not findings:
             return
@@ -174,13 +171,6 @@ class Inspection:
             f"Rule {findings[0].rule} still matches after redaction. If it is your own, make sure "
             "that it does not match a placeholder."
         )
-
-
-def _hunks(text: str, header: Finding) -> Finding:
-    """A denied file's lines in a diff. A preview must not hand them back as fit to send."""
-    lines = _DIFF_LINES.match(text, header.end)
-    assert lines is not None
-    return evolve(header, start=lines.start(1), end=lines.end(1))
 
 
 def encoding_warnings(guesses: Sequence[tuple[str, str]]) -> list[Notice]:

@@ -7,12 +7,16 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 from pathspec import GitIgnoreSpec
 
-from cdpchat_policy.diffs import headers
+from cdpchat_policy.diffs import headers, lines_under
+from cdpchat_policy.finding import Finding
 from cdpchat_policy.policy import Policy
+from cdpchat_policy.scanner import locate
+from cdpchat_policy.terminal import shown
 
 _BACKUP_SUFFIXES = ("~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".tmp", ".copy")
 _MAX_BACKUP_SUFFIXES = 8
@@ -59,8 +63,26 @@ def denying_rule(path: str, policy: Policy) -> str | None:
     return None
 
 
-def denied_in_diff(text: str, policy: Policy) -> list[tuple[str, int, int]]:
-    """The rule, and the span of the path, for each denied file in the diffs that a text holds."""
+class DeniedChange(NamedTuple):
+    """A denied file in a diff: its path in the header, and its lines, which no preview may show."""
+
+    path: Finding
+    lines: Finding
+
+
+def denied_in_diff(text: str, policy: Policy) -> list[DeniedChange]:
+    """Each denied file in the diffs that a text holds, coloured or not."""
+    view = shown(text)
+    named = _denied_paths(view.text, policy)
+    paths = locate(text, ((rule, "file", *view.origin(start, end)) for rule, start, end in named))
+    changes = []
+    for path, span in zip(paths, lines_under(view.text, (end for *_, end in named)), strict=True):
+        start, end = view.origin(*span) if span[0] < span[1] else (path.end, path.end)
+        changes.append(DeniedChange(path, evolve(path, start=start, end=end)))
+    return changes
+
+
+def _denied_paths(text: str, policy: Policy) -> list[tuple[str, int, int]]:
     found = []
     judge = cache(lambda path: denying_rule(path, policy))
     reported: set[str] = set()

@@ -1,14 +1,14 @@
 """The files that the headers of a pasted diff name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from cdpchat_policy.rulebook import Span, as_bytes, compile_latin1
 
 _SIGNS = ("diff --", "+++ ", "*** ", "Index: ", "rename from ", "copy from ")
-_MARGIN = r"[ \t>]*"  # Indented, or quoted as in mail.
+_MARGIN = r"[ \t>|]*"  # Indented, quoted as in mail, or beside a graph of commits.
 _NEXT_LINE = rf"\r*\n{_MARGIN}"
 _PATH = r"([^\r\n]+)"
 # A line that prose could hold too counts only with the line that follows it in a diff.
@@ -23,6 +23,9 @@ _HEADERS = (
     rf"\*\*\* (?:Add|Update|Delete) File: {_PATH}",  # The patches that coding agents write.
 )
 _MAX_LINE = 10_000  # Two of the longest paths that a system allows, and some.
+_LINES = re.compile(
+    r"(?:(?:[-+ \t@\\<>!*=|]|index|new|old|deleted|(?:dis)?similar|rename|copy).*\n?)*"
+)
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|(.))")
@@ -53,6 +56,18 @@ def headers(text: str) -> Iterator[list[Named]]:
         if match.start(1) >= 0:
             spans = _split(text, *spans[0])
         yield _without_prefixes([_named(text, *span) for span in spans])
+
+
+def lines_under(text: str, positions: Iterable[int]) -> Iterator[Span]:
+    """For each position in a header, in order, the lines of the change that follow its line."""
+    end = 0
+    for position in positions:
+        start = text.find("\n", position) + 1 or len(text)
+        # Changes with nothing between them run together, and are read once.
+        lines = _LINES.match(text, max(start, end))
+        assert lines is not None
+        end = lines.end()
+        yield start, end
 
 
 def _split(text: str, start: int, end: int) -> list[Span]:

@@ -6,9 +6,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain
 from urllib.parse import unquote
 
 from cdpchat_policy.rulebook import Span, as_bytes, compile_latin1
+from cdpchat_policy.terminal import renderings
 from cdpchat_policy.views import Excerpts, Original, Rewritten, View
 
 MAX_LAYERS = 3
@@ -56,7 +58,7 @@ def readings(text: str) -> Iterator[tuple[View, bytes]]:
 
 
 def _readings(view: View, layers: int) -> Iterator[tuple[View, bytes]]:
-    for plain in _plainly(view):
+    for plain in chain.from_iterable(map(_plainly, renderings(view))):
         data = as_bytes(plain.text)
         yield plain, data
         if layers:

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator
 
 from cdpchat_policy.finding import Finding
+from cdpchat_policy.terminal import shown
 
 MAX_REMEMBERED = 200_000
 
@@ -37,7 +38,8 @@ class Vault:
         taken = {canonical(match) for match in PLACEHOLDER.finditer(text)}
         pieces, position = [], 0
         for start, end, label in _merged(findings):
-            pieces += [text[position:start], self._placeholder(text[start:end], label, taken)]
+            value = shown(text[start:end]).text  # No colour or NUL comes back in the answer.
+            pieces += [text[position:start], self._placeholder(value, label, taken)]
             position = end
         return "".join([*pieces, text[position:]])
 

@@ -1,18 +1,19 @@
 """Finding secrets and personal data in a text."""
 
-import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from attrs import evolve
+
 from cdpchat_policy import rulebook
+from cdpchat_policy.authorship import authors_among
 from cdpchat_policy.disguises import readings
 from cdpchat_policy.finding import Finding
 from cdpchat_policy.policy import Policy
 from cdpchat_policy.views import View
 
 DEFAULT = Policy()
-_LONE_CR = re.compile(r"\r(?!\n)")
 
 
 class _Hit(NamedTuple):
@@ -21,20 +22,31 @@ class _Hit(NamedTuple):
     category: str
     fallback: bool
     rule: str
+    address: str = ""  # As it reads, if the built-in rule found one.
+    authorship: bool = False
 
 
-def scan(text: str, policy: Policy = DEFAULT) -> list[Finding]:
-    """Everything that the rules find and `allow_values` does not excuse, in order of position."""
+def scan(text: str, policy: Policy = DEFAULT, file: str | None = None) -> list[Finding]:
+    """Everything that the rules find and `allow_values` does not excuse, in order of position.
+
+    `file` names the file that the text is, which may tell that it lists authors.
+    """
     hits = []
-    # A lone CR is sent as a line break, so it is read as one.
-    for view, data in readings(_LONE_CR.sub("\n", text) if "\r" in text else text):
+    for view, data in readings(text):
         # Within one reading, the `pass@host` of a URL is a secret and not also an address.
-        for hit in _outermost(_hits(view, data, policy), secrets_absorb=True):
+        for hit in _outermost(_hits(view, data, policy, file), secrets_absorb=True):
             if not _is_allowed(view.text[hit.start : hit.end], policy):
                 start, end = view.origin(hit.start, hit.end)
                 hits.append(hit._replace(start=start, end=end))
-    kept = _outermost(hits, secrets_absorb=policy.secret != "allow")
-    return locate(text, ((hit.rule, hit.category, hit.start, hit.end) for hit in kept))
+    # A reading of single lines lacks what stood above them, so one that knows an author decides.
+    authors = {(hit.end, hit.address) for hit in hits if hit.authorship}
+    hits = [h._replace(authorship=True) if (h.end, h.address) in authors else h for h in hits]
+    kept = list(_outermost(hits, secrets_absorb=policy.secret != "allow"))
+    findings = locate(text, ((hit.rule, hit.category, hit.start, hit.end) for hit in kept))
+    return [
+        evolve(finding, authorship=True) if hit.authorship else finding
+        for finding, hit in zip(findings, kept, strict=True)
+    ]
 
 
 def locate(text: str, spans: Iterable[tuple[str, str, int, int]]) -> list[Finding]:
@@ -57,9 +69,14 @@ def locate(text: str, spans: Iterable[tuple[str, str, int, int]]) -> list[Findin
     return findings
 
 
-def _hits(view: View, data: bytes, policy: Policy) -> Iterator[_Hit]:
-    for rule, (start, end) in rulebook.matches(view.text, data):
-        yield _Hit(start, end, rule.category, rule.fallback, rule.name)
+def _hits(view: View, data: bytes, policy: Policy, file: str | None) -> Iterator[_Hit]:
+    found = list(rulebook.matches(view.text, data))
+    addresses = sorted({span for rule, span in found if rule.name == "email"})
+    authors = authors_among(addresses, view.text, data, file)
+    for rule, (start, end) in found:
+        address = view.text[start:end] if rule.name == "email" else ""
+        authorship = bool(address) and (start, end) in authors
+        yield _Hit(start, end, rule.category, rule.fallback, rule.name, address, authorship)
     if policy.rules:
         text = view.text.encode(errors="replace").decode()  # RE2 refuses lone surrogates.
         for custom in policy.rules:
@@ -72,10 +89,14 @@ def _hits(view: View, data: bytes, policy: Policy) -> Iterator[_Hit]:
 def _outermost(hits: Iterable[_Hit], *, secrets_absorb: bool) -> Iterator[_Hit]:
     """Drop each hit that lies inside another of its category."""
     reach = {"secret": 0, "pii": 0}
-    for hit in sorted(hits, key=lambda h: (h.start, -h.end, h.category != "secret", h.fallback)):
+    for hit in sorted(hits, key=_precedence):
         if hit.end > max(reach[hit.category], reach["secret"] if secrets_absorb else 0):
             reach[hit.category] = hit.end
             yield hit
+
+
+def _precedence(hit: _Hit) -> tuple[int, ...]:
+    return hit.start, -hit.end, hit.category != "secret", hit.authorship, hit.fallback
 
 
 def _is_allowed(value: str, policy: Policy) -> bool:

@@ -75,7 +75,7 @@ def test_allow_files_lifts_only_what_it_names():
 
 
 def denied(text, policy=DEFAULT):
-    return [text[start:end] for _, start, end in denied_in_diff(text, policy)]
+    return [text[path.start : path.end] for path, _ in denied_in_diff(text, policy)]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_denied_file_is_reported_once(header, path):
 
 def test_files_come_in_order_and_follow_the_policy():
     text = "".join(f"--- a/{p}\n+++ b/{p}\n{HUNK}" for p in ("k.pem", "app.py", ".env", "x.csv"))
-    assert [rule for rule, *_ in denied_in_diff(text, DEFAULT)] == ["private-key", "dotenv"]
+    assert [path.rule for path, _ in denied_in_diff(text, DEFAULT)] == ["private-key", "dotenv"]
     assert denied(text, Policy(deny_files="*.csv", allow_files=".env")) == ["k.pem", "x.csv"]
 
 
@@ -131,7 +131,7 @@ PIECES = ["diff --git ", "--- ", "+++ ", "\n", "a/", "b/", ".env", '"', "\\", " 
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_spans_are_in_range(text):
-    assert all(0 <= start < end <= len(text) for _, start, end in denied_in_diff(text, DEFAULT))
+    assert all(0 <= p.start < p.end <= len(text) for p, _ in denied_in_diff(text, DEFAULT))
 
 
 @pytest.mark.parametrize("unit", [" ", "a/", '"', "dump", "~", "\n--- a", "\n+++ a\n@@"])
