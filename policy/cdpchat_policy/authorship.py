@@ -37,7 +37,7 @@ _PERSON = (
 )
 _PEOPLE = rf"{_PERSON}(?:[,;]?[ \t]+{_PERSON}|,{_PERSON})*"
 # Further people, one to a line.
-_LISTED = rf"(?:[,.;]?{_NEXT}{_NAME}{_NAME_WORD} +{_BRACKETED})*"
+_LISTED = rf"(?:[,.;]?{_NEXT}{_NAME}{_NAME_WORD} *{_BRACKETED})*"
 
 _ROLE = (
     r"(?i:(?:co-?|module|section|code)?authors?|maintainers?|contributors?|committers?"
@@ -72,7 +72,7 @@ _GIT = (
     rf"{_LINE}{_SENDER}(?:{_HEADER})*{_NEXT}Subject: \[(?:[\w-]+ )*PATCH\b",
     rf"Subject: \[(?:[\w-]+ )*PATCH\b[^\n]*(?:{_HEADER})*(?:{_NEXT})+{_SENDER}",
     rf"{_LINE}{_SENDER}(?:{_HEADER})*{_NEXT}Subject:[^\n]*"
-    rf"(?:\n[^\n@:]*|\n{_MARGIN}{_TRAILER}\r?)*?\n[-+ ]?---{_NEXT}\S+ +\| ",
+    rf"(?:\n[^\n@]*|\n{_MARGIN}{_TRAILER}\r?)*?\n[-+ ]?---{_NEXT}\S+ +\| ",
     rf"{_LINE}{_SENDER}(?:{_HEADER})*{_NEXT}(?:Forwarded|Origin|Last-Update|Bug-Debian):",
     rf"^{_IDENTITY} \(\d+\):{_END}",
     rf"(?:^[-+]? {{2,}}|\A(?:{_SHORTLOG}\n +)){_SHORTLOG}|\A{_SHORTLOG}\z",
@@ -117,6 +117,7 @@ _CREDITS = (
     rf"|debianized|patch(?:es)?) by:?[ \t]+{_PEOPLE}",
     # A customer, too, creates and modifies things, so these count only in a comment.
     rf"^[-+ ]?[ \t]*(?:#|//|/?\*|;)+ *(?i:created|modified|adapted|implemented) by:? {_PEOPLE}",
+    rf"(?:Copyright|Upstream-Contact):{_LISTED}",
     # A heading, or a key of YAML, with a list under it.
     rf"{_LINE}(?:=head\d |\.SH |\[+(?:\w+\.)*)?(?:(?:[A-Z]\w+ )?{_ROLE}|[^\n]*maintained by)"
     rf"[\]:*]*(?:{_NEXT}[=~^]*)+"

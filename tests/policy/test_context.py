@@ -252,6 +252,9 @@ def test_look_alikes_are_left_alone(template):
         "JWT_SECRET=«acme-prod-secret-2024»",
         "password: «super_secret_123»",
         "password: «abc123»",
+        'connect(pwd="«abc123»")',
+        "SECRET_KEY=«gemini-rising-{digits:2}»",
+        "API_KEY=«tiger_at_dawn_01»",
         "https://admin:«hunter{digits:2}»@db.example.com/",
     ],
 )

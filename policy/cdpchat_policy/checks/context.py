@@ -20,7 +20,7 @@ _TECHNICAL_TERM = re.compile(
     r"|\d{4}-\d\d-\d\d[\dTZ:.+-]*|[A-Z]{2,10}-\d{1,5}"
 )
 _KEYWORD_ARGUMENT = re.compile(r"[a-z_][a-z_0-9]+=\w")
-_NAME_PARTS = re.compile(r"(?:\d{3}-)?[a-z]{1,15}(?:[:-](?:[a-z]{1,15}|v\d|\d{3}))+")
+_NAME_PARTS = re.compile(r"(?=\d|.*:)(?:\d{3}-)?[a-z]{1,15}(?:[:-](?:[a-z]{1,15}|v\d|\d{3}))+")
 _PASSING = re.compile(r"(?i)\b(?:tests|checks|suites|specs|builds|still|all|now|should|they) \Z")
 _TICKET = re.compile(r"(?:RFC|PEP|SEP|CVE|CWE|GH|ISO)-[\d-]+")
 _SCHEME = re.compile(r"(?i)[\"']?(?:bearer|basic|token) ")

@@ -12,7 +12,8 @@ class Kind(IntEnum):
     BARE_KEY = 1  # Mostly an index, so a UUID or a commit hash does not count.
     TOKEN = 2  # A secret if it looks random.
     SECRET = 3  # Random, or made up by a person but more than one plain word.
-    PASSWORD = 4
+    PASS = 4  # The same, under a short name that may stand for a password.
+    PASSWORD = 5
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -96,7 +97,7 @@ def _kind_of_word(word: str, before: str) -> Kind:
         if word == "pass" and before in _OTHER_PASSES:
             return Kind.INNOCENT
         # Alone, these short words are as often a test result or a directory.
-        return Kind.SECRET if word in ("pass", "pwd", "pw") and not before else Kind.PASSWORD
+        return Kind.PASS if word in ("pass", "pwd", "pw") and not before else Kind.PASSWORD
     if _SECRET.fullmatch(word):
         return Kind.TOKEN if before in _LABEL_QUALIFIERS else Kind.SECRET
     is_key = _KEY.fullmatch(word)

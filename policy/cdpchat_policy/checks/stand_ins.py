@@ -37,7 +37,7 @@ _LENGTH = re.compile(r"(?<=[_-])\d{2,3}[_-]?(?=bits?\b|bytes?\b|char)")
 _OF_A_TEST = word_set("""
     test testing demo synthetic stub fixture bogus unused invalid wrong expired e2e harmless
 """)
-_OF_A_TOKEN = word_set("access refresh token tok key apikey api auth bearer session at rt sk")
+_OF_A_TOKEN = word_set("access refresh token tok key apikey api auth bearer session")
 _TEST_WORD = re.compile(r"(?:test|wrong|invalid)(?:pass(?:word)?|secret|token|key)(?:\d|123)")
 # What containers are started with when nobody has chosen a password.
 _DEFAULTS = word_set("postgres postgresql mysql mariadb minioadmin rabbitmq keycloak clickhouse")
@@ -58,7 +58,8 @@ def is_no_key(value: str) -> bool:
     words = _words(value)
     if "secret" in words:  # People do sign with `super_secret_123`.
         return not re.search(r"\d\d", _LENGTH.sub("", value))
-    return bool(words & _OF_A_TOKEN) and value[-1].isdigit()
+    is_token = words & _OF_A_TOKEN or (words and value.startswith(("at-", "rt-", "sk-")))
+    return bool(is_token) and value[-1].isdigit()
 
 
 def _words(value: str) -> set[str]:
@@ -74,5 +75,7 @@ def _words(value: str) -> set[str]:
 
 
 def _is_model(value: str) -> bool:
+    if re.fullmatch(r"[a-z-]+[1-9]\d+", value) or re.fullmatch(r"[a-z]+-\d{4}", value):
+        return False  # Words and a number, as people choose them.
     is_named = _MODEL_FAMILY.search(value) or ("-" in value and _RELEASE.search(value))
     return bool(is_named) and all(map(_MODEL_PIECE.fullmatch, re.split("[-./:@]", value)))

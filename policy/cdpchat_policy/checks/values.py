@@ -97,7 +97,7 @@ def is_secret(value: Value, kind: Kind, *, literal: bool = False) -> bool:
         return False
     if shapes.is_placeholder(text) or _PATTERN.search(text):
         return False
-    if kind is not Kind.PASSWORD and stand_ins.is_no_key(text):
+    if kind <= Kind.SECRET and stand_ins.is_no_key(text):
         return False
     if kind is Kind.BARE_KEY:
         return _is_key_material(text)
