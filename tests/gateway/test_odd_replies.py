@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from .test_end_to_end import names, refusal, said
+from .test_end_to_end import KEY, names, refusal, said
 
 RAW = {"raw": {"command": sys.executable, "args": [str(Path(__file__).with_name("raw_server.py"))]}}
 
@@ -40,3 +40,18 @@ async def test_no_reply_leaves_its_caller_waiting(rig, tmp_path):
                 assert problem in await refusal(reply(result, id_last=id_last))
         assert "16,000,000 characters" in await reply(saying(b"a" * 16_000_001))
         assert await reply(saying(b"Still here")) == "Still here"
+
+
+async def test_a_secret_in_utf_16_that_was_read_as_utf_8_is_found(rig, tmp_path, home):
+    await rig.start_bridge("one", RAW)
+    encodings = ("utf-16", "utf-16-le", "utf-16-be")
+    for encoding in encodings:
+        (tmp_path / "one" / encoding).write_text(f"Notes\r\nkey = {KEY}\r\n", encoding)
+
+    async with rig.client() as client:
+        for encoding in encodings:
+            assert "withholds its result: github" in await said(client, "read", path=encoding)
+        (home / "config.toml").write_text('[policy]\nsecret = "redact"')
+        for encoding in encodings:
+            text = (await said(client, "read", path=encoding)).replace("\0", "")
+            assert ("Notes" in text, "REDACTED_SECRET" in text, KEY in text) == (True, True, False)
