@@ -9,12 +9,13 @@ from starlette.types import Receive, Scope, Send
 from cdpchat._background import open_background_nursery
 from cdpchat.api.asking import Asker
 from cdpchat.api.dialect import Frames, Writer
-from cdpchat.api.failures import NO_RETRY, AlreadySent, error_body, error_response, json_response
-from cdpchat.api.memory import Attempt
+from cdpchat.api.failures import NO_RETRY, error_body, error_response, json_response
 from cdpchat.api.question import Reply
 from cdpchat.api.relay import Caller
+from cdpchat.api.retries import Attempts, Identity, Outcome
+from cdpchat.api.routing import PROVIDER_HEADER
 from cdpchat.chat.service import TurnTask
-from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.errors import ChatError
 from cdpchat.store.records import digest
 from cdpchat_drivers.events import Event, TextDelta, TextReplace
 
@@ -28,12 +29,13 @@ SEND_LIMIT_S = 120.0
 class AskingResponse:
     """The ASGI response to one question. It owns a nursery, as a generator safely cannot."""
 
-    def __init__(self, asker: Asker, writer: Writer, request: bytes) -> None:
-        self._asker, self._writer, self._request = asker, writer, request
+    def __init__(self, asker: Asker, attempts: Attempts, writer: Writer, request: bytes) -> None:
+        self._asker, self._attempts = asker, attempts
+        self._writer, self._request = writer, request
         self._stream = writer.question.stream
         self._committed = False
         self._given: list[str] = []
-        self._turn: TurnTask | None = None
+        self._turns: list[TurnTask] = []
         self._writing = trio.Lock()
         self._scope = trio.CancelScope()
 
@@ -43,7 +45,7 @@ class AskingResponse:
             async with open_background_nursery() as nursery:
                 nursery.start_soon(self._heed_leaving, receive)
                 nursery.start_soon(self._keep_alive)
-                outcome = await self._outcome(scope["path"], Headers(scope=scope))
+                outcome = await self._outcome(Headers(scope=scope))
             if self._committed or (self._stream and isinstance(outcome, Reply)):
                 await self._end(outcome)
             elif isinstance(outcome, Reply):
@@ -52,47 +54,34 @@ class AskingResponse:
             else:
                 await error_response(outcome)(scope, receive, send)
 
-    async def _outcome(self, path: str, headers: Headers) -> Reply | ChatError:
-        memory, named = self._asker.memory, headers.get("idempotency-key", "")
-        request = digest(path, self._request)
-        key = digest(named) if named else request
-        is_retry = named or headers.get("x-stainless-retry-count", "0") != "0"
-        earlier = None
-        while is_retry and earlier is not (earlier := memory.attempts.get(key)) and earlier:
-            await earlier.ended.wait()
-            if earlier.sent and earlier.request != request:
-                return InvalidRequest(
-                    "This Idempotency-Key was used for another request. Use a new one."
-                )
-            if earlier.sent:
-                return self._again(earlier)
-        memory.attempts.keep(key, attempt := Attempt(request))
-        outcome: Reply | ChatError | None = None
+    async def _outcome(self, headers: Headers) -> Outcome:
+        question, named = self._writer.question, headers.get("idempotency-key", "")
+        question.fallback = headers.get(PROVIDER_HEADER, "")
+        marked = headers.get("x-stainless-retry-count", "0") != "0"
+        request = Identity(question.digest, digest(self._request), named and digest(named), marked)
         try:
-            caller = Caller(self._began, self._tell, self._writer.rewrites)
-            outcome = await self._asker.ask(self._writer.question, caller)
+            if retried := await self._attempts.retried_by(request):
+                self._name(retried[0])
+                return retried[1]
         except ChatError as error:
-            outcome = error
-        finally:
-            if self._turn and self._turn.may_be_sent:
-                attempt.sent = self._turn.id
-                if outcome:
-                    memory.outcomes.keep(self._turn.id, outcome)
-            attempt.ended.set()
-        return outcome
-
-    def _again(self, earlier: Attempt) -> Reply | ChatError:
-        self._writer.turn_id = earlier.sent
-        return self._asker.memory.outcomes.get(earlier.sent) or AlreadySent(
-            "This retries a request that the site already has, so it was not sent again. "
-            f"`cdpchat result {earlier.sent}` reads what came of it.",
-            sent="yes",
-        )
+            return error
+        with self._attempts.making(request) as attempt:
+            try:
+                caller = Caller(self._began, self._tell, self._writer.rewrites)
+                attempt.outcome = await self._asker.ask(question, caller)
+            except ChatError as error:
+                attempt.outcome = error
+            finally:
+                attempt.sent = next((turn.id for turn in self._turns if turn.may_be_sent), "")
+            return attempt.outcome
 
     def _began(self, turn: TurnTask) -> None:
-        self._turn = turn
+        self._turns.append(turn)
+        self._name(turn.id)
+
+    def _name(self, turn_id: str) -> None:
         if not self._committed:
-            self._writer.turn_id = turn.id
+            self._writer.turn_id = turn_id
 
     async def _tell(self, event: Event) -> None:
         if isinstance(event, TextReplace):
@@ -102,7 +91,7 @@ class AskingResponse:
         if self._stream:
             await self._write(self._writer.event(event))
 
-    async def _end(self, outcome: Reply | ChatError) -> None:
+    async def _end(self, outcome: Outcome) -> None:
         writer, given = self._writer, "".join(self._given)
         if not self._stream and isinstance(outcome, ChatError):
             # The status has gone. Only an unfinished body keeps this from passing as success.
@@ -147,7 +136,7 @@ class AskingResponse:
         await trio.sleep(STREAM_COMMITS_S if self._stream else BODY_COMMITS_S)
         while True:
             with trio.CancelScope(shield=True):  # Or a head could be left half written.
-                await self._write(iter([": keep-alive\n\n" if self._stream else " "]))
+                await self._write(self._writer.keep_alive() if self._stream else iter(" "))
             await trio.sleep(KEEP_ALIVE_S)
 
     async def _heed_leaving(self, receive: Receive) -> None:

@@ -1,20 +1,20 @@
 """Carrying a question out: which site it goes to, and which conversation it continues."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
+from cdpchat._recent import Recent
+from cdpchat.answer import Answer
 from cdpchat.api import prompting
-from cdpchat.api.memory import Memory, history_key
+from cdpchat.api.history import MAX_CHATS, Chat, Histories, Place, opening
 from cdpchat.api.question import Message, Question, Reply
 from cdpchat.api.relay import Caller, Relay
+from cdpchat.api.routing import destination
 from cdpchat.chat.service import Service
-from cdpchat.errors import InvalidRequest, ModelUnavailable, NotFound
-from cdpchat.settings.names import match_provider
+from cdpchat.errors import NotFound
 from cdpchat.store.records import digest
-from cdpchat_drivers.site import Site
 
 
 @frozen
@@ -22,78 +22,85 @@ class Asker:
     """Asks the service an HTTP client's question, in the conversation that has its history."""
 
     service: Service
-    memory: Memory
+    _histories: Histories = Factory(Histories)
+    _by_response: Recent[Chat] = Factory(lambda: Recent(MAX_CHATS))
 
     async def ask(self, question: Question, caller: Caller) -> Reply:
-        site, model = await self._destination(question.model)
-        told = prompting.instructions(question)
-        setting = digest(site.name, model or "", told, repr(question.options["temporary"]))
-        spoken = [
-            n for n, message in enumerate(question.messages, 1) if message.role == "assistant"
-        ]
-        earlier = question.messages[: max(spoken, default=0)]
-        tip = question.previous_turn or self.memory.tips.get(history_key(setting, earlier))
-        run = Relay(self.service, site, question, question.messages[len(earlier) :], caller).run
-        options = question.options | {"model": model}
-        async with self._claimed(question, site, tip) as session:
-            if session is None:
-                reply = await run(told, earlier, options)
-            else:
-                same = tip is not None and self.memory.instructed.get(tip) == digest(told)
-                unseen = earlier if question.previous_turn else []
-                try:
-                    reply = await run("" if same else told, unseen, options | {"session": session})
-                except NotFound as gone:
-                    if gone.sent != "no" or question.previous_turn or options["session"]:
-                        raise
-                    reply = await run(told, earlier, options)
-        if reply.whole and (turn_id := reply.answer.turn_id):
+        site, model = await destination(self.service, question)
+        relay = Relay(self.service, site, model, question, caller)
+        place = await self._locate(relay)
+        with self._taking(relay, place) as chat:
+            session, at_tip = await self._session(relay, place.chat)
+            reply = await self._relay(relay, place, session, at_tip=at_tip)
+            chat.aside = reply.aside
             said = Message("assistant", [reply.text], calls=reply.calls)
-            self.memory.instructed.keep(turn_id, digest(told))
-            if not question.previous_turn:
-                self.memory.tips.keep(history_key(setting, [*question.messages, said]), turn_id)
-        return reply
+            self._histories.record(place, chat, said)
+            if reply.whole:
+                self._histories.withdraw(place, chat)
+            for turn in relay.turns:
+                self._by_response.keep(turn.id, chat)
+            return reply
 
-    async def _destination(self, wanted: str) -> tuple[Site, str | None]:
-        settings = (await self.service.config()).serve
-        names = await self.service.site_names()
-        wanted = settings.models.get(wanted) or wanted or settings.default_provider
-        if not wanted:
-            raise InvalidRequest("Name a provider, or set serve.default_provider in config.toml.")
-        if wanted.partition("/")[0].lower() not in names:
-            aliases = (to for glob, to in settings.models.items() if fnmatchcase(wanted, glob))
-            wanted = next(aliases, wanted)
-        provider, _, model = wanted.partition("/")
+    async def _locate(self, relay: Relay) -> Place:
+        question, previous = relay.question, relay.question.previous_turn
+        manner = repr([relay.model, question.options["temporary"], previous])
+        setting = digest(relay.site.name, manner, *question.system)
+        place = await self._histories.locate(setting, question.messages)
+        if not previous:
+            return place
+        chat = self._by_response.get(previous) or Chat(tip=previous)
+        self._by_response.keep(previous, chat)
+        return evolve(place, chat=None if chat.taken else chat, unseen=question.messages)
+
+    @contextmanager
+    def _taking(self, relay: Relay, place: Place) -> Iterator[Chat]:
+        """Keep other requests out of the chat at `place`, and give what it will be afterwards."""
+        chat = prompting.chat_after(relay.question, place.context)
+        if place.chat:
+            place.chat.taken = True
+        self._histories.record(place, chat)
         try:
-            provider = match_provider(provider, names)
-        except InvalidRequest as error:
-            advice = "Other names can be mapped to these under [serve.models] in config.toml."
-            raise ModelUnavailable(f"{error.message} {advice}") from None
-        return await self.service.site(provider), model or None
+            yield chat
+        finally:
+            sent = [turn for turn in relay.turns if turn.may_be_sent]
+            if sent and isinstance(sent[-1].so_far(), Answer):
+                chat.tip, chat.opening = sent[-1].id, opening(relay.given)
+            else:  # There is no telling what the chat holds.
+                self._histories.withdraw(place, chat)
+            if place.chat and sent:
+                place.chat.context.clear()
+            elif place.chat:
+                place.chat.taken = False
+            chat.settled.set()
 
-    @asynccontextmanager
-    async def _claimed(
-        self, question: Question, site: Site, tip: str | None
-    ) -> AsyncIterator[str | None]:
-        """The session that already holds the history, if there is one."""
-        stored, named = self.service.sessions, question.options["session"]
-        record = await stored.turn(tip) if tip else None
+    async def _session(self, relay: Relay, chat: Chat | None) -> tuple[str | None, bool]:
+        """The session to go on in, if any, and whether it still stands where `chat` left it."""
+        question, stored = relay.question, self.service.sessions
+        named = question.options["session"]
+        record = await stored.turn(chat.tip) if chat else None
         name = named if isinstance(named, str) else record.session if record else None
         may_continue = name and not question.options["new_chat"]
-        sessions = await stored.find(name=name, provider=site.name) if may_continue else []
-        at_tip = any(s.last_turn_id == tip for s in sessions) and tip not in self.memory.continuing
+        sessions = await stored.find(name=name, provider=relay.site.name) if may_continue else []
+        at_tip = bool(chat and any(each.last_turn_id == chat.tip for each in sessions))
         if question.previous_turn and not at_tip:
             raise NotFound(
                 "previous_response_id is not the last response of a conversation with this "
                 "provider. A web chat cannot branch: send the whole history instead."
             )
-        if not (at_tip and tip):
-            if named and sessions and any(m.role == "assistant" for m in question.messages):
-                question.ignored.append("history")  # The session has its own.
-            yield name if named and sessions else None
-            return
-        self.memory.continuing.add(tip)
-        try:
-            yield name
-        finally:
-            self.memory.continuing.remove(tip)
+        return name if at_tip or (named and sessions) else None, at_tip
+
+    async def _relay(
+        self, relay: Relay, place: Place, session: str | None, *, at_tip: bool
+    ) -> Reply:
+        question = relay.question
+        if session and at_tip:
+            try:
+                return await relay.run(place.unseen, place.chat, session)
+            except NotFound as gone:
+                if gone.sent != "no" or question.previous_turn or question.options["session"]:
+                    raise
+        elif session:
+            earlier, news = prompting.split(question.messages)
+            question.ignored += ["history"] * bool(earlier)  # The session has its own.
+            return await relay.run(news, None, session)
+        return await relay.run(question.messages, None, question.options["session"])

@@ -7,17 +7,17 @@ from cdpchat.api.dialect import Frames, Json, Writer, extension, frame, url_cita
 from cdpchat.api.failures import error_body
 from cdpchat.api.fields import Fields, from_base64, from_data_url
 from cdpchat.api.forms import data_url
-from cdpchat.api.question import Call, Message, Question, Reply, arguments_of
+from cdpchat.api.question import Call, Message, Question, Reply, arguments_of, read_tool
 from cdpchat.errors import ChatError
 from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers.events import Event, ReasoningDelta, TextDelta
 
 # What a web chat has no setting for, or what only concerns OpenAI's own books.
 UNSET = (
-    "temperature top_p top_k min_p seed stop max_tokens max_completion_tokens max_output_tokens "
+    "temperature top_p top_k min_p seed max_tokens max_completion_tokens max_output_tokens "
     "presence_penalty frequency_penalty repetition_penalty logit_bias reasoning_effort verbosity "
     "user metadata store service_tier safety_identifier prompt_cache_key prompt_cache_retention "
-    "prediction"
+    "prompt_cache_options prediction moderation"
 )
 ROLES: dict[str, Literal["system", "user", "assistant", "tool"]] = {
     "system": "system",
@@ -31,6 +31,7 @@ ROLES: dict[str, Literal["system", "user", "assistant", "tool"]] = {
 def read(body: Fields) -> "ChatWriter":
     question = Question(body.take("model", str, ""), stream=body.take("stream", bool, False))
     question.ignored = body.skip(UNSET)
+    question.take_stop(body, "stop")
     question.with_usage = body.child("stream_options").take("include_usage", bool, False)
     for key, *harmless in [("n", 1), ("logprobs", False), ("modalities", ["text"])]:
         body.only(key, *harmless)
@@ -39,7 +40,7 @@ def read(body: Fields) -> "ChatWriter":
     for tool in body.children("tools"):
         if (kind := tool.take("type", str, "function")) != "function":
             tool.refuse("type", kind)
-        question.add_tool(tool.child("function"), "parameters")
+        question.add_tool(read_tool(tool.child("function"), "parameters"))
     if body.holds("tool_choice", dict):
         question.choose_tools("", body.child("tool_choice").child("function").need("name", str))
     else:

@@ -42,6 +42,9 @@ class Writer(ABC):
     @abstractmethod
     def failure(self, error: ChatError) -> Frames: ...
 
+    def keep_alive(self) -> Frames:
+        yield ": keep-alive\n\n"
+
     def reasoning(self, reply: Reply) -> str:
         return reply.answer.reasoning if self.question.with_reasoning else ""
 

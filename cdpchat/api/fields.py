@@ -15,6 +15,7 @@ from cdpchat_policy import quoted
 T = TypeVar("T")
 
 _TYPO = 0.8  # How alike two names must be.
+_NEWER_TYPES = {"image/webp": ".webp"}  # Than the table of Python 3.11.
 _KINDS = {
     str: "a string",
     bool: "true or false",
@@ -111,4 +112,5 @@ def from_base64(content: str, kind: str, name: str | None, path: str) -> Attachm
 
 
 def _attachment(data: bytes, kind: str, name: str | None) -> Attachment:
-    return Attachment(name or f"file{mimetypes.guess_extension(kind) or '.txt'}", kind, data)
+    extension = mimetypes.guess_extension(kind) or _NEWER_TYPES.get(kind, ".txt")
+    return Attachment(name or f"file{extension}", kind, data)

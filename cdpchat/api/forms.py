@@ -11,51 +11,83 @@ from markdown_it.tree import SyntaxTreeNode
 
 from cdpchat.answer import Answer, Image
 from cdpchat.api.failures import UnusableAnswer
+from cdpchat.api.prompting import count_tokens
 from cdpchat.api.prose import Prose
-from cdpchat.api.question import Call, Question, Reply, fits
+from cdpchat.api.question import Question, Reply, misfit
+from cdpchat.api.stop_sequences import cut
 from cdpchat.api.tool_calls import MalformedCall, code_blocks, parse_json, read_calls
 from cdpchat.errors import ChatError
-from cdpchat_drivers.events import warning
+from cdpchat_drivers.events import WarningCode, warning
+from cdpchat_policy.redaction import PLACEHOLDER
+
+_PLACEHOLDER_IN_CALL = (
+    "the call of {tool} holds a placeholder for a value that was redacted, and would have put it "
+    "in place of the real one. An edit has to leave that line out, or be made by hand"
+)
 
 
-def make_reply(question: Question, answer: Answer, prose: Prose, input_tokens: int) -> Reply:
-    text, calls = answer.text, list[Call]()
+def make_reply(question: Question, answer: Answer, prose: Prose, *, may_mend: bool) -> Reply:
+    """If a call is malformed and the caller `may_mend` it, this raises `MalformedCall`."""
+    reply = Reply(answer, answer.text, [], count_tokens(question))
     if question.tools and answer.state == "complete":
-        try:
-            text, calls = read_calls(text, question.tools, answer.turn_id or "")
-            if question.one_call and len(calls) > 1:
-                raise MalformedCall("there are several, and only one was allowed")
-        except MalformedCall as problem:
-            text, calls = answer.text, []
-            notice = warning("MALFORMED_TOOL_CALL", f"A call was left as text: {problem}.")
-            answer = evolve(answer, warnings=[*answer.warnings, notice])
-    if question.must_call and not any(call.name in question.must_call for call in calls):
-        raise _unusable(answer, "made no valid call of the tool that was required")
-    if question.format == "json" and not calls:
-        return Reply(answer, _json_in(question, answer), [], input_tokens)
-    text = prose.whole(text)
-    if question.format == "plain":
+        reply = _with_calls(question, reply, may_mend=may_mend)
+    as_json = question.format == "json" and not reply.calls
+    text, found = cut(reply.text if as_json else prose.whole(reply.text), question.stop)
+    if found:
+        aside = f"Your last reply was ended before {json.dumps(found)}. I saw none of the rest."
+        reply = evolve(reply, calls=[], stop_sequence=found, aside=aside)
+    elif reply.aside:
+        text = f"{text}\n\n[cdpchat] {reply.aside}" if text else f"[cdpchat] {reply.aside}"
+    if question.must_call and not any(call.name in question.must_call for call in reply.calls):
+        raise _unusable(answer, "made no valid call of the tool that was required", reply.aside)
+    if as_json:
+        text = _json_in(question, reply, text)
+    elif question.format == "plain":
         text = "\n\n".join(_plain(SyntaxTreeNode(MarkdownIt("js-default").parse(text))))
-    elif question.format == "image" and not calls:
+    elif question.format == "image" and not reply.calls:
         if not answer.images:
             raise _unusable(answer, "made no image")
         text = "\n\n".join(f"![image]({data_url(image)})" for image in answer.images)
-    return Reply(answer, text, calls, input_tokens)
+    return evolve(reply, text=text)
+
+
+def with_warning(answer: Answer, code: WarningCode, message: str) -> Answer:
+    return evolve(answer, warnings=[*answer.warnings, warning(code, message)])
+
+
+def _with_calls(question: Question, reply: Reply, *, may_mend: bool) -> Reply:
+    """Either all the calls are passed on, or none is, and then `aside` says why."""
+    try:
+        text, calls = read_calls(reply.text, question.tools, reply.answer.turn_id or "")
+        if question.one_call and len(calls) > 1:
+            raise MalformedCall("there are several, and only one is allowed")
+    except MalformedCall as problem:
+        if may_mend:
+            raise
+        answer = with_warning(
+            reply.answer, "MALFORMED_TOOL_CALL", f"A call was left as text: {problem}."
+        )
+        return evolve(reply, answer=answer, aside=f"No tool was run, because {problem}.")
+    for call in calls:
+        if PLACEHOLDER.search(json.dumps(call.arguments).replace("\\\\", "\\")):
+            reason = _PLACEHOLDER_IN_CALL.format(tool=call.name)
+            return evolve(reply, text=text, aside=f"No tool was run, because {reason}.")
+    return evolve(reply, text=text, calls=calls)
 
 
 def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
 
 
-def _json_in(question: Question, answer: Answer) -> str:
-    text = answer.text
+def _json_in(question: Question, reply: Reply, text: str) -> str:
     braced = text[text.find("{") : text.rfind("}") + 1]
-    for candidate in [text, *code_blocks(text), braced] if answer.state == "complete" else ():
+    for candidate in [text, *code_blocks(text), braced] if reply.whole else ():
         with suppress(ValueError):
             value = parse_json(candidate)
-            if question.schema is None or fits(value, question.schema):
+            if question.schema is None or not misfit(value, question.schema):
                 return json.dumps(value, ensure_ascii=False)
-    raise _unusable(answer, "gave no JSON" + " that fits the schema" * bool(question.schema))
+    problem = "gave no JSON" + " that fits the schema" * bool(question.schema)
+    raise _unusable(reply.answer, problem, reply.aside)
 
 
 def _plain(node: SyntaxTreeNode) -> Iterator[str]:
@@ -88,9 +120,9 @@ def _words(node: SyntaxTreeNode) -> str:
     return f"{text} ({address})" if address and address != text else text
 
 
-def _unusable(answer: Answer, problem: str) -> ChatError:
+def _unusable(answer: Answer, problem: str, aside: str = "") -> ChatError:
     error = UnusableAnswer(
-        f"{answer.provider} {problem}. Its answer is in partial_text.",
+        f"{answer.provider} {problem}. Its answer is in partial_text. {aside}".rstrip(),
         sent="yes",
         partial_text=answer.text,
         conversation_url=answer.conversation_url,

@@ -5,13 +5,13 @@ import json
 from cdpchat.api.dialect import Frames, Json, Writer, extension, frame
 from cdpchat.api.failures import error_body
 from cdpchat.api.fields import Fields, from_base64
-from cdpchat.api.question import Call, Message, Question, Reply
+from cdpchat.api.question import Call, Message, Question, Reply, read_tool
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat_drivers.events import Event, ReasoningDelta, TextDelta
 
 _UNSET = (
-    "max_tokens temperature top_p top_k stop_sequences metadata service_tier speed inference_geo "
-    "cache_control context_management"
+    "max_tokens temperature top_p top_k metadata service_tier speed inference_geo "
+    "cache_control context_management diagnostics billing_policy user_profile_id workspace_id"
 )
 # An agent's note to Anthropic. It changes with each request, and would keep a chat from going on.
 _BILLING = "x-anthropic-billing-header:"
@@ -23,6 +23,9 @@ def read(body: Fields) -> "MessageWriter":
     thinking, output = body.child("thinking"), body.child("output_config")
     question.ignored = body.skip(_UNSET) + thinking.skip("budget_tokens") + output.skip("effort")
     question.with_reasoning = thinking.take("type", str) != "disabled"
+    question.take_stop(body, "stop_sequences")
+    for tool in body.children("tools"):
+        _add_tool(question, tool)
     system = [part.need("text", str) for part in body.parts("system")]
     question.system = [text for text in system if "\n" in text or not text.startswith(_BILLING)]
     question.ignored += ["system.billing_header"] * (system != question.system)
@@ -33,10 +36,6 @@ def read(body: Fields) -> "MessageWriter":
         _fill(question, message, fields)
         if message.texts or message.files or message.calls or role == "assistant":
             question.add(message)
-    for tool in body.children("tools"):
-        if (kind := tool.take("type", str, "custom")) != "custom":
-            tool.refuse("type", kind)
-        question.add_tool(tool, "input_schema")
     choice = body.child("tool_choice")
     question.choose_tools(choice.take("type", str, "auto"), choice.take("name", str))
     question.one_call = choice.take("disable_parallel_tool_use", bool, False)
@@ -45,6 +44,12 @@ def read(body: Fields) -> "MessageWriter":
     output.finish()
     question.take_extensions(body)
     return MessageWriter(question)
+
+
+def _add_tool(question: Question, tool: Fields) -> None:
+    if (kind := tool.take("type", str, "custom")) != "custom":
+        tool.refuse("type", kind)
+    question.add_tool(read_tool(tool, "input_schema"))
 
 
 def _fill(question: Question, message: Message, fields: Fields) -> None:
@@ -62,6 +67,14 @@ def _fill(question: Question, message: Message, fields: Fields) -> None:
                 result.texts += ["The call failed."] * block.take("is_error", bool, False)
                 _fill(question, result, block)
                 question.add(result)
+            case "tool_reference":
+                message.texts.append(f"The tool {block.need('tool_name', str)} can now be called.")
+            case "tool_addition" | "tool_removal":
+                if (tool := block.child("tool")).holds("definition"):
+                    _add_tool(question, tool.child("definition"))
+                else:
+                    when = "now" if kind == "tool_addition" else "no longer"
+                    message.texts.append(f"The tool {tool.need('name', str)} can {when} be called.")
             case "thinking" | "redacted_thinking":
                 pass  # Our own, handed back.
             case _:
@@ -95,7 +108,7 @@ class MessageWriter(Writer):
         if reasoning := self.reasoning(reply):
             content.append({"type": "thinking", "thinking": reasoning, "signature": _SIGNATURE})
         if reply.text or not reply.calls:
-            content.append({"type": "text", "text": reply.text, "citations": _cited(reply) or None})
+            content.append({"type": "text", "text": reply.text, "citations": _cited(reply)})
         content += [_tool_use(call) | {"input": call.arguments} for call in reply.calls]
         facts = {"content": content, "usage": _usage(reply), **_ending(reply)}
         return self._message() | facts | extension(reply, with_images=True)
@@ -129,6 +142,9 @@ class MessageWriter(Writer):
 
     def failure(self, error: ChatError) -> Frames:
         yield frame(error_body(error), "error")
+
+    def keep_alive(self) -> Frames:
+        yield _frame("ping")
 
     def _think(self, text: str) -> Frames:
         yield from self._enter("thinking")
@@ -182,7 +198,8 @@ def _cited(reply: Reply) -> list[Json]:
 
 def _ending(reply: Reply) -> Json:
     reason = "tool_use" if reply.calls else "end_turn" if reply.whole else "max_tokens"
-    return {"stop_reason": reason, "stop_sequence": None}
+    found = reply.stop_sequence
+    return {"stop_reason": "stop_sequence" if found else reason, "stop_sequence": found}
 
 
 def _usage(reply: Reply) -> Json:

@@ -1,11 +1,19 @@
 """Putting a request into words. A web chat has one message box, and no roles."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 
-from cdpchat.api.question import Message, Question, estimate_tokens
-from cdpchat.api.tool_calls import describe_tools, write_call
+from attrs import evolve
 
+from cdpchat.api.history import Chat
+from cdpchat.api.question import Message, Question, estimate_tokens
+from cdpchat.api.tool_calls import MalformedCall, describe_tools, list_tools, write_call
+from cdpchat.outbound.parts import Attachment
+from cdpchat.store.records import digest
+from cdpchat_drivers.site import Site
+
+PREAMBLE_FILE = "conversation.txt"
 _FORMATS = {
     "plain": "Reply in plain text, with no Markdown.",
     "json": "Reply with one JSON value in a json code block, and nothing else.",
@@ -13,21 +21,88 @@ _FORMATS = {
 }
 
 
-def instructions(question: Question) -> str:
-    """What holds for the whole conversation, and so is typed only at its start."""
-    system = "\n\n".join(filter(None, question.system))
-    parts = [f"<instructions>\n{system}\n</instructions>"] if system else []
-    return "\n\n".join([*parts, *([describe_tools(question.tools)] if question.tools else [])])
+def compose(
+    question: Question, site: Site, unseen: Sequence[Message], chat: Chat | None
+) -> tuple[str, list[Attachment]]:
+    """The prompt and the files that bring a chat up to date. None is one that knows nothing."""
+    earlier, news = split(unseen)
+    files = _named_apart([file for message in unseen for file in message.files])
+    told = [_instructions(question, chat or Chat()), _history(question, earlier, chat)]
+    if not (prompt := _new_part(question, news)):
+        return "", files
+    preamble = _joined(*told)
+    if not site.upload or len(preamble) + len(prompt) <= site.inline_chars:
+        return _joined(preamble, prompt), files
+    if len(prompt) > site.inline_chars:  # The user's own words are typed, however long.
+        results = [_tagged(question, message) for message in news if message.role == "tool"]
+        preamble = _joined(preamble, *results)
+        prompt = _new_part(question, [message for message in news if message.role != "tool"])
+    if not preamble:
+        return prompt, files
+    files.append(Attachment(PREAMBLE_FILE, "text/plain", preamble.encode(errors="replace")))
+    return _joined(
+        f"First read all of {PREAMBLE_FILE}, and follow it. It belongs here.", prompt
+    ), files
 
 
-def history(question: Question, messages: Sequence[Message]) -> str:
+def correction(question: Question, problem: MalformedCall) -> str:
+    said = (
+        f"I ran none of the tool calls in your last reply, because {problem}. Write them again, "
+        "corrected, each in its own tool_call code block. If you meant no call, answer without one."
+    )
+    return _new_part(question, [Message("user", [said])])
+
+
+def chat_after(question: Question, context: Counter[str]) -> Chat:
+    """What a chat knows once `compose` has brought it up to date."""
+    tools = {tool.name: digest(list_tools([tool])) for tool in question.tools}
+    return Chat(digest(*question.system), tools, context)
+
+
+def split(messages: Sequence[Message]) -> tuple[list[Message], list[Message]]:
+    """The messages up to the assistant's last, and those since."""
+    spoken = (n for n, message in enumerate(messages, 1) if message.role == "assistant")
+    count = max(spoken, default=0)
+    return list(messages[:count]), list(messages[count:])
+
+
+def count_tokens(question: Question) -> int:
+    *earlier, last = question.messages
+    told = _instructions(question, Chat()) + _history(question, earlier, None)
+    return estimate_tokens(told + _new_part(question, [last]))
+
+
+def body(message: Message) -> str:
+    files = [f"(attached: {file.name})" for file in message.files]
+    return _joined(message.text, *map(write_call, message.calls), *files)
+
+
+def _instructions(question: Question, chat: Chat) -> str:
+    """What holds for the whole conversation, and so is typed only if it is new to the chat."""
+    after, system = chat_after(question, Counter()), _joined(*question.system)
+    parts = [chat.aside]
+    if system and after.system != chat.system:
+        parts.append(f"<instructions>\n{system}\n</instructions>")
+    if gone := [name for name in chat.tools if name not in after.tools]:
+        parts.append(f"These tools can no longer be called: {', '.join(gone)}.")
+    if new := [t for t in question.tools if after.tools[t.name] != chat.tools.get(t.name)]:
+        added = f"These tools are new, or have changed:\n\n{list_tools(new)}"
+        parts.append(added if chat.tools else describe_tools(new))
+    return _joined(*parts)
+
+
+def _history(question: Question, messages: Sequence[Message], chat: Chat | None) -> str:
     if not messages:
         return ""
-    turns = "\n\n".join(_tagged(question, message) for message in messages)
-    return f"This is our conversation so far. You are the assistant.\n\n{turns}"
+    heading = (
+        "These messages are part of our conversation too. They replace any earlier version."
+        if chat
+        else "This is our conversation so far."
+    )
+    return _joined(f"{heading} You are the assistant.", *(_tagged(question, m) for m in messages))
 
 
-def new_part(question: Question, messages: Sequence[Message]) -> str:
+def _new_part(question: Question, messages: Sequence[Message]) -> str:
     """The user's own words go as they are."""
     parts = [m.text if m.role == "user" else _tagged(question, m) for m in messages]
     if question.must_call:
@@ -37,29 +112,30 @@ def new_part(question: Question, messages: Sequence[Message]) -> str:
     parts.append(_FORMATS.get(question.format, ""))
     if question.schema:
         parts.append(f"It must fit this JSON Schema: {json.dumps(question.schema)}")
-    return "\n\n".join(filter(None, parts)) or (
-        "See the attachment." * any(m.files for m in messages)
-    )
-
-
-def count_tokens(question: Question) -> int:
-    *earlier, last = question.messages
-    return estimate_tokens(
-        instructions(question) + history(question, earlier) + new_part(question, [last])
-    )
+    return _joined(*parts) or ("See the attachment." * any(m.files for m in messages))
 
 
 def _tagged(question: Question, message: Message) -> str:
-    files = [f"(attached: {file.name})" for file in message.files]
-    body = "\n\n".join(filter(None, [message.text, *map(write_call, message.calls), *files]))
     if message.role != "tool":
-        return f"<{message.role}>\n{body}\n</{message.role}>"
+        return f"<{message.role}>\n{body(message)}\n</{message.role}>"
     # The model never saw our ids, and knows a call by its name and its place.
     label = f"call={json.dumps(message.answers.rpartition('_')[2])}"
     for earlier in question.messages:
         for number, call in enumerate(earlier.calls, 1):
             if call.id == message.answers:
                 label = f'call="{number}" name={json.dumps(call.name)}'
-    return (
-        f"<tool_result {label}>\n{body.replace('</tool_result', '<_/tool_result')}\n</tool_result>"
-    )
+    # A NUL cannot be typed, and a tool that prints a binary file must not end the session.
+    text = body(message).replace("\0", "").replace("</tool_result", "<_/tool_result")
+    return f"<tool_result {label}>\n{text}\n</tool_result>"
+
+
+def _named_apart(files: list[Attachment]) -> list[Attachment]:
+    names = [file.name for file in files]
+    return [
+        evolve(file, name=f"{number}-{file.name}") if names.count(file.name) > 1 else file
+        for number, file in enumerate(files, 1)
+    ]
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -1,20 +1,25 @@
 """The one request and the one reply that every protocol is translated to and from."""
 
 import json
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any, Literal
 
 import jsonschema
 import referencing
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from cdpchat._values import find_flaw
 from cdpchat.answer import Answer
 from cdpchat.api.fields import Fields
 from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.parts import Attachment
+from cdpchat.store.records import digest
 from cdpchat_policy import quoted
 
 FORMATS = ("markdown", "plain", "json", "image")
+MAX_STOPS = 64
+MAX_STOP_CHARS = 200
 Schema = dict[str, Any]
 
 
@@ -45,10 +50,17 @@ class Message:
 
 @frozen
 class Tool:
-    name: str
+    """One of a client's tools. A `freeform` one takes text, which we carry as {"input": ...}."""
+
+    bare_name: str
     description: str
     schema: Schema
-    freeform: bool = False  # It takes plain text, which we carry as {"input": ...}.
+    kind: Literal["function", "freeform", "search"] = "function"
+    namespace: str = ""
+
+    @property
+    def name(self) -> str:
+        return qualified(self.namespace, self.bare_name)
 
 
 @define
@@ -56,6 +68,7 @@ class Question:
     """An HTTP request, in terms that belong to no protocol."""
 
     model: str = ""
+    fallback: str = ""  # The provider for a model that we do not know.
     system: list[str] = Factory(list)
     messages: list[Message] = Factory(list)
     tools: list[Tool] = Factory(list)
@@ -63,12 +76,23 @@ class Question:
     one_call: bool = False
     format: str = "markdown"
     schema: Schema | None = None
+    stop: list[str] = Factory(list)
     stream: bool = False
     with_reasoning: bool = True
     with_usage: bool = False
     previous_turn: str | None = None
     options: dict[str, Any] = Factory(dict)
     ignored: list[str] = Factory(list)
+
+    @property
+    def digest(self) -> str:
+        """Of what is asked, however the answer is to be delivered."""
+        said = [
+            digest(m.role, m.text, repr(m.calls), *(file.data for file in m.files))
+            for m in self.messages
+        ]
+        delivery = {"stream": False, "with_reasoning": False, "with_usage": False, "ignored": []}
+        return digest(repr(evolve(self, messages=[], **delivery)), *said)  # type: ignore[arg-type]
 
     def add(self, message: Message) -> None:
         last = self.messages[-1] if self.messages else None
@@ -80,15 +104,23 @@ class Question:
         else:
             self.messages.append(message)
 
-    def add_tool(self, fields: Fields, schema_key: str) -> None:
-        schema = fields.take(schema_key, dict) or {"type": "object"}
-        tool = Tool(fields.need("name", str), fields.take("description", str, ""), schema)
-        check_schema(schema, fields.name(schema_key))
-        fields.skip("strict")  # Every call is held to its schema.
-        self.tools.append(tool)
+    def add_tool(self, tool: Tool) -> None:
+        self.tools = [*(known for known in self.tools if known.name != tool.name), tool]
+
+    def take_stop(self, body: Fields, key: str) -> None:
+        given = [body.need(key, str)] if body.holds(key, str) else body.take(key, list, [])
+        if len(given) > MAX_STOPS or not all(
+            isinstance(each, str) and len(each) <= MAX_STOP_CHARS for each in given
+        ):
+            raise InvalidRequest(
+                f"{key} must be at most {MAX_STOPS} strings, of up to {MAX_STOP_CHARS} characters."
+            )
+        self.stop = list(filter(None, given))
 
     def choose_tools(self, choice: str, name: str | None = None) -> None:
         names = [tool.name for tool in self.tools]
+        if name and (named := find_tool(self.tools, name)):
+            name = named.name
         if choice == "none":
             self.tools = []
         elif name is not None and name not in names:
@@ -138,21 +170,40 @@ class Question:
 class Reply:
     """What a question comes to, before a protocol's writer gives it its form.
 
-    `text` is the answer as this caller gets it.
+    `text` is the answer as this caller gets it. Where that is not as the model wrote it, `aside`
+    is what the model should hear before its next turn.
     """
 
     answer: Answer
     text: str
     calls: list[Call]
     input_tokens: int
+    stop_sequence: str | None = None
+    aside: str = ""
 
     @property
     def whole(self) -> bool:
-        return self.answer.state == "complete"
+        return self.answer.state == "complete" or self.stop_sequence is not None
 
     @property
     def output_tokens(self) -> int:
         return estimate_tokens(self.answer.text + self.answer.reasoning)
+
+
+def read_tool(fields: Fields, schema_key: str) -> Tool:
+    schema = fields.take(schema_key, dict) or {"type": "object"}
+    check_schema(schema, fields.name(schema_key))
+    return Tool(fields.need("name", str), fields.take("description", str, ""), schema)
+
+
+def qualified(namespace: str, name: str) -> str:
+    return f"{namespace}.{name}" if namespace else name
+
+
+def find_tool(tools: Sequence[Tool], name: str) -> Tool | None:
+    """A namespace may be left out where that leaves no doubt."""
+    found = [t for t in tools if t.name == name] or [t for t in tools if t.bare_name == name]
+    return found[0] if len(found) == 1 else None
 
 
 def estimate_tokens(text: str) -> int:
@@ -174,11 +225,22 @@ def check_schema(schema: Schema, path: str) -> None:
         raise InvalidRequest(f"{path} is not a valid JSON Schema.") from None
 
 
-def fits(value: object, schema: Schema) -> bool:
+def misfit(value: object, schema: Schema) -> str | None:
+    """How a value fails its schema, if it does. It names keys, and never quotes a value."""
     try:  # With an empty registry, a $ref to an address is never fetched.
-        return bool(_validator(schema)(schema, registry=referencing.Registry()).is_valid(value))
+        errors = _validator(schema)(schema, registry=referencing.Registry()).iter_errors(value)
+        found = [jsonschema.exceptions.best_match([error]) for error in islice(errors, 5)]
     except Exception:
-        return False
+        return "the schema could not be applied"
+    return "; ".join(map(_described, found)) or None
+
+
+def _described(error: Any) -> str:
+    if error.validator in ("required", "additionalProperties"):
+        return f"at {error.json_path}, {error.message[:300]}"
+    return (
+        f"{error.json_path} must have {error.validator} {json.dumps(error.validator_value)[:300]}"
+    )
 
 
 def _validator(schema: Schema) -> Any:

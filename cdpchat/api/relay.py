@@ -1,22 +1,24 @@
-"""One question as one turn: what has to be typed, and what of the answer may be streamed."""
+"""One question on a site: the turn that asks it, and the one that mends a malformed call."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
 
-from attrs import evolve, frozen
+from attrs import Factory, define, evolve, frozen
 
 from cdpchat._text import agreeing
 from cdpchat.api import prompting
 from cdpchat.api.failures import AnswerWithdrawn
-from cdpchat.api.forms import make_reply
+from cdpchat.api.forms import make_reply, with_warning
+from cdpchat.api.history import Chat
 from cdpchat.api.prose import Prose
 from cdpchat.api.question import Message, Question, Reply
+from cdpchat.api.stop_sequences import Cutter
+from cdpchat.api.tool_calls import MalformedCall, is_our_id
+from cdpchat.api.withholding import withhold
 from cdpchat.chat.service import Service, TurnTask
+from cdpchat.errors import BlockedByPolicy, ChatError
 from cdpchat.outbound.parts import Attachment
 from cdpchat_drivers import events
 from cdpchat_drivers.site import Site
-
-PREAMBLE_FILE = "conversation.txt"
 
 
 @frozen
@@ -28,26 +30,73 @@ class Caller:
     rewrites: bool
 
 
-@frozen
+@define
 class Relay:
-    """Puts one question to a site. `news` are its messages since the last answer."""
+    """Puts one question to a site."""
 
     service: Service
     site: Site
+    model: str | None
     question: Question
-    news: list[Message]
     caller: Caller
+    turns: list[TurnTask] = Factory(list)
+    _given: list[str] = Factory(list)
 
-    async def run(self, told: str, earlier: list[Message], options: dict[str, Any]) -> Reply:
-        """`told` and `earlier` are the instructions and the history that the chat has not seen."""
+    @property
+    def given(self) -> str:
+        """The text that has settled so far."""
+        return "".join(self._given)
+
+    async def run(self, unseen: list[Message], chat: Chat | None, session: object) -> Reply:
+        """Type the messages that the session's `chat` has not seen, and the instructions too."""
+        options = self.question.options | {"model": self.model, "session": session}
+        try:
+            return await self._ask(unseen, chat, options)
+        except BlockedByPolicy as blocked:
+            if any(turn.may_be_sent for turn in self.turns):
+                raise
+            passed = [await withhold(self.service, m) if _is_given(m) else m for m in unseen]
+            if passed == unseen:
+                blocked.message += _TO_GO_ON * bool(self.question.tools)
+                raise
+        reply = await self._ask(passed, chat, options)
+        message = "The policy blocked part of the history. The model got a note in its place."
+        return evolve(reply, answer=with_warning(reply.answer, "RESULT_WITHHELD", message))
+
+    async def _ask(
+        self, unseen: list[Message], chat: Chat | None, options: dict[str, object]
+    ) -> Reply:
+        text, files = prompting.compose(self.question, self.site, unseen, chat)
+        try:
+            return await self._turn(text, files, options, may_mend=True)
+        except MalformedCall as problem:
+            correction = prompting.correction(self.question, problem)
+            notice = f"A call was malformed, and the model was asked again: {problem}."
+        first = self.turns[-1]
+        options = options | {"session": first.session, "new_chat": False}
+        try:
+            reply = await self._turn(correction, [], options, may_mend=False)
+        except ChatError as error:
+            error.message = f"{notice} {error.message}"
+            error.sent, error.turn_id = "yes", error.turn_id or first.id
+            error.partial_text = error.partial_text or first.answer.text
+            raise
+        answer = evolve(reply.answer, warnings=[*first.answer.warnings, *reply.answer.warnings])
+        return evolve(reply, answer=with_warning(answer, "MALFORMED_TOOL_CALL", notice))
+
+    async def _turn(
+        self, text: str, files: list[Attachment], options: dict[str, object], *, may_mend: bool
+    ) -> Reply:
         question, name = self.question, self.site.name
-        text, files = self._compose(told, earlier)
-        prose = Prose(tools=bool(question.tools))
+        before = f"{self.given}\n\n" if self.given else ""  # The words before a malformed call.
+        prose, cutter = Prose(tools=bool(question.tools)), Cutter(question.stop)
         async with self.service.stream(name, text, options | {"attachments": files}) as turn:
+            self.turns.append(turn)
             self.caller.on_turn(turn)
-            await self._follow(turn, prose)
-        reply = make_reply(question, turn.answer, prose, prompting.count_tokens(question))
-        if not reply.text.startswith(prose.given):
+            await self._follow(turn, prose, cutter)
+        reply = make_reply(question, turn.answer, prose, may_mend=may_mend)
+        reply = evolve(reply, text=before + reply.text if reply.text else before.rstrip())
+        if question.stream and not (self.caller.rewrites or reply.text.startswith(self.given)):
             raise AnswerWithdrawn(
                 f"{name} took back text that was already streamed. partial_text has its "
                 "final answer.",
@@ -57,20 +106,11 @@ class Relay:
             )
         return reply
 
-    def _compose(self, told: str, earlier: list[Message]) -> tuple[str, list[Attachment]]:
-        question, site = self.question, self.site
-        preamble = "\n\n".join(filter(None, [told, prompting.history(question, earlier)]))
-        prompt = prompting.new_part(question, self.news)
-        files = _named_apart([file for message in (*earlier, *self.news) for file in message.files])
-        if preamble and site.upload and len(preamble) + len(prompt) > site.inline_chars:
-            files.append(Attachment(PREAMBLE_FILE, "text/plain", preamble.encode(errors="replace")))
-            preamble = f"First read all of {PREAMBLE_FILE}, and follow it. It belongs here."
-        return "\n\n".join(filter(None, [preamble, prompt])) if prompt else "", files
-
-    async def _follow(self, turn: TurnTask, prose: Prose) -> None:
+    async def _follow(self, turn: TurnTask, prose: Prose, cutter: Cutter) -> None:
         question, tell, rewrites = self.question, self.caller.tell, self.caller.rewrites
-        live = question.stream and question.format == "markdown"
-        restless, reasoning = False, ""
+        # A stop sequence has to be seen as it comes, though nothing is streamed.
+        live = (question.stream or question.stop) and question.format == "markdown"
+        restless, reasoning, gap = False, "", "\n\n" * bool(self.given)
         async for event in turn.events():
             match event:
                 case events.SourcesUpdate(sources) if not (
@@ -85,25 +125,26 @@ class Relay:
                 case events.ReasoningDelta(text) | events.ReasoningReplace(text) if not rewrites:
                     whole = reasoning + text if isinstance(event, events.ReasoningDelta) else text
                     # Reasoning that is rewritten is no failure: what is new of it follows.
-                    news = whole[agreeing(reasoning, whole) :]
-                    if (
-                        (reasoning := whole)
-                        and news
-                        and question.stream
-                        and question.with_reasoning
-                    ):
+                    news, reasoning = whole[agreeing(reasoning, whole) :], whole
+                    if news and question.stream and question.with_reasoning:
                         await tell(events.ReasoningDelta(news))
             if rewrites and (live or isinstance(event, events.SourcesUpdate | events.Status)):
                 await tell(event)
-            elif live:
-                by_block = restless or turn.capture == "page"
-                if settled := prose.take(by_block=by_block):
-                    await tell(events.TextDelta(settled))
+            elif live and cutter.found is None:
+                if settled := cutter.feed(prose.take(by_block=restless or turn.capture == "page")):
+                    self._given.append(gap + settled)
+                    await tell(events.TextDelta(gap + settled))
+                    gap = ""
+                if cutter.found:
+                    turn.cancel()
 
 
-def _named_apart(files: list[Attachment]) -> list[Attachment]:
-    names = [file.name for file in files]
-    return [
-        evolve(file, name=f"{number}-{file.name}") if names.count(file.name) > 1 else file
-        for number, file in enumerate(files, 1)
-    ]
+_TO_GO_ON = (
+    " An agent sends this message again with each later one, so go back to before it, or start "
+    "a new session."
+)
+
+
+def _is_given(message: Message) -> bool:
+    """Whether a message came from a tool or from us, so that no user can reword it."""
+    return message.role == "tool" or any(is_our_id(call.id) for call in message.calls)

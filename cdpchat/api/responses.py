@@ -1,25 +1,45 @@
-"""OpenAI's /v1/responses."""
+"""The requests of OpenAI's /v1/responses."""
 
-import base64
 import json
-from typing import Any
 
+from attrs import evolve
+
+from cdpchat._recent import Recent
 from cdpchat.api.chat_completions import ROLES, UNSET, inline_file
-from cdpchat.api.dialect import Frames, Json, Writer, extension, frame, url_citations
-from cdpchat.api.failures import error_body
 from cdpchat.api.fields import Fields, from_data_url
-from cdpchat.api.question import Call, Message, Question, Reply, Tool, arguments_of
-from cdpchat.errors import ChatError
-from cdpchat_drivers.events import Event, ReasoningDelta, TextDelta
+from cdpchat.api.question import (
+    Call,
+    Message,
+    Question,
+    Tool,
+    arguments_of,
+    check_schema,
+    qualified,
+    read_tool,
+)
+from cdpchat.api.response_writer import Items, ResponseWriter
+from cdpchat.errors import InvalidRequest
 
-_ALSO_UNSET = "reasoning include truncation max_tool_calls stream_options client_metadata"
+MAX_ITEMS = 2_000
+MAX_ITEM_CHARS = 32 * 2**20  # Of them all.
+_ALSO_UNSET = (
+    "reasoning include truncation max_tool_calls stream_options client_metadata "
+    "context_management access_programs storage_routing"
+)
 _FREEFORM = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
+_SEARCH = "tool_search"
 
 
-def read(body: Fields) -> "ResponseWriter":
+def recent_items() -> Items:
+    """Where output items are kept, for clients that hand back only their ids."""
+    return Recent(MAX_ITEMS, room=MAX_ITEM_CHARS, size=len)
+
+
+def read(items: Items, body: Fields) -> ResponseWriter:
     question = Question(body.take("model", str, ""), stream=body.take("stream", bool, False))
     text = body.child("text")
     question.ignored = body.skip(f"{UNSET} {_ALSO_UNSET}") + text.skip("verbosity")
+    question.take_stop(body, "stop")
     body.only("background", False)
     body.only("top_logprobs", 0)
     question.system.append(body.take("instructions", str, ""))
@@ -27,10 +47,9 @@ def read(body: Fields) -> "ResponseWriter":
         question.previous_turn = previous.removeprefix("resp_").encode("ascii", "replace").decode()
     if body.holds("input", str):
         question.add(Message("user", [body.need("input", str)]))
+    _read_tools(question, body)
     for item in body.children("input"):
-        _read_item(question, item)
-    for tool in body.children("tools"):
-        _read_tool(question, tool)
+        _read_item(question, item, items)
     if body.holds("tool_choice", dict):
         question.choose_tools("", body.child("tool_choice").need("name", str))
     else:
@@ -39,23 +58,56 @@ def read(body: Fields) -> "ResponseWriter":
     question.want_json(text.child("format"))
     text.finish()
     question.take_extensions(body)
-    return ResponseWriter(question)
+    return ResponseWriter(question, items)
 
 
-def _read_tool(question: Question, tool: Fields) -> None:
-    match kind := tool.need("type", str):
-        case "function":
-            question.add_tool(tool, "parameters")
-        case "custom":
-            grammar = tool.child("format").take("definition", str, "")
-            about = f"{tool.take('description', str, '')}\n{grammar}".strip()
-            question.tools.append(Tool(tool.need("name", str), about, _FREEFORM, freeform=True))
-        case _:
-            tool.refuse("type", kind)
+def _read_tools(question: Question, holder: Fields, namespace: str = "") -> list[str]:
+    """Returns their names."""
+    names = []
+    for fields in holder.children("tools"):
+        match kind := fields.need("type", str):
+            case "function":
+                tool = read_tool(fields, "parameters")
+            case "custom":
+                grammar = fields.child("format").take("definition", str, "")
+                about = f"{fields.take('description', str, '')}\n{grammar}".strip()
+                tool = Tool(fields.need("name", str), about, _FREEFORM, "freeform")
+            case "tool_search" if fields.take("execution", str) == "client":
+                schema = fields.take("parameters", dict) or {"type": "object"}
+                check_schema(schema, fields.name("parameters"))
+                tool = Tool(_SEARCH, fields.take("description", str, ""), schema, "search")
+            case "namespace" if not namespace:
+                names += _read_tools(question, fields, fields.need("name", str))
+                continue
+            case "tool_search" | "web_search" | "web_search_preview":
+                # Every tool is described anyway, and a web chat searches as it sees fit.
+                _ignore(question, f"tools.{kind}")
+                continue
+            case _:
+                fields.refuse("type", kind)
+        question.add_tool(tool := evolve(tool, namespace=namespace))
+        names.append(tool.name)
+    return names
 
 
-def _read_item(question: Question, item: Fields) -> None:
-    match kind := item.take("type", str, "message"):
+def _ignore(question: Question, name: str) -> None:
+    question.ignored += [name] * (name not in question.ignored)
+
+
+def _referred_to(item: Fields, items: Items) -> Fields:
+    if (kept := items.get(item.need("id", str))) is None:
+        raise InvalidRequest(
+            f"{item.path} refers to an item that this server does not remember. Set `store` to "
+            "false, so that your client sends the items themselves."
+        )
+    return Fields(json.loads(kept), item.path)
+
+
+def _read_item(question: Question, item: Fields, items: Items) -> None:
+    is_reference = item.holds("id") and not item.holds("role")
+    match kind := item.take("type", str, "item_reference" if is_reference else "message"):
+        case "item_reference":
+            _read_item(question, _referred_to(item, items), items)
         case "message":
             if (role := item.need("role", str)) not in ROLES:
                 item.refuse("role", role)
@@ -64,8 +116,18 @@ def _read_item(question: Question, item: Fields) -> None:
             freeform = item.take("input", str)
             arguments = arguments_of(item.take("arguments", str, ""))
             given = arguments if freeform is None else {"input": freeform}
-            call = Call(item.need("call_id", str), item.need("name", str), given)
+            name = qualified(item.take("namespace", str, ""), item.need("name", str))
+            question.add(Message("assistant", calls=[Call(item.need("call_id", str), name, given)]))
+        case "tool_search_call":
+            call = Call(item.take("call_id", str, ""), _SEARCH, item.take("arguments", object))
             question.add(Message("assistant", calls=[call]))
+        case "tool_search_output":
+            found = f"Tools found: {', '.join(_read_tools(question, item)) or 'none'}."
+            question.add(Message("tool", [found], answers=item.take("call_id", str, "")))
+        case "additional_tools":
+            _read_tools(question, item)
+        case "configuration_update":
+            _ignore(question, f"input.{kind}")
         case "function_call_output" | "custom_tool_call_output":
             question.add(
                 _filled(Message("tool", answers=item.need("call_id", str)), item, "output")
@@ -92,143 +154,3 @@ def _filled(message: Message, item: Fields, key: str) -> Message:
             case _:
                 part.refuse("type", kind)
     return message
-
-
-class ResponseWriter(Writer):
-    def __init__(self, question: Question) -> None:
-        super().__init__(question)
-        self._output: list[Json] = []
-        self._sequence = 0
-        # Reasoning may go on after the text has begun, so both stay open until the end.
-        self._open: dict[str, tuple[int, list[str]]] = {}
-
-    def whole(self, reply: Reply) -> Json:
-        for event in (ReasoningDelta(self.reasoning(reply)), TextDelta(reply.text)):
-            list(self.event(event) if event.text else ())
-        list(self._close_items(reply))
-        return self._finished(reply)
-
-    def opening(self) -> Frames:
-        for stage in ("created", "in_progress"):
-            yield self._frame(f"response.{stage}", response=self._response("in_progress"))
-
-    def event(self, event: Event) -> Frames:
-        if not isinstance(event, TextDelta | ReasoningDelta):
-            return
-        kind = "message" if isinstance(event, TextDelta) else "reasoning"
-        yield from self._begin(kind)
-        self._open[kind][1].append(event.text)
-        yield self._text_frame(kind, "delta", delta=event.text)
-
-    def closing(self, reply: Reply) -> Frames:
-        yield from self._close_items(reply)
-        response = self._finished(reply)
-        yield self._frame(f"response.{response['status']}", response=response)
-
-    def failure(self, error: ChatError) -> Frames:
-        facts = error_body(error)["error"]
-        # Only a nested `error` makes the SDK raise.
-        yield self._frame("error", error=facts, code=error.code, message=error.message, param=None)
-        reason = {"code": "server_error", "message": error.message}
-        yield self._frame("response.failed", response=self._response("failed") | {"error": reason})
-
-    def _begin(self, kind: str) -> Frames:
-        if kind in self._open:
-            return
-        self._open[kind] = len(self._output), []
-        empty: Json = {"role": "assistant", "content": []} if kind == "message" else {"summary": []}
-        yield self._add({"type": kind, "status": "in_progress", **empty})
-        yield self._part_frame(kind, "added", _part(kind, ""))
-
-    def _close_items(self, reply: Reply) -> Frames:
-        if not reply.calls:
-            yield from self._begin("message")
-        for kind, (index, pieces) in self._open.items():
-            part = _part(kind, "".join(pieces))
-            for number, cited in enumerate(url_citations(reply) if kind == "message" else ()):
-                part["annotations"].append(note := {"type": "url_citation", **cited})
-                at = {"annotation_index": number, "annotation": note}
-                yield self._text_frame(kind, "annotation.added", **at)
-            yield self._text_frame(kind, "done", text=part["text"])
-            yield self._part_frame(kind, "done", part)
-            yield self._done(index, {"content" if kind == "message" else "summary": [part]})
-        for image in reply.answer.images:
-            yield self._add({"type": "image_generation_call", "status": "in_progress"})
-            yield self._done(-1, {"result": base64.b64encode(image.data).decode()})
-        for call in reply.calls:
-            yield from self._call(call)
-
-    def _call(self, call: Call) -> Frames:
-        freeform = any(tool.freeform and tool.name == call.name for tool in self.question.tools)
-        kind, key = ("custom_tool_call", "input") if freeform else ("function_call", "arguments")
-        value = call.arguments["input"] if freeform else json.dumps(call.arguments)
-        about = {"call_id": call.id, "name": call.name, key: "", "status": "in_progress"}
-        yield self._add({"type": kind, **about})
-        at = self._place(len(self._output) - 1)
-        yield self._frame(f"response.{kind}_{key}.delta", delta=value, **at)
-        yield self._frame(f"response.{kind}_{key}.done", name=call.name, **{key: value}, **at)
-        yield self._done(-1, {key: value})
-
-    def _add(self, item: Json) -> str:
-        index = len(self._output)
-        self._output.append(item := {"id": f"item_{self.turn_id}_{index}", **item})
-        return self._frame("response.output_item.added", output_index=index, item=item)
-
-    def _done(self, index: int, fields: Json) -> str:
-        item, index = self._output[index], index % len(self._output)
-        item |= fields | {"status": "completed"}
-        return self._frame("response.output_item.done", output_index=index, item=item)
-
-    def _place(self, index: int) -> Json:
-        return {"item_id": self._output[index]["id"], "output_index": index}
-
-    def _text_frame(self, kind: str, stage: str, **fields: Any) -> str:
-        at = self._place(self._open[kind][0]) | fields
-        if kind == "message":
-            return self._frame(f"response.output_text.{stage}", content_index=0, logprobs=[], **at)
-        return self._frame(f"response.reasoning_summary_text.{stage}", summary_index=0, **at)
-
-    def _part_frame(self, kind: str, stage: str, part: Json) -> str:
-        at = self._place(self._open[kind][0]) | {"part": part}
-        if kind == "message":
-            return self._frame(f"response.content_part.{stage}", content_index=0, **at)
-        return self._frame(f"response.reasoning_summary_part.{stage}", summary_index=0, **at)
-
-    def _frame(self, kind: str, **fields: Any) -> str:
-        self._sequence += 1
-        return frame({"type": kind, "sequence_number": self._sequence - 1, **fields}, kind)
-
-    def _finished(self, reply: Reply) -> Json:
-        usage = {
-            "input_tokens": reply.input_tokens,
-            "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
-            "output_tokens": reply.output_tokens,
-            "output_tokens_details": {"reasoning_tokens": 0},
-            "total_tokens": reply.input_tokens + reply.output_tokens,
-        }
-        response = self._response("completed" if reply.whole else "incomplete")
-        cut = None if reply.whole else {"reason": "max_output_tokens"}
-        return response | {"usage": usage, "incomplete_details": cut} | extension(reply)
-
-    def _response(self, status: str) -> Json:
-        return {
-            "id": f"resp_{self.turn_id}",
-            "object": "response",
-            "created_at": self.created,
-            "status": status,
-            "model": self.question.model,
-            "output": self._output,
-            "error": None,
-            "parallel_tool_calls": not self.question.one_call,
-            "tool_choice": "required" if self.question.must_call else "auto",
-            "tools": [
-                {"type": "function", "name": tool.name, "parameters": tool.schema, "strict": False}
-                for tool in self.question.tools
-            ],
-        }
-
-
-def _part(kind: str, text: str) -> Json:
-    if kind == "message":
-        return {"type": "output_text", "text": text, "annotations": []}
-    return {"type": "summary_text", "text": text}

@@ -3,6 +3,7 @@
 import json
 import socket
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 import trio
@@ -25,7 +26,7 @@ from cdpchat.api.asking import Asker
 from cdpchat.api.dialect import Writer
 from cdpchat.api.failures import TooLarge, error_response, json_response, refusal
 from cdpchat.api.fields import Fields
-from cdpchat.api.memory import Memory
+from cdpchat.api.retries import Attempts
 from cdpchat.chat.service import open_service
 from cdpchat.errors import ChatError, InvalidRequest, ModelUnavailable
 from cdpchat.mcp.server import build_server
@@ -50,7 +51,7 @@ async def serve_api(
         tools = StreamableHTTPSessionManager(
             build_server(service), max_request_body_size=MAX_BODY_BYTES
         )
-        routes = _routes(Asker(service, Memory()), StreamableHTTPASGIApp(tools))
+        routes = _routes(Asker(service), StreamableHTTPASGIApp(tools))
         handlers: Any = {ChatError: _chat_error, HTTPException: _no_route, Exception: _bug}
         app: ASGIApp = Starlette(routes=routes, exception_handlers=handlers)
         app = Guard(app, token, refusal, MAX_IN_FLIGHT, origins=origins, token_in_query=["/sse"])
@@ -72,11 +73,13 @@ async def serve_api(
 
 
 def _routes(asker: Asker, mcp: ASGIApp) -> list[Route]:
+    attempts, read_response = Attempts(), partial(responses.read, responses.recent_items())
+
     def asking(read: Read) -> Callable[[Request], Awaitable[AskingResponse]]:
         async def endpoint(request: Request) -> AskingResponse:
             body = await _body(request)
             writer = await asker.service.offload(lambda: read(_parsed(body)))
-            return AskingResponse(asker, writer, body)
+            return AskingResponse(asker, attempts, writer, body)
 
         return endpoint
 
@@ -86,7 +89,7 @@ def _routes(asker: Asker, mcp: ASGIApp) -> list[Route]:
         if request.method == "POST":
             return await asking(simple.read)(request)
         writer = simple.read(simple.from_query(request.query_params))
-        return AskingResponse(asker, writer, request.scope["query_string"])
+        return AskingResponse(asker, attempts, writer, request.scope["query_string"])
 
     async def tokens(request: Request) -> Response:
         body = await _body(request)
@@ -116,8 +119,9 @@ def _routes(asker: Asker, mcp: ASGIApp) -> list[Route]:
         Route("/v1/models", models),
         Route("/v1/models/{id:path}", models),
         Route("/v1/chat/completions", asking(chat_completions.read), methods=["POST"]),
-        Route("/v1/responses", asking(responses.read), methods=["POST"]),
+        Route("/v1/responses", asking(read_response), methods=["POST"]),
         Route("/v1/messages", asking(messages.read), methods=["POST"]),
+        Route("/messages", asking(messages.read), methods=["POST"]),  # As Vercel's SDK has it.
         Route("/v1/messages/count_tokens", tokens, methods=["POST"]),
     ]
 
@@ -165,6 +169,10 @@ async def _chat_error(request: Request, error: ChatError) -> Response:
 
 async def _no_route(request: Request, error: HTTPException) -> Response:
     advice = "There is no such route. OpenAI's base URL ends in /v1, and Anthropic's does not."
+    if request.url.path.startswith("/v1beta/"):
+        advice = (
+            "Google's API is not served. `cdpchat register` adds cdpchat to Gemini CLI's tools."
+        )
     if allowed := (error.headers or {}).get("Allow"):
         advice = f"This route takes only {allowed}."
     return refusal(error.status_code, "NOT_FOUND", advice)

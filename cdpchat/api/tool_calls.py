@@ -5,11 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from cdpchat.api.question import Call, Tool, fits
+from cdpchat._values import find_flaw
+from cdpchat.api.question import Call, Tool, find_tool, misfit, qualified
+from cdpchat_policy import quoted
 
 # From the first line that may begin a call, a stream waits for the end.
 MAY_BE_A_CALL = re.compile(r"[ \t]*(```|~~~|\\?<tool_call|\{)")
 
+_KEYS = {"name", "namespace", "arguments", "id", "type"}
 _BLOCK = re.compile(
     r"^[ \t]*(?P<fence>`{3,}|~{3,})(?P<language>[^\n`]*)\n"
     r"(?P<code>.*?)(?:^[ \t]*(?P=fence)[ \t]*$|\Z)"
@@ -19,10 +22,10 @@ _BLOCK = re.compile(
 
 
 class MalformedCall(Exception):
-    pass
+    """Its message says what is wrong, to the model and to the caller, and follows "because"."""
 
 
-def describe_tools(tools: Sequence[Tool]) -> str:
+def list_tools(tools: Sequence[Tool]) -> str:
     listed = "\n".join(
         json.dumps(
             {"name": tool.name, "description": tool.description, "parameters": tool.schema},
@@ -30,8 +33,12 @@ def describe_tools(tools: Sequence[Tool]) -> str:
         )
         for tool in tools
     )
+    return f"<tools>\n{listed}\n</tools>"
+
+
+def describe_tools(tools: Sequence[Tool]) -> str:
     return (
-        f"I can run these tools for you, on my computer:\n\n<tools>\n{listed}\n</tools>\n\n"
+        f"I can run these tools for you, on my computer:\n\n{list_tools(tools)}\n\n"
         "To call one, write a code block in exactly this form, with valid JSON:\n\n"
         f"{write_call(Call('', 'TOOL_NAME', {'PARAMETER': 'VALUE'}))}\n\n"
         "Write one block for each call, then end your reply. I will send the results. Never make "
@@ -44,28 +51,21 @@ def write_call(call: Call) -> str:
     return f"```tool_call\n{body}\n```"
 
 
+def is_our_id(call_id: str) -> bool:
+    return bool(re.fullmatch(r"call_[0-9a-f]{12}_\d+", call_id))
+
+
 def read_calls(text: str, tools: Sequence[Tool], turn_id: str) -> tuple[str, list[Call]]:
     """The text without its calls, and the calls. One that is malformed spoils them all."""
-    known = {tool.name: tool for tool in tools}
     calls: list[Call] = []
 
     def take(code: str, *, declared: bool) -> bool:
         value = _parsed(code)
         # A page may not show a block's language, so the shape alone is enough.
         shaped = isinstance(value, dict) and value.keys() == {"name", "arguments"}
-        if not (declared or shaped):
-            return False
-        if not isinstance(value, dict) or not isinstance(name := value.get("name"), str):
-            raise MalformedCall("it is not a JSON object with a name")
-        if name not in known:
-            raise MalformedCall("it names no known tool")
-        arguments = value.get("arguments", {})
-        arguments = _parsed(arguments) if isinstance(arguments, str) else arguments
-        strays = value.keys() - {"name", "arguments", "id", "type"}
-        if strays or not (isinstance(arguments, dict) and fits(arguments, known[name].schema)):
-            raise MalformedCall(f"its arguments do not fit the schema of {name}")
-        calls.append(Call(f"call_{turn_id}_{len(calls) + 1}", name, arguments))
-        return True
+        if declared or shaped:
+            calls.append(_call(code, tools, f"call_{turn_id}_{len(calls) + 1}"))
+        return declared or shaped
 
     def without_call(block: re.Match[str]) -> str:
         declared = block["tagged"] is not None or block["language"].strip() == "tool_call"
@@ -73,6 +73,28 @@ def read_calls(text: str, tools: Sequence[Tool], turn_id: str) -> tuple[str, lis
 
     rest = "" if take(text, declared=False) else _BLOCK.sub(without_call, text)
     return rest, calls
+
+
+def _call(code: str, tools: Sequence[Tool], call_id: str) -> Call:
+    try:
+        value = parse_json(code)
+    except ValueError as error:
+        raise MalformedCall(f"a call is not valid JSON ({error})") from None
+    if not isinstance(value, dict) or not isinstance(name := value.get("name"), str):
+        raise MalformedCall('a call is not a JSON object with "name" and "arguments"')
+    if not (tool := find_tool(tools, qualified(str(value.get("namespace") or ""), name))):
+        known = ", ".join(tool.name for tool in tools)
+        raise MalformedCall(f"there is no tool {quoted(name)}; the tools are {known}")
+    arguments = value.get("arguments", {})
+    if isinstance(arguments, str):
+        arguments = {"input": arguments} if tool.kind == "freeform" else _parsed(arguments)
+    if value.keys() - _KEYS or not isinstance(arguments, dict):
+        raise MalformedCall(f'the arguments of {tool.name} are not one object under "arguments"')
+    if problem := find_flaw(arguments):
+        raise MalformedCall(f"an argument of {tool.name} {problem[1]}")
+    if fault := misfit(arguments, tool.schema):
+        raise MalformedCall(f"the arguments of {tool.name} do not fit its schema: {fault}")
+    return Call(call_id, tool.name, arguments)
 
 
 def parse_json(text: str) -> Any:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 
 import trio
@@ -17,6 +17,7 @@ from cdpchat.chat.backend import Backend, Provider
 from cdpchat.chat.compare import entrants
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.options import Options, check_options, check_seconds
+from cdpchat.chat.pauses import Pauses
 from cdpchat.chat.planning import plan
 from cdpchat.chat.queue import Arrivals, Queue
 from cdpchat.chat.recorder import Recorder, StoreJournal
@@ -48,10 +49,13 @@ class Scheduler:
     turns are kept in memory; any other is read back from its conversation.
     """
 
-    def __init__(self, backend: Backend, nursery: trio.Nursery) -> None:
+    def __init__(
+        self, backend: Backend, nursery: trio.Nursery, pauses: Pauses | None = None
+    ) -> None:
         self.recorder = Recorder(backend)
         self._backend = backend
         self._nursery = nursery
+        self._pauses = pauses
         self._running: dict[str, TurnTask] = {}
         self._collecting: dict[str, TurnTask] = {}  # These read back turns that we do not hold.
         self._ended = Recent[TurnTask](MAX_KEPT_TURNS, room=MAX_KEPT_BYTES, size=_size)
@@ -278,7 +282,8 @@ class Scheduler:
             await turn.load()
             try:
                 provider.check(turn)  # Again, now that its conversation is known.
-                await run(turn)
+                with self._pauses.heeded(provider.name) if self._pauses else nullcontext():
+                    await run(turn)
             finally:
                 await turn.save_at_end()
         if turn.place.research:
@@ -323,10 +328,12 @@ class Scheduler:
 
 
 @asynccontextmanager
-async def open_scheduler(backend: Backend) -> AsyncIterator[Scheduler]:
+async def open_scheduler(
+    backend: Backend, pauses: Pauses | None = None
+) -> AsyncIterator[Scheduler]:
     """Leaving the block stops every turn that still runs."""
     async with open_background_nursery() as nursery:
-        scheduler = Scheduler(backend, nursery)
+        scheduler = Scheduler(backend, nursery, pauses)
         try:
             yield scheduler
         finally:

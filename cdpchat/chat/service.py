@@ -16,6 +16,7 @@ from cdpchat import outbound
 from cdpchat.chat.backend import Result
 from cdpchat.chat.chrome.backend import ChromeBackend, open_backend
 from cdpchat.chat.chrome.status import browser_status, show_pages
+from cdpchat.chat.pauses import Pauses
 from cdpchat.chat.repair import doctor, learning
 from cdpchat.chat.repair.doctor import Checkup
 from cdpchat.chat.repair.evidence import recordings, report
@@ -158,9 +159,12 @@ class Service:
 async def open_service(
     *, redact: bool = False, confined: bool = False, encoding: str | None = None
 ) -> AsyncIterator[Service]:
-    """Leaving the block stops every turn that still runs. See `open_backend` for the arguments."""
+    """Leaving the block stops every turn that still runs. See `open_backend` for the arguments.
+
+    A `confined` service has programs for callers, and so also pauses after a usage limit.
+    """
     async with (
         open_backend(redact=redact, confined=confined, encoding=encoding) as backend,
-        open_scheduler(backend) as scheduler,
+        open_scheduler(backend, Pauses() if confined else None) as scheduler,
     ):
         yield Service(backend, scheduler)

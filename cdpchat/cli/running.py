@@ -25,6 +25,16 @@ if TYPE_CHECKING:
     from cdpchat.gateway.config import BridgeConfig
 
 REFRESH_S = 0.5
+_CODEX = """\
+Codex needs OPENAI_API_KEY, and this at the top of ~/.codex/config.toml:
+
+  model_provider = "cdpchat"
+  [model_providers.cdpchat]
+  name = "cdpchat"
+  base_url = "{url}/v1"
+  env_key = "OPENAI_API_KEY"
+  http_headers = {{ x-cdpchat-provider = "chatgpt" }}
+"""
 
 
 @frozen
@@ -64,6 +74,7 @@ def api(port: int, flag: str) -> Server:
         say(f"Serving on {url}, with MCP at /mcp. For a client:\n")
         say(_export("OPENAI_BASE_URL", f"{url}/v1") + _export("OPENAI_API_KEY", token))
         say(_export("ANTHROPIC_BASE_URL", url) + _export("ANTHROPIC_API_KEY", token))
+        say(_CODEX.format(url=url))
 
     return Server("API", start, lambda: url)
 

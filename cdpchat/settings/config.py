@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 @frozen(kw_only=True)
 class ServeConfig:
     default_provider: str = ""
+    side_provider: str = ""  # For an agent's titles and commit messages.
     models: dict[str, str] = Factory(dict)  # From a name or a glob, to provider or provider/model.
     allowed_origins: tuple[str, ...] = ()
 

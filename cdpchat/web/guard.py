@@ -80,6 +80,7 @@ class Guard:
         if scheme.lower() == "bearer":
             yield credentials.strip()
         yield connection.headers.get("x-api-key", "")
+        yield connection.headers.get("x-goog-api-key", "")
         if connection.scope["path"] in self.token_in_query:
             yield connection.query_params.get("token", "")
 

@@ -99,6 +99,7 @@ WarningCode = Literal[
     "IMAGE_NOT_CAPTURED",
     "JOINED",
     "MALFORMED_TOOL_CALL",
+    "RESULT_WITHHELD",
     "MODEL_SUBSTITUTED",
     "NOT_STORED",
     "OTHER_ANSWER",
