@@ -74,4 +74,5 @@ async def test_with_both_changed_it_fails_and_learn_repairs_it(chat, site, attac
     site.reply("So far", Gate())
     async with chat.stream(site.name, "Long", session="s") as turn:
         await Live(turn).until("So far")
+    await site.idle()
     assert (site.generations[-1].stopped, site.stray_presses) == (True, [])

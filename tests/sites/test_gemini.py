@@ -183,7 +183,7 @@ async def test_a_stop_while_images_are_awaited_leaves_the_wires_text(
 ):
     site_file("gemini", min_interval_s=0, settle_s=0, page={"image": ["#never"]})
     text = "First this.\n\n\n\n\n\nThen that."  # Longer than the page's account of it.
-    gemini.reply(gate := Gate(), text, Image(png(10)), Painted(), last := Gate())
+    gemini.reply(Painted(), gate := Gate(), text, Image(png(10)), Painted(), last := Gate())
     turn = await chat.start("gemini", "Draw a cup")
     live = Live(turn)
     await gate.reached()

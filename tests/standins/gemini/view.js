@@ -75,7 +75,7 @@ function openViewer({ url }) {
     <div role="button" aria-label="${t("Close")}">${icon("close")}</div></div>`);
   const closed = new AbortController();
   closed.signal.onabort = () => viewer.remove();
-  viewer.firstElementChild.onclick = () => element(`<a href="${escape(url)}"></a>`).click();
+  viewer.firstElementChild.onclick = () => Object.assign(document.createElement("a"), { href: url }).click();
   viewer.lastElementChild.onclick = () => closed.abort();
   addEventListener("keydown", ({ key }) => key === "Escape" && closed.abort(), { signal: closed.signal });
   document.body.append(viewer);
