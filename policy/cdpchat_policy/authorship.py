@@ -139,6 +139,10 @@ _MANIFEST = re.compile(
 )
 # In a manifest these need no key above them, which a diff may have left out.
 _ENTRY = rf"""\bemail["']? *[:=>] *["']?{_ADDRESS}|{_BRACKETED}"""
+# In a commit's message, whoever is named as git names people is being credited.
+_MESSAGE = rf"^Author:[ \t]*{_IDENTITY}\r?\n(?:\w+:[^\n]*\n)*(?:(?:    [^\n]*)?\r?\n)*"
+_CREDITED = rf"\b(?i:by|from|thanks(?: to)?)[:,]?\s+(?:{_NAME_WORD}\s+)*{_HANDLE}{_BRACKETED}"
+_AUTHORS_KEY = re.compile(rf"{_KEY}\Z")
 _HUNKS = re.compile(r".*\n?(?:[-+ @\\].*\n?)*")
 
 
@@ -155,6 +159,11 @@ def authors_among(addresses: list[Span], text: str, data: bytes, file: str | Non
     return authors
 
 
+def is_key_for_authors(key: str) -> bool:
+    """Whether a record's field of this name, such as `author_email`, may state authorship."""
+    return _AUTHORS_KEY.search(key) is not None
+
+
 def _stated(addresses: list[Span], data: bytes) -> Iterator[Span]:
     windows: list[Span] = []
     for start, end in addresses:
@@ -163,6 +172,9 @@ def _stated(addresses: list[Span], data: bytes) -> Iterator[Span]:
     for form in (*_GIT, *_MANIFESTS, *_CREDITS):
         for window in windows:
             yield from _matches(form, data, *window)
+    for window in windows:
+        for message in _matches(_MESSAGE, data, *window):
+            yield from _matches(_CREDITED, data, *message)
 
 
 def _in_files(text: str, data: bytes, file: str | None) -> Iterator[Span]:

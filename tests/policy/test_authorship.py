@@ -233,3 +233,20 @@ def test_what_git_prints_passes(git, command):
             assert report
             assert report.allowed, text
             assert "quillmail" not in report.redacted
+
+
+@pytest.mark.parametrize(
+    ("message", "action"),
+    [
+        ("Also-By: Rui Lima <§>", "redact"),
+        ("The flaw was reported by\n    Rui da Silva <§>.", "redact"),
+        ("Based on a patch from rui <§>. Thanks!", "redact"),
+        ("Refund Joan Weller <§>", "block"),
+        ("It failed for mail from §", "block"),
+    ],
+)
+def test_a_commits_message_may_give_credit(message, action):
+    message = message.replace("§", ADDRESS)
+    head = f"commit 1a2b3c4\nAuthor: Ana <{ADDRESS}>\nDate:   Mon Jan 5\n\n    Fix\n    \n"
+    assert actions(f"{head}    {message}\n") == ["redact", action]
+    assert actions(f"{head}\n{as_diff(message)}") == ["redact", "block"]

@@ -154,6 +154,8 @@ Authorization: Bearer ${TOKEN}
 ssh://git@example.com:2222/repo.git
 http://localhost:8080/users/me@example.com
 pwd 2>/dev/null
+echo "These jobs did not pass: $(echo $bad)"
+index b3408bf..0078518 100644
 dir=$(cd "$1" && pwd 2>&1)
 gh auth token 2>/dev/null
 tests still pass: `npx vitest run`
@@ -253,6 +255,13 @@ def test_look_alikes_are_left_alone(template):
         "password: «super_secret_123»",
         "password: «abc123»",
         'connect(pwd="«abc123»")',
+        "DB_PASSWORD=«True&Blue{digits:2}»",
+        "DB_PASSWORD=«null;{alnum:12}»",
+        "DB_PASSWORD=«>&2!{alnum:10}»",
+        'password: "«correct-horse-battery-test»"',
+        'password: "«wrong-turn-tiger-7»"',
+        'api_key = "«claude-lykutwudjusl-lulqgxwoxkzv»"',
+        'api_key = "«key-rblttittqrjs4»"',
         "SECRET_KEY=«gemini-rising-{digits:2}»",
         "API_KEY=«tiger_at_dawn_01»",
         "https://admin:«hunter{digits:2}»@db.example.com/",

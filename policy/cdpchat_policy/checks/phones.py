@@ -36,6 +36,7 @@ _NOT_A_PHONE = re.compile(
 )
 _COUNTING = re.compile(r"\+?1?1234567890?")
 _TERM_OF_A_SUM = re.compile(r"\+ (?:\d+\*|\d+0000\b|\d\.\d{11})")
+_BLOB_AND_MODE = re.compile(r"\.\.\d{7,} 1[026]0[067][045]{2}\b")  # On a diff's `index` line.
 _EXTENSION = re.compile(r"(?:x|ext\.?)[0-9]{1,6}\b")
 _DIFF_LINE = re.compile(r"\n(?:@@ |--- |-[0-9]|\+[^0-9(])")
 _DIFF_REACH = 2000
@@ -69,7 +70,7 @@ def _is_international(text: str, start: int, end: int, fit: _Fit) -> bool:
         return False
     if len(re.findall(r"\b\d\b", value)) > 3:
         return False
-    if _TERM_OF_A_SUM.match(text, start, end + 1):
+    if _TERM_OF_A_SUM.match(text, start, end + 1) or _BLOB_AND_MODE.match(text, max(start - 2, 0)):
         return False
     compact = value.lstrip("+").isdigit()
     if label is Label.OTHER:

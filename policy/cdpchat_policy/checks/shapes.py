@@ -9,7 +9,7 @@ from cdpchat_policy.checks.spelling import is_made_of_identifiers, is_wordy
 _TEMPLATE = re.compile(
     r"""
       REDACTED | \$\{[\w.]+[}:\[]| \{\{[\s.]*[a-zA-Z_]{2} | \#\{[a-z@] | <%=
-    | \$\([a-zA-Z_]{2,}[\s)_]
+    | \$\([a-zA-Z_]{2,}[\s)_] | ^\$\([a-z]{2,}$
     | \{(?:[a-z_.]{3,}|[A-Z_]{3,})[}\[(!:] | %\(\w+\)s | <(?:[a-z_ -]{3,}|[A-Z_ -]{3,})>
     | \*{3} | [xX]{4} | \.{3} | [•…●] | ^\$\{ | ^\{\{
     | ^(?: \$(?:env:\w+|[A-Z_][A-Z_0-9]*|[a-z_]+(?:[A-Z][a-z]+)*\d?|(?:[A-Z][a-z]+)+|\d)

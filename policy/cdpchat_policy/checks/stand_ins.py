@@ -1,12 +1,12 @@
 """Values that are plainly no secret though a secret's name stands beside them.
 
-None of these shapes has room for a random part, so a real key never fits one.
+They are versions, code and lower-case words, which leave no room for a key that was issued.
 """
 
 import re
 
 from cdpchat_policy.checks.names import word_set
-from cdpchat_policy.checks.spelling import is_made_of_identifiers
+from cdpchat_policy.checks.spelling import is_made_of_identifiers, is_wordy
 
 _NUMBER = r"v?\d{1,4}\.\d{1,4}(?:\.(?:\d{1,5}|x))?(?:-[\w.-]+)?(?:\+[a-z]+[\d.]*)?"
 _RANGE = rf"[~^>=<]*{_NUMBER}(?:(?:, ?| \|\| | - | )[~^>=<]*(?:{_NUMBER}|\d+))*"
@@ -16,9 +16,14 @@ _PACKAGE = re.compile(
     rf"|[a-z\d.-]*(?:token|secret|password|credential|key|auth)[a-z\d.-]*@(?=\d+\.\d+\.\d))?"
     rf"{_RANGE}(?:\((?:@?[a-z][a-z\d./_-]*@\d+\.\d+\.\d|patch_hash=).*)?"
 )
-_REDIRECTION = re.compile(r"[12&]?>>?(?:&[12]|/dev/\w+|\$null|nul|/tmp/[\w./-]+)(?:\W.*)?")
+_REDIRECTION = re.compile(
+    r"[12&]?>>?(?:&[12]|/dev/\w+|\$null|nul|/tmp/[\w./-]+)(?:[\s)`\"';|&].*)?"
+)
 # The rest of a call or a query, after a value that is none.
-_AFTER_NOTHING = re.compile(r"(?:None|null|nil|undefined|[Tt]rue|[Ff]alse)[),;&}\]].*")
+_AFTER_NOTHING = re.compile(
+    r"(?:None|null|nil|undefined|[Tt]rue|[Ff]alse)(?=[),;&}\]])"
+    r"[),;&}\]:]+(?:\.?[a-z_][A-Za-z_]*[=:(.].*|\.[a-z_]+)?"
+)
 _ALGORITHM = re.compile(r"A\d{3}(?:CBC-HS\d{3}|GCM(?:KW)?|KW)|RSA-OAEP-\d{3}")
 
 _MODEL_FAMILY = re.compile(
@@ -34,9 +39,10 @@ _ONLY_COUNTING = re.compile(rf"(?:(?:sk|pk|key|tok(?:en)?)[_-])?(?:{_COUNTING}[_
 _COUNTER = re.compile(rf"\d|0+\d|{_COUNTING}{{1,2}}")
 _WORD = re.compile(rf"([a-z]2[a-z]|[a-z]{{1,15}}?)(?:\d|{_COUNTING}{{1,2}})?")
 _LENGTH = re.compile(r"(?<=[_-])\d{2,3}[_-]?(?=bits?\b|bytes?\b|char)")
-_OF_A_TEST = word_set("""
-    test testing demo synthetic stub fixture bogus unused invalid wrong expired e2e harmless
-""")
+_OF_A_TEST = word_set("synthetic stub fixture bogus e2e")
+# These may be words of a passphrase, so they count only beside the name of a secret.
+_OF_A_TRIAL = word_set("test testing demo unused invalid wrong expired harmless")
+_OF_A_SECRET = word_set("password passphrase passwd pass pwd pw secret credential credentials")
 _OF_A_TOKEN = word_set("access refresh token tok key apikey api auth bearer session")
 _TEST_WORD = re.compile(r"(?:test|wrong|invalid)(?:pass(?:word)?|secret|token|key)(?:\d|123)")
 # What containers are started with when nobody has chosen a password.
@@ -48,7 +54,9 @@ def is_no_password(value: str) -> bool:
     shapes = (_PACKAGE, _REDIRECTION, _AFTER_NOTHING, _ALGORITHM, _TEST_WORD)
     if value in _DEFAULTS or any(shape.fullmatch(value) for shape in shapes):
         return True
-    return ("-" in value or "_" in value) and bool(_words(value) & _OF_A_TEST)
+    words = _words(value) if "-" in value or "_" in value else set()
+    is_named = len(words) <= 2 or words & (_OF_A_SECRET | _OF_A_TOKEN)
+    return bool(words & _OF_A_TEST or (is_named and words & _OF_A_TRIAL))
 
 
 def is_no_key(value: str) -> bool:
@@ -71,11 +79,17 @@ def _words(value: str) -> set[str]:
         if not (word := _WORD.fullmatch(piece)):
             return set()
         words.append(word[1])
-    return set(words) if is_made_of_identifiers("-".join(words)) else set()
+    is_spelled = is_made_of_identifiers("-".join(words)) and _has_no_random_run(value)
+    return set(words) if is_spelled else set()
+
+
+def _has_no_random_run(value: str) -> bool:
+    return all(map(is_wordy, re.findall("[a-z]{9,}", value)))
 
 
 def _is_model(value: str) -> bool:
     if re.fullmatch(r"[a-z-]+[1-9]\d+", value) or re.fullmatch(r"[a-z]+-\d{4}", value):
         return False  # Words and a number, as people choose them.
     is_named = _MODEL_FAMILY.search(value) or ("-" in value and _RELEASE.search(value))
-    return bool(is_named) and all(map(_MODEL_PIECE.fullmatch, re.split("[-./:@]", value)))
+    fits = is_named and all(map(_MODEL_PIECE.fullmatch, re.split("[-./:@]", value)))
+    return bool(fits) and _has_no_random_run(value)
