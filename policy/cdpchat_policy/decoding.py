@@ -66,5 +66,11 @@ def decode_text(data: bytes) -> str | None:
     return read.text if (read := decode(data)) else None
 
 
+def narrowed(data: bytes) -> bytes:
+    """Text that was saved as UTF-16 or UTF-32, in UTF-8. Anything else keeps its very bytes."""
+    read = None if json.detect_encoding(data).startswith("utf-8") else decode(data)
+    return read.text.encode() if read and not read.assumed else data
+
+
 def unify_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")

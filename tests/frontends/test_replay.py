@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.selection import matrix
+
 from .support import RECORDING, assert_is_the_recorded_answer
 
 
@@ -68,3 +70,10 @@ async def test_a_saved_page_gives_its_model_and_its_notice(cli, tmp_path):
     answer = json.loads((await cli("replay", "chatgpt", tmp_path / "page.html", "--json")).out)
     assert (answer["text"], answer["model"]) == ("Hello", "gpt-6")
     assert "Memory full" in answer["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", matrix("utf-16-le"), matrix("utf-32")])
+async def test_a_body_that_a_shell_saved_again(replay, tmp_path, encoding):
+    body = 'data: {"backend_uuid": "b", "error_code": "PRO_RATE_LIMITED"}\r\n\r\n'
+    (path := tmp_path / "body.sse").write_bytes(body.encode(encoding))
+    assert (await replay(path))[1]["error"]["code"] == "RATE_LIMITED"

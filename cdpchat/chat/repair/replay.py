@@ -20,19 +20,16 @@ from cdpchat_drivers.events import Finished, Refused, WireEvent
 from cdpchat_drivers.markdown import read_error_page, read_saved_page
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Decoder, WireError
-from cdpchat_policy.decoding import decode_text
+from cdpchat_policy.decoding import decode_text, narrowed
 
 MAX_RECORDING_BYTES = 256 * 2**20
 _PIECE_BYTES = 2**20
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<[!a-zA-Z]")
 _ENDS_EARLY = "The recording ends before the answer does."
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def replay(site: Site, path: Path) -> Answer:
-    data = _read(path)
-    if data.startswith(_UTF16_MARKS):  # As PowerShell saves what it is piped.
-        data = (decode_text(data) or "").encode()
+    data = narrowed(_read(path))  # PowerShell saves what it is piped as UTF-16.
     if path.suffix.lower() in (".html", ".htm") or _MARKUP.match(data):
         return _replay_page(site, path, data)
     return _replay_wire(site, path, data)
