@@ -10,6 +10,7 @@ from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.flags import Contents
 from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import (
+    FAILED,
     exit_status,
     note,
     report_answer,
@@ -19,7 +20,7 @@ from cdpchat.cli.output import (
     say_json,
 )
 from cdpchat.cli.piped import Prompt
-from cdpchat.cli.saving import save_outputs
+from cdpchat.cli.saving import has_unsaved, save_outputs
 from cdpchat.errors import ChatError
 from cdpchat_drivers.events import TextDelta, TextReplace
 
@@ -63,7 +64,7 @@ async def _show(turn: TurnTask, prompt: Prompt, form: str, output_dir: Path | No
     result = save_outputs(answer, output_dir)
     if form == "json":
         say_json(result)
-    return exit_status(answer)
+    return FAILED if has_unsaved(result, output_dir) else exit_status(answer)
 
 
 async def _write_as_it_comes(turn: TurnTask) -> None:
@@ -74,8 +75,9 @@ async def _write_as_it_comes(turn: TurnTask) -> None:
             if isinstance(event, TextDelta | TextReplace):
                 text = text + event.text if isinstance(event, TextDelta) else event.text
                 if text.startswith(written):
-                    say(text[len(written) :], end="")
-                    written = text
+                    # Counted first, or a write that fails would pass for a rewrite.
+                    new, written = text[len(written) :], text
+                    say(new, end="")
     finally:
         if written:
             say("")

@@ -45,6 +45,11 @@ def save_outputs(answer: Answer, folder: Path | None) -> dict[str, Any]:
     return result
 
 
+def has_unsaved(result: dict[str, Any], folder: Path | None) -> bool:
+    """Whether `save_outputs`, which gave this result, failed to save something in the folder."""
+    return folder is not None and not all("path" in e for e in result["images"] + result["files"])
+
+
 def _save(folder: Path, name: str, data: bytes, described: dict[str, Any]) -> None:
     """Under a name that is free, or that has these very bytes already."""
     wanted = _safe_name(name)
@@ -56,7 +61,7 @@ def _save(folder: Path, name: str, data: bytes, described: dict[str, Any]) -> No
             if not path.is_symlink() and _holds(path, data):
                 break
         except OSError as error:
-            note(f"warning: {path} could not be saved: {error.strerror}.")
+            note(f"error: {path} could not be saved: {error.strerror}.")
             return
     described["path"] = str(path)
     note(f"Saved {path}")

@@ -10,7 +10,9 @@ import pytest
 from cdpchat import InvalidRequest
 from cdpchat.cli import saving
 from tests.frontends.support import read_until
+from tests.frontends.test_several_sites import PIXEL
 from tests.selection import matrix
+from tests.standins import Gate, Image
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 
@@ -62,6 +64,7 @@ async def test_a_lost_answer_is_not_taken_for_an_unsent_prompt(
     status, said = await to_full_device(f"{command} Hello --no-stdin")
     assert (status, perplexity.prompts) == (1, ["Hello"])
     assert said[-1].startswith(f"{FULL} The prompt may have been sent")
+    assert not any("rewrote" in line for line in said)
 
 
 @contextmanager
@@ -88,3 +91,14 @@ def test_no_part_of_a_file_is_left(tmp_path, capsys):
         saving._save(folder, "a.txt", bytes(200), described)
     assert (list(folder.iterdir()), described) == ([], {})
     assert "a.txt could not be saved" in capsys.readouterr().err
+
+
+async def test_an_image_that_cannot_be_saved_fails_the_command(spawn, attached, gemini, tmp_path):
+    gemini.reply(gate := Gate(), "Here.", Image(PIXEL))
+    process = await spawn("ask", "gemini", "Draw", "--no-stdin", "--output-dir", tmp_path / "out")
+    await gate.reached()
+    (tmp_path / "out").rmdir()
+    gate.open()
+    assert b"could not be saved" in await read_until(process.stderr)
+    assert (await read_until(process.stdout)).startswith(b"Here.")
+    assert await process.wait() == 1
