@@ -26,6 +26,7 @@ from cdpchat.gateway.backoff import Backoff
 from cdpchat.gateway.config import BridgeConfig
 from cdpchat.gateway.local import LocalServer
 from cdpchat.gateway.peer import MAX_LINK_BYTES, Closed, Json, Peer, open_peer
+from cdpchat.gateway.placeholders import refuse_placeholders
 from cdpchat.gateway.scope import Scope
 from cdpchat.gateway.screening import Screen
 from cdpchat.settings.config import load_config
@@ -177,6 +178,8 @@ class Bridge:
             self._scope().check(arguments, server.config.cwd)
 
         params = call["params"]
+        if call["method"] == "tools/call":
+            await trio.to_thread.run_sync(refuse_placeholders, params.get("arguments"))
         await trio.to_thread.run_sync(check, {k: v for k, v in params.items() if k != "name"})
         server.calls.add(call["call"])
         try:

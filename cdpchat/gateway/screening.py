@@ -4,16 +4,20 @@ import base64
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
 from attrs import frozen
 
 from cdpchat import outbound
+from cdpchat.documents import document_type
 from cdpchat.errors import BlockedByPolicy, InvalidRequest
 from cdpchat.outbound.files import MAX_TEXT_CHARS
 from cdpchat_policy import Finding, Policy, scan
+from cdpchat_policy.authorship import is_key_for_authors
 from cdpchat_policy.decoding import decode_text, printable_runs
+from cdpchat_policy.redaction import PLACEHOLDER
 
 SHORT_CHARS = 2000
 BATCH_CHARS = 200_000
@@ -31,7 +35,8 @@ class Screen:
 
     def clean(self, value: Any) -> Any:
         """The value, redacted as the policy says; or `BlockedByPolicy`. Call it in a thread."""
-        value = self._everywhere(_each_member, self._everywhere(_each_text, value))
+        for each in (_each_author, _each_text, _each_member):
+            value = self._everywhere(each, value)
         return _each_file(value, self._bytes)
 
     def clean_labels(self, value: Any) -> Any:
@@ -86,7 +91,7 @@ class Screen:
             data = base64.b64decode(encoded, validate=True)
         except (ValueError, TypeError):
             return self.clean(encoded)
-        if (text := decode_text(data)) is not None:
+        if not document_type(data) and (text := decode_text(data)) is not None:
             cleaned = self._text(text)
             return encoded if cleaned == text else base64.b64encode(cleaned.encode()).decode()
         if self.policy.unscannable == "block":
@@ -115,6 +120,24 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 def _file_key(value: dict[str, Any]) -> str | None:
     return "blob" if "blob" in value else "data" if "mimeType" in value else None
+
+
+def _each_author(value: Any, change: Change) -> Any:
+    """An author's address is known only by the key above it, and alone it would block."""
+    if isinstance(value, list):
+        return [_each_author(item, change) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {k: _author(k, v, change) for k, v in value.items()}
+
+
+def _author(key: str, value: Any, change: Change) -> Any:
+    if not is_key_for_authors(key[-100:]):
+        return _each_author(value, change)
+    if "@" in (line := json.dumps({key: value}, ensure_ascii=False)):
+        with suppress(ValueError, KeyError):  # Then its texts are still judged one by one.
+            return json.loads(change(line))[key]
+    return value
 
 
 def _each_text(value: Any, change: Change) -> Any:
@@ -147,7 +170,7 @@ def _member(key: str, value: Any, change: Change) -> Any:
     try:
         return json.loads(changed)[key]
     except (ValueError, KeyError):
-        return "REDACTED"
+        return placeholder[0] if (placeholder := PLACEHOLDER.search(changed)) else "REDACTED"
 
 
 def _each_file(value: Any, change: Callable[[Any], Any]) -> Any:

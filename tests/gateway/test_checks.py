@@ -9,9 +9,11 @@ import pytest
 
 from cdpchat import BlockedByPolicy, CustomRule, InvalidRequest, Policy, outbound
 from cdpchat.gateway.config import load_bridge_config
+from cdpchat.gateway.placeholders import refuse_placeholders
 from cdpchat.gateway.scope import Scope
 from cdpchat.gateway.screening import Screen
 from tests.frontends.support import posix_only
+from tests.outbound.documents import pdf
 
 KEY = "ghp_" + "a1B2" * 9
 SERVERS = {"mcpServers": {"a": {"command": "x", "args": ["é"]}}}
@@ -151,6 +153,51 @@ def test_an_anchored_rule_matches_one_text_among_many():
     policy = Policy(rules=[CustomRule("badge", r"^EMP-\d+$")])
     with pytest.raises(BlockedByPolicy, match="badge"):
         Screen(policy).clean(["a", "\ud800", "EMP-123456", "b"])
+
+
+ADDRESS = "ana.reis@quillmail.org"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"author": f"Ana Reis <{ADDRESS}>"},
+        {"commit": {"committer": {"name": "Ana", "email": ADDRESS, "date": "2026-01-05"}}},
+        {"author_email": ADDRESS},
+        {"maintainers": [{"name": "João", "email": ADDRESS}]},
+    ],
+)
+def test_an_authors_address_in_a_field_is_redacted(record):
+    screen = Screen(Policy())
+    cleaned = json.dumps(screen.clean({"structuredContent": [record]})["structuredContent"])
+    assert re.sub("REDACTED_EMAIL_[A-Z]{8}", ADDRESS, cleaned) == json.dumps([record]) != cleaned
+    for other in ({"email": ADDRESS}, {"author": f"we owe {ADDRESS}"}, {"author": KEY + "@"}):
+        with pytest.raises(BlockedByPolicy):
+            screen.clean([record, other])
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"content": f"key = '{KEY}'"},
+        {"edits": [{"newText": f"Write to {ADDRESS}"}]},
+        {"env": {KEY: 1}},
+        {"password": 73920418},
+        {"blob": base64.b64encode(KEY.encode()).decode()},
+    ],
+)
+def test_what_was_redacted_cannot_be_written_back(result):
+    refuse_placeholders(result | {"note": "[REDACTED], or REDACTED_SECRET"})
+    with pytest.raises(
+        BlockedByPolicy, match=r"hold REDACTED_[A-Z]+_[A-Z]{8}, so the call was not"
+    ):
+        refuse_placeholders(Screen(Policy().redacting()).clean(result))
+
+
+def test_a_pdf_that_is_all_letters_is_not_taken_for_text():
+    result = {"contents": [{"uri": "a:b", "blob": base64.b64encode(pdf(KEY)).decode()}]}
+    with pytest.raises(BlockedByPolicy, match="cannot be scanned"):
+        Screen(Policy(unscannable="block")).clean(result)
 
 
 def test_a_clean_result_is_not_touched():

@@ -175,6 +175,14 @@ def subscription(uri):
     return types.SubscribeRequest(params=types.SubscribeRequestParams(uri=uri)), types.EmptyResult
 
 
+async def test_a_call_that_holds_a_placeholder_is_not_made(rig):
+    await rig.start_bridge("project")
+    async with rig.client() as client:
+        result = await client.call_tool("die", {"content": "PASSWORD=REDACTED_SECRET_KDRBMFTH"})
+    assert result.is_error
+    assert "REDACTED_SECRET_KDRBMFTH, so the call was not made" in result.content[0].text
+
+
 async def test_the_doors(rig):
     await rig.start_bridge("one")
     for query in ("?workspaceId=other", "?workspaceId="):
