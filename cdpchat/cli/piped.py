@@ -10,11 +10,12 @@ from cdpchat._process import read_stdin
 from cdpchat.answer import Answer
 from cdpchat.cli.flags import Contents
 from cdpchat.cli.output import note
+from cdpchat.documents import document_type
 from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.files import MAX_TEXT_CHARS
 from cdpchat.outbound.inspection import encoding_warnings
 from cdpchat_drivers.events import Notice
-from cdpchat_policy.decoding import Decoded, decode
+from cdpchat_policy.decoding import decode
 
 MAX_PIPED_BYTES = 4 * MAX_TEXT_CHARS
 QUIET_PIPE_S = 3.0
@@ -33,7 +34,9 @@ class Prompt:
 
 def whole_prompt(argument: str | None, contents: Contents) -> Prompt:
     is_piped = not contents.no_stdin and sys.stdin and not sys.stdin.isatty()
-    piped = decode(trio.run(_read_piped), contents.encoding) if is_piped else Decoded("")
+    data = trio.run(_read_piped) if is_piped else b""
+    # A PDF may be all letters, and its packed streams would then leave unscanned.
+    piped = None if document_type(data) else decode(data, contents.encoding)
     if piped is None:
         raise InvalidRequest("Piped input is not text. Give a document with --attach.")
     return Prompt(

@@ -5,6 +5,7 @@ cannot edit: text boxes, footnotes, deleted text, charts and the targets of link
 """
 
 import io
+import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -19,6 +20,8 @@ _RUN_TEXT = ("t", "delText", "instrText", "delInstrText")
 _IN_RUN = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _PARAGRAPHS = ("p", "si", "is", "text")
 _SHORTEST_VALUE = 6
+# Most of a large sheet. Such a cell has only a number, which was read with its row.
+_PLAIN_CELL = re.compile(rb'<c(?: [rst]="\w{1,10}")*+(?:/>|><v>[-+.\dE]*</v></c>)')
 
 
 def pieces(data: bytes) -> Iterator[Piece]:
@@ -34,7 +37,7 @@ def pieces(data: bytes) -> Iterator[Piece]:
             has_pictures |= "/media/" in name
         elif name.endswith((".xml", ".rels", ".vml")):
             reader = _Part()
-            yield from reader.read(name, archive.read(part), cells)
+            yield from reader.read(name, _PLAIN_CELL.sub(b"", archive.read(part)), cells)
             has_words |= reader.has_words and name.startswith(_BODY)
         else:
             yield Embedded(name, archive.read(part))

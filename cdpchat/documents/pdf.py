@@ -1,6 +1,7 @@
 """A PDF's text, by PDFium: its pages, notes, links, form fields, properties and attachments."""
 
 import ctypes
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -13,6 +14,9 @@ from cdpchat.documents.pieces import Embedded, Piece, Text, Unpacking, Unread
 
 # What PDFium puts for a hyphen at the end of a line, when it joins the next line to it.
 _HYPHENS = str.maketrans("\x02\ufffe", "--")
+# Groups of digits stay together however far apart they stand, as on a card.
+_SPACE = re.compile(r"(?<=\S) (?=\S)(?!(?<=\d )\d)")
+_COLUMN_GAP = 0.6  # Of a line's height. A space between words has about a third of that.
 _NAME_AND_VALUE = (raw.FPDFAnnot_GetFormFieldName, raw.FPDFAnnot_GetFormFieldValue)
 
 
@@ -21,7 +25,7 @@ def pieces(data: bytes) -> Iterator[Piece]:
     pdf.init_forms()
     for number, page in enumerate(pdf, 1):
         with closing(page):
-            text = page.get_textpage().get_text_range().translate(_HYPHENS)
+            text = _with_columns(page.get_textpage()).translate(_HYPHENS)
             if not _is_legible(text) and raw.FPDFPage_CountObjects(page):
                 yield Unread(f"page {number}")
             yield Text(f"page {number}", "\n".join([text, *_annotations(pdf, page)]))
@@ -31,6 +35,21 @@ def pieces(data: bytes) -> Iterator[Piece]:
     yield Text("bookmarks", "\n".join(mark.get_title() for mark in pdf.get_toc()))
     for index in range(pdf.count_attachments()):
         yield from _attached(pdf.get_attachment(index))
+
+
+def _with_columns(letters: Any) -> str:
+    """A page's text, with tabs between a table's cells, so that a heading marks what is below."""
+
+    def parting(space: re.Match[str]) -> str:
+        index = raw.FPDFText_GetCharIndexFromTextIndex(letters, space.start())
+        if raw.FPDFText_IsGenerated(letters, index) != 1:
+            return " "
+        left, right = raw.FS_RECTF(), raw.FS_RECTF()
+        raw.FPDFText_GetLooseCharBox(letters, index - 1, left)
+        raw.FPDFText_GetLooseCharBox(letters, index + 1, right)
+        return "\t" if right.left - left.right > _COLUMN_GAP * (left.top - left.bottom) else " "
+
+    return _SPACE.sub(parting, letters.get_text_range())
 
 
 def _is_legible(text: str) -> bool:

@@ -77,6 +77,8 @@ def remedies(cases: Sequence[Case], config_file: Path | None) -> str:
         told.append("On the command line, --redact sends placeholders for the values.")
     if any(case.section is not None for case in cases):
         told.append("Only a text file can be redacted, so save a document as text first.")
+    if any(case.finding.rule == "binary-file" for case in cases):
+        told.append("Save a document of another kind as PDF, docx, xlsx, pptx or text.")
     if settings := "; ".join(dict.fromkeys(filter(None, (c.finding.setting for c in cases)))):
         told.append(f"Or the user may set, in {config_file or 'config.toml'}: {settings}.")
     return " ".join(told)

@@ -56,6 +56,13 @@ def in_a_comment(book):
     book.active["A1"].comment = Comment(KEY, "Ana")
 
 
+def ruled_passwords(canvas):
+    rows = [("Host name", "Password", "User"), ("db 1", PASSWORD, "ana")]
+    for line, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            canvas.drawString(50 + 110 * column, 700 - 20 * line, cell)
+
+
 def on_a_page(draw):
     return pdf(lambda canvas: (canvas.drawString(9, 9, "Tides"), draw(canvas)))
 
@@ -72,6 +79,7 @@ HIDING_PLACES = {
     "page 1: note": lambda: on_a_page(lambda c: c.textAnnotation(KEY, BOX)),
     "page 1: link": lambda: on_a_page(lambda c: c.linkURL(f"https://a.example/?t={KEY}", BOX)),
     "page 1: field": lambda: on_a_page(lambda c: c.acroForm.textfield(PASSWORD, name="password")),
+    "page 1: table": lambda: pdf(ruled_passwords),
     "properties": lambda: on_a_page(lambda c: c.setSubject(ADDRESS)),
     "word/document.xml: table": lambda: word(table_of_passwords),
     "word/document.xml: deleted": lambda: in_the_body(DELETED),
@@ -146,3 +154,23 @@ def test_a_folder_skips_them_unread(project):
     project("src/a.py", "x")
     project("src/a.docx", word(text=KEY))
     assert "src/a.docx (binary-file)" in admit(["src"]).warnings[0].message
+
+
+def test_the_names_of_cells_do_not_count_as_text():
+    def far_down(book):
+        for row in range(20_000, 20_500):
+            book.active.cell(row, 1, row)
+
+    sections = documents.read_document(sheet(["x"], fill=far_down)).sections
+    assert [place for place, text in sections if "20250" in text] == ["sheet Sheet"]
+
+
+async def test_a_piped_pdf_is_not_taken_for_text(cli):
+    done = await cli("check", stdin=pdf(KEY))
+    assert done.returncode == 2
+    assert "Give a document with --attach" in done.err
+
+
+def test_a_kind_that_is_not_read_is_told_what_to_save_as(project):
+    project("plan.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600))
+    assert "as PDF, docx, xlsx, pptx or text" in blocked(["plan.doc"]).message
