@@ -112,6 +112,11 @@ _CREDITS = (
     rf"(?:[@\\](?:author|maintainer|contributor)s?:?|author::|\bLicen[cs]e\.)[ \t]+"
     rf"{_PEOPLE}{_LISTED}",
     rf"""(?:@author <a|rel="author"(?: title={_STRING})?) href="(?:mailto:)?{_ADDRESS}""",
+    rf"^[-+ ]?[ \t]*(?:#|//|/?\*)+ *\([cC]\) +{_PEOPLE}{_LISTED}",
+    # A project's list, where it takes reports, and a link to a letter in its archive.
+    r"[\w.+-]+@(?:lists\.[\w.-]+|vger\.kernel\.org|googlegroups\.com|freelists\.org)",
+    r"(?:^[-+]?|[^\w.+-])(?:security|bugs|bug-[\w-]+)@[\w.-]+",
+    r"https?://(?:(?:lore|lkml)\.kernel\.org|(?:patch\.)?msgid\.link)/\S+",
     rf"\b(?:TODO|FIXME)\({_ADDRESS}",
     r"\b(?i:(?:re)?written|authored|maintained|contributed|developed|ported|translated|packaged"
     rf"|debianized|patch(?:es)?) by:?[ \t]+{_PEOPLE}",
@@ -139,9 +144,12 @@ _MANIFEST = re.compile(
 )
 # In a manifest these need no key above them, which a diff may have left out.
 _ENTRY = rf"""\bemail["']? *[:=>] *["']?{_ADDRESS}|{_BRACKETED}"""
-# In a commit's message, whoever is named as git names people is being credited.
+# A commit's message has further ways to give credit, which elsewhere could name anyone.
 _MESSAGE = rf"^Author:[ \t]*{_IDENTITY}\r?\n(?:\w+:[^\n]*\n)*(?:(?:    [^\n]*)?\r?\n)*"
-_CREDITED = rf"\b(?i:by|from|thanks(?: to)?)[:,]?\s+(?:{_NAME_WORD}\s+)*{_HANDLE}{_BRACKETED}"
+_CREDITED = (
+    rf"\b(?i:by|from|work of|thanks(?: to)?)[:,]?\s+(?:{_NAME_WORD}\s+)*{_HANDLE}{_BRACKETED}"
+    rf"|^ +(?:{_COPIED}|(?i:link|closes): *https?://\S+|\[ ?{_ADDRESS}:)"
+)
 _AUTHORS_KEY = re.compile(rf"{_KEY}\Z")
 _HUNKS = re.compile(r".*\n?(?:[-+ @\\].*\n?)*")
 

@@ -154,6 +154,9 @@ Authorization: Bearer ${TOKEN}
 ssh://git@example.com:2222/repo.git
 http://localhost:8080/users/me@example.com
 pwd 2>/dev/null
+CREDS="--from-file=$HOME/.kube/config"
+t.pass('No IPv6 loopback interface')
+kubectl delete secret front50-config --namespace shop
 echo "These jobs did not pass: $(echo $bad)"
 index b3408bf..0078518 100644
 dir=$(cd "$1" && pwd 2>&1)

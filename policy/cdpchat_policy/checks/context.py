@@ -23,6 +23,7 @@ _KEYWORD_ARGUMENT = re.compile(r"[a-z_][a-z_0-9]+=\w")
 _NAME_PARTS = re.compile(r"(?=\d|.*:)(?:\d{3}-)?[a-z]{1,15}(?:[:-](?:[a-z]{1,15}|v\d|\d{3}))+")
 _PASSING = re.compile(r"(?i)\b(?:tests|checks|suites|specs|builds|still|all|now|should|they) \Z")
 _TICKET = re.compile(r"(?:RFC|PEP|SEP|CVE|CWE|GH|ISO)-[\d-]+")
+_MANAGING = re.compile(r"\b(?:kubectl|oc) (?:delete|describe|edit|get) secret \Z")
 _SCHEME = re.compile(r"(?i)[\"']?(?:bearer|basic|token) ")
 
 
@@ -75,6 +76,8 @@ def argument(found: Candidate) -> Span | bool:
         return _judged(found.text, value, kind, True)
     is_setter = re.search(r"(?:set|with|Set|With|\.)[A-Za-z_]*$", before) is not None
     if found.text[found.start - 1] == "(":
+        if found.text.startswith("pass(", found.match_start) and " " in value.text:
+            return False  # A test says why it passes.
         plausible = is_setter and _is_unlike_a_word(value.text)
     else:
         is_name = re.fullmatch(r"[\w.-]+:\d+|\w*[A-Z]{3}\w*_\w+|_\w+", value.text)
@@ -89,6 +92,8 @@ def mentioned(found: Candidate) -> Span | bool:
     start, end, kind = _name_at(found.text, found.match_start)
     value = values.read(found.text, found.start)
     if found.text[start:end].lower() == "pass" and not _is_a_noun(found, start, end):
+        return False
+    if _MANAGING.search(found.text, max(0, start - 20), found.start):
         return False
     if found.text.startswith(",", end) and _KEYWORD_ARGUMENT.match(value.text):
         return False

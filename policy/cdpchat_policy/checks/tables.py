@@ -9,11 +9,15 @@ from cdpchat_policy.rulebook import Candidate, Span
 _LONGEST_HEADING = 400
 _HEADING_CELL = re.compile(r""" *["`]?[\w -]{0,40}["`]? *\r?""")
 _HEADING = re.compile(r'(?i)[,;|\t] ?["`]?(?:password|passwd|senha|api_?key)["`]? *[,;|\t)\r\n]')
-_ROW = re.compile(r"\n([^\n]{1,2000})(?![^\n])")
+# An export may have an empty line between two rows, and line breaks in a quoted cell.
+_QUOTED = r'"(?:[^"]|""){0,2000}+"'
+_ROW = re.compile(
+    rf"(?:\n *\r?(?=\n))?\n((?:(?<=[\n,;\t]){_QUOTED}(?![^\r\n,;\t])|[^\n]){{1,2000}}+)(?![^\n])"
+)
 _INSERT = re.compile(r"([\w\"`, ]{0,400})\)\s{0,9}VALUES\s{0,9}", re.I)
 _TUPLE = re.compile(r",?\s{0,9}\(((?:'[^'\n]{0,400}'|\(\)|[^'()\n]){1,400}+)\)")
 _CELLS = {
-    delimiter: re.compile(rf"""(?:^|(?<=[{delimiter}])) *("[^"]*"|'[^']*'|[^{delimiter}]*)""")
+    delimiter: re.compile(rf"""(?:^|(?<=[{delimiter}])) *({_QUOTED}|'[^']*'|[^{delimiter}]*)""")
     for delimiter in ",;|\t"
 }
 
@@ -28,8 +32,8 @@ def column(found: Candidate) -> list[Span]:
         return _inserted(text, found.start, index, kind)
     right, newline, _ = text[found.start + 1 : found.end + _LONGEST_HEADING].partition("\n")
     heading = (left + right).split(delimiter)
-    # A list of arguments ends its lines with a comma.
-    is_code = delimiter == "," and not heading[-1].strip()
+    # A list of arguments ends its lines with a comma. An export may too, but sets no spaces.
+    is_code = delimiter == "," and not heading[-1].strip() and any(h[:1] == " " for h in heading)
     if not newline or is_code or not all(map(_HEADING_CELL.fullmatch, heading)):
         return []
     index, position = left.count(delimiter), found.start + 1 + len(right)
