@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from cdpchat_policy import Finding
 from cdpchat_policy.policy import Action
+from cdpchat_policy.terminal import shown
 
 LISTED_KINDS = 10
 LISTED_PLACES = 3
@@ -59,7 +60,8 @@ class Case:
                 is_apart = other.start > position or len(pieces) == 1
                 pieces += [text[position : other.start], _MASK * is_apart]
                 position = other.end
-        return "".join([*pieces, text[position:last], "…" * (last < line_end)]).strip()
+        line = "".join([*pieces, text[position:last], "…" * (last < line_end)])
+        return shown(line).text.strip()
 
 
 def explain_block(cases: Sequence[Case], config_file: Path | None) -> str:

@@ -25,6 +25,10 @@ def test_a_line_has_all_its_values_masked():
     ]
 
 
+def test_a_line_is_shown_without_its_colour_codes():
+    assert lines(f"\x1b[01;31m\x1b[Kkey\x1b[m\x1b[K {KEY}") == ["key ********"]
+
+
 def test_a_long_line_is_cut_and_shows_no_part_of_a_neighbour():
     first, second = lines(f"{'a ' * 99}{KEY} {'b ' * 25}{KEY.upper().replace('GHP', 'ghp')} z")
     assert first == f"…{'a ' * 30}******** {'b ' * 25}********…"
