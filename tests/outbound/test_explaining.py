@@ -64,7 +64,7 @@ async def test_a_terminal_offers_to_redact_piped_input(spawn, perplexity, attach
     await process.stdin.aclose()
     async with trio.lowlevel.FdStream(ours) as terminal:
         shown = (await read_until(terminal, b"[y/N]")).decode()
-        assert ("Write to ******** ␛[2J now" in shown, perplexity.prompts) == (True, [])
+        assert ("Write to ********  now" in shown, perplexity.prompts) == (True, [])
         await terminal.send_all(typed)
         answer = await read_until(process.stdout)
         assert await process.wait() == status
