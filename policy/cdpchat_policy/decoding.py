@@ -5,8 +5,6 @@ import logging
 import re
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
 _MEDIA = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -48,6 +46,8 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded | None:
 
     `encoding` is for data that is not Unicode, in place of Windows-1252.
     """
+    from bs4.dammit import UnicodeDammit  # Takes 35 ms, which a prompt with no file need not pay.
+
     # Latin-1 takes any bytes, so no guesser that happens to be installed is ever asked.
     tried = [json.detect_encoding(data), "windows-1252", "latin-1"]
     read = UnicodeDammit(data, user_encodings=tried)
