@@ -1,5 +1,10 @@
 const field = (property, value) => ({ send: { type: "body", property, ...(value && { value }) } });
 
+async function allowAnHour(request) {
+  const { timeout } = this.getNodeParameter("requestOptions", {});
+  return { ...request, timeout: timeout || 3600000 };
+}
+
 exports.Cdpchat = class Cdpchat {
   description = {
     name: "cdpchat",
@@ -19,7 +24,6 @@ exports.Cdpchat = class Cdpchat {
       method: "POST",
       url: "/sse",
       body: { stream: false },
-      timeout: 3600000,
     },
     properties: [
       {
@@ -29,7 +33,7 @@ exports.Cdpchat = class Cdpchat {
         typeOptions: { rows: 4 },
         required: true,
         default: "",
-        routing: field("prompt"),
+        routing: { send: { ...field("prompt").send, preSend: [allowAnHour] } },
       },
       {
         name: "provider",
