@@ -7,7 +7,7 @@ from attrs import evolve
 
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
-from cdpchat.setup.clients import McpClient, known_clients
+from cdpchat.setup.clients import McpClient, known_clients, program_of
 from cdpchat.setup.config_file import ConfigFile, Edit
 from cdpchat.setup.outcome import Outcome
 from cdpchat.setup.record import Record, Registered, digest
@@ -85,13 +85,13 @@ def _registered(
     entry = server_entry(client, home)
     now = Registered(
         client=client.name,
-        command=entry["command"],
-        variables=list(entry.get("env", {})),
+        command=str(program_of(entry)),
+        variables=list(entry.get(client.env_key, {})),
         had_entry=edit.old_entry is not None,
         backup=str(edit.backup) if edit.backup else None,
         digest=digest(edit.new),
     )
-    if earlier is None or (edit.old_entry or {}).get("command") != earlier.command:
+    if earlier is None or program_of(edit.old_entry) != earlier.command:
         return now
     # Our own entry was brought up to date. Undoing goes back to before the first one.
     return evolve(

@@ -10,7 +10,14 @@ from typing import Literal
 from attrs import frozen
 
 ClientName = Literal[
-    "claude-desktop", "claude-code", "codex", "cursor", "vscode", "gemini", "antigravity"
+    "claude-desktop",
+    "claude-code",
+    "codex",
+    "cursor",
+    "vscode",
+    "gemini",
+    "antigravity",
+    "opencode",
 ]
 
 
@@ -22,7 +29,15 @@ class McpClient:
     installed: bool
     servers_key: str = "mcpServers"
     uses_toml: bool = False
-    needs_type: bool = False
+    entry_type: str | None = None
+    env_key: str = "env"
+    has_args: bool = True  # Otherwise `command` is a list, with the arguments in it.
+
+
+def program_of(entry: Mapping[str, object] | None) -> object:
+    """What a server's entry starts, in any client's form."""
+    command = (entry or {}).get("command")
+    return command[0] if isinstance(command, list) and command else command
 
 
 def known_clients(
@@ -57,6 +72,10 @@ def known_clients(
     antigravity = _in_use(builds, "mcp_config.json")
     # Antigravity makes Gemini CLI's folder too.
     gemini_trace = gemini if seen(*builds) else gemini.parent
+    # It keeps to this place on every system. Of the files that it merges, the first here wins.
+    opencode_dir = folder("XDG_CONFIG_HOME", home / ".config") / "opencode"
+    merged = [opencode_dir / name for name in ("opencode.jsonc", "opencode.json", "config.json")]
+    opencode = next(filter(os.path.lexists, merged), opencode_dir / "opencode.json")
 
     clients = [
         McpClient(
@@ -67,7 +86,7 @@ def known_clients(
             "Claude Code",
             code,
             seen(code, home / ".claude", command="claude"),
-            needs_type=True,
+            entry_type="stdio",
         ),
         McpClient(
             "codex",
@@ -78,9 +97,19 @@ def known_clients(
             uses_toml=True,
         ),
         McpClient("cursor", "Cursor", cursor, seen(cursor.parent, command="cursor")),
-        McpClient("vscode", "VS Code", vscode, seen(vscode.parent), "servers", needs_type=True),
+        McpClient("vscode", "VS Code", vscode, seen(vscode.parent), "servers", entry_type="stdio"),
         McpClient("gemini", "Gemini CLI", gemini, seen(gemini_trace, command="gemini")),
         McpClient("antigravity", "Antigravity", antigravity, seen(*builds, command="agy")),
+        McpClient(
+            "opencode",
+            "OpenCode",
+            opencode,
+            seen(opencode_dir, command="opencode"),
+            "mcp",
+            entry_type="local",
+            env_key="environment",
+            has_args=False,
+        ),
     ]
     return {client.name: client for client in clients}
 

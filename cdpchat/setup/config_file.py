@@ -116,7 +116,8 @@ class ConfigFile:
         document = self._table(self._syntax.parse(text), "the whole file", optional=False)
         servers = self._table(document.get(key), key)
         entry = servers.pop(SERVER_NAME, None)
-        self._table(self._table(entry, f"{key}.{SERVER_NAME}").get("env"), f"{SERVER_NAME}'s env")
+        env = self.client.env_key
+        self._table(self._table(entry, f"{key}.{SERVER_NAME}").get(env), f"{SERVER_NAME}'s {env}")
         return entry, {**document, key: servers}
 
     def _table(self, value: object, what: str, *, optional: bool = True) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from functools import partial
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.setup import launch
-from cdpchat.setup.clients import McpClient, known_clients
+from cdpchat.setup.clients import McpClient, known_clients, program_of
 from cdpchat.setup.config_file import SERVER_NAME, ConfigFile, Edit, Entry
 from cdpchat.setup.files import Encoding
 from cdpchat.setup.outcome import Outcome, State
@@ -17,10 +17,13 @@ _ADDRESS_KEYS = {"url", "httpUrl", "serverUrl"}
 
 def server_entry(client: McpClient, home: Home) -> Entry:
     command, *arguments = launch.command()
-    entry: Entry = {"type": "stdio"} if client.needs_type else {}
-    entry |= {"command": command, "args": [*arguments, "mcp"]}
+    entry: Entry = {"type": client.entry_type} if client.entry_type else {}
+    if client.has_args:
+        entry |= {"command": command, "args": [*arguments, "mcp"]}
+    else:
+        entry["command"] = [command, *arguments, "mcp"]
     if env := launch.settings_environment(home) | launch.desktop_environment():
-        entry["env"] = env
+        entry[client.env_key] = env
     return entry
 
 
@@ -28,7 +31,7 @@ def register(file: ConfigFile, home: Home, *, dry_run: bool = False) -> tuple[Ou
     ours = server_entry(file.client, home)
     edit = file.edit(partial(_merge, file, ours), dry_run=dry_run)
     state: State = "added" if edit.old_entry is None else "updated" if edit.changes else "unchanged"
-    notes = tuple(_cautions(edit, ours))
+    notes = tuple(_cautions(edit, ours, file.client.env_key))
     return Outcome(file.client.name, file.path, state, edit.backup, notes), edit
 
 
@@ -42,7 +45,7 @@ def unregister_this_copy() -> None:
     """For the uninstaller: an entry that starts this copy is about to lead nowhere."""
 
     def unless_ours(entry: Entry | None) -> Entry | None:
-        return None if entry and entry.get("command") == launch.command()[0] else entry
+        return None if program_of(entry) == launch.command()[0] else entry
 
     for client in known_clients().values():
         with suppress(InvalidRequest):
@@ -57,15 +60,15 @@ def _merge(file: ConfigFile, ours: Entry, theirs: Entry | None) -> Entry:
             f"that entry, or run `cdpchat unregister {file.client.name}` first."
         )
     merged = theirs | ours
-    if "env" in ours:
-        merged["env"] = (theirs.get("env") or {}) | ours["env"]
+    if (env := file.client.env_key) in ours:
+        merged[env] = (theirs.get(env) or {}) | ours[env]
     return merged
 
 
-def _cautions(edit: Edit, ours: Entry) -> Iterator[str]:
+def _cautions(edit: Edit, ours: Entry, env: str) -> Iterator[str]:
     theirs = edit.old_entry or {}
     for name in ("CDPCHAT_HOME", "CDPCHAT_CDP_URL"):
-        if name in (theirs.get("env") or {}) and name not in ours.get("env", {}):
+        if name in (theirs.get(env) or {}) and name not in ours.get(env, {}):
             yield f"The entry's own {name} was kept, so it may use another browser than yours."
     if theirs.get("disabled") is True or theirs.get("enabled") is False:
         yield "The entry is switched off. Switch it on in the client."

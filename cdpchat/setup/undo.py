@@ -6,7 +6,7 @@ from pathlib import Path
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.setup import personal_data
-from cdpchat.setup.clients import known_clients
+from cdpchat.setup.clients import known_clients, program_of
 from cdpchat.setup.config_file import ConfigFile, Entry
 from cdpchat.setup.outcome import Outcome, State
 from cdpchat.setup.record import Record, Registered, digest
@@ -65,18 +65,20 @@ def _revert(file: ConfigFile, made: Registered, dry_run: bool) -> Outcome:
     before = file.entry_in(original) if made.had_entry else None
 
     def reverted(entry: Entry | None) -> Entry | None:
-        if entry is None or entry.get("command") != made.command:
+        if entry is None or program_of(entry) != made.command:
             return entry  # It is someone else's by now.
-        return None if before is None else _with_values_from(before, entry, made.variables)
+        if before is None:
+            return None
+        return _with_values_from(before, entry, file.client.env_key, made.variables)
 
     edit = file.edit(reverted, dry_run=dry_run)
     return Outcome(made.client, file.path, state if edit.changes else "unchanged", edit.backup)
 
 
-def _with_values_from(before: Entry, entry: Entry, variables: list[str]) -> Entry:
+def _with_values_from(before: Entry, entry: Entry, env_key: str, variables: list[str]) -> Entry:
     def take(old: Entry, new: Entry, keys: list[str]) -> Entry:
         kept = {key: value for key, value in new.items() if key not in keys}
         return kept | {key: old[key] for key in keys if old.get(key) is not None}
 
-    env = take(before.get("env") or {}, entry.get("env") or {}, variables)
-    return take({**before, "env": env or None}, entry, ["type", "command", "args", "env"])
+    env = take(before.get(env_key) or {}, entry.get(env_key) or {}, variables)
+    return take({**before, env_key: env or None}, entry, ["type", "command", "args", env_key])

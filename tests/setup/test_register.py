@@ -30,6 +30,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="concerns Linux 
         ("darwin", "cursor", ".cursor/mcp.json"),
         ("linux", "gemini", ".gemini/settings.json"),
         ("linux", "antigravity", ".gemini/config/mcp_config.json"),
+        ("darwin", "opencode", ".config/opencode/opencode.jsonc"),
+        ("win32", "opencode", ".config/opencode/opencode.json"),
     ],
 )
 def test_a_client_is_found_by_its_file(user, platform, name, place):

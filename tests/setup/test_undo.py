@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from cdpchat.setup import launch
 from cdpchat.setup.changes import make_changes
 from cdpchat.setup.registration import register, unregister_this_copy
 from cdpchat.setup.shortcut import shortcuts
@@ -95,3 +96,24 @@ def test_uninstalling_takes_out_only_entries_that_start_this_copy(config, ours):
     other = config("gemini", '{"mcpServers": {"cdpchat": {"command": "other"}}}')
     unregister_this_copy()
     assert [file.entry_in(file.read()) for file in (this, other)] == [None, {"command": "other"}]
+
+
+@pytest.mark.parametrize(
+    "earlier", [{}, {"cdpchat": {"command": ["old", "mcp"], "environment": {"KEY": "hush"}}}]
+)
+def test_opencode_has_its_own_form_of_entry(config, ours, earlier):
+    folder = config("opencode", "{}").path.parent
+    (folder / "opencode.jsonc").write_text(f'{{ // Mine.\n "mcp": {json.dumps(earlier)},\n}}')
+    file = config("opencode")
+    assert set_up(ours)["opencode"] == ("updated" if earlier else "added")
+    entry = file.entry_in(file.read())
+    assert (set(entry), entry["type"]) == ({"type", "command", "environment"}, "local")
+    assert entry["command"] == [*launch.command(), "mcp"]
+    assert {"CDPCHAT_HOME", *(["KEY"] if earlier else [])} <= entry["environment"].keys()
+    file.path.write_bytes(file.read() + b"// Later.")
+    undo(ours)
+    assert file.entry_in(file.read()) == earlier.get("cdpchat")
+    assert b"// Mine." in file.read() and b"// Later." in file.read()
+    register(file, ours)
+    unregister_this_copy()
+    assert (file.entry_in(file.read()), (folder / "opencode.json").read_text()) == (None, "{}")
