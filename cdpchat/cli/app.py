@@ -20,6 +20,7 @@ _COMMANDS = {
         "login": ("commands:login", "Open sites, for you to sign in."),
         "register": ("setup:register", "Add cdpchat to an MCP client."),
         "unregister": ("setup:unregister", "Take cdpchat out of an MCP client."),
+        "skill": ("mcp:skill", "Print or install the skill file for agents."),
         "--install-completion": ("setup:install_completion", "Add completion to your shell."),
     },
     "Repairing": {
@@ -29,7 +30,7 @@ _COMMANDS = {
         "replay": ("commands:replay", "Decode a recorded response or a saved page."),
     },
     "Serving": {
-        "mcp": ("commands:mcp", "The MCP tools, on standard input and output."),
+        "mcp": ("mcp:mcp", "The MCP tools, on standard input and output."),
         "serve": ("services:serve", "The HTTP API."),
         "gateway": ("services:gateway", "The MCP gateway."),
         "bridge": ("services:bridge", "Connect a project's MCP servers to a gateway."),

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import trio
 from cyclopts import Parameter
 
 from cdpchat.chat.options import TurnOptions
@@ -169,12 +168,4 @@ def login(*providers: str, as_json: Json = False) -> int:
         say_json({"opened": opened})
     else:
         say(f"Opened {', '.join(opened)}. Sign in there; the profile keeps you signed in.")
-    return 0
-
-
-def mcp() -> int:
-    """Serve the MCP tools on standard input and output."""
-    from cdpchat.mcp.stdio import serve_stdio  # The SDK takes a second to import.
-
-    trio.run(serve_stdio)
     return 0

@@ -30,6 +30,10 @@ _PAGING = {
     "next_offset": _COUNT,
     "total_chars": _told("Of the text and the reasoning, if they take several pages.", _COUNT),
 }
+_REST = {
+    "more": _told("Which fields were cut short, and the call that gives their rest."),
+    "rest_id": _told("The turn_id for that call."),
+}
 _ERROR = _object(
     "code",
     "message",
@@ -43,6 +47,7 @@ _ERROR = _object(
     retry_after_s={"type": "number"},
     findings=_FINDINGS,
     **_PAGING,
+    **_REST,
 )
 
 
@@ -50,7 +55,7 @@ def _or_error(schema: Schema) -> Schema:
     """Some clients hold a failure to the schema too."""
     return {
         "type": "object",
-        "properties": schema["properties"] | {"error": _ERROR},
+        "properties": schema["properties"] | _REST | {"error": _ERROR},
         "anyOf": [{"required": schema["required"]}, {"required": ["error"]}],
     }
 
@@ -65,6 +70,7 @@ ANSWER = _or_error(
         reasoning=_TEXT,
         sources=_list(_object("index", "url", index=_COUNT, title=_TEXT, url=_TEXT)),
         images=_list(_object(media_type=_TEXT, bytes=_COUNT, url=_MAYBE_TEXT)),
+        files=_list(_object(name=_TEXT, media_type=_TEXT, bytes=_COUNT)),
         provider=_TEXT,
         session=_told("Pass it to ask a follow-up.", _MAYBE_TEXT),
         turn_id=_MAYBE_TEXT,
@@ -75,13 +81,15 @@ ANSWER = _or_error(
         capture=_TEXT,
         warnings=_WARNINGS,
         phase=_told("What a running turn is doing."),
+        since=_told("Pass it to get_chat_result, for only what is new."),
+        rewritten=_told("The fields that begin again, despite `since`.", _list(_TEXT)),
         **_PAGING,
     )
 )
 COMPARISON: Schema = {
     "type": "object",
     "description": "Each provider's own result, under its name.",
-    "properties": {"error": _ERROR},
+    "properties": _REST | {"error": _ERROR},
     "additionalProperties": ANSWER,
 }
 _TURNS = _list(
@@ -116,6 +124,7 @@ PREVIEW = _or_error(
         characters=_COUNT,
         bytes=_COUNT,
         redacted=_TEXT,
+        files=_list(_object("name", "bytes", name=_TEXT, bytes=_COUNT)),
         findings=_FINDINGS,
         warnings=_WARNINGS,
     )

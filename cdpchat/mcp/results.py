@@ -1,48 +1,42 @@
-"""Tool results. Text and structured content each carry the whole, since clients show only one."""
+"""Tool results as they leave, and the memory of what did not fit them."""
 
 import base64
-import json
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mcp_types import CallToolResult, ImageContent, TextContent
 
-from cdpchat.answer import Image
-from cdpchat.mcp.pages import Page
+from cdpchat._recent import Recent
+from cdpchat.errors import NotFound
+from cdpchat.mcp.fitting import Drafter, as_json, fit
+from cdpchat.mcp.forms import Form
+
+MAX_RESTS = 200
+MAX_REST_CHARS = 64 * 2**20
 
 
-def plain_result(value: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
-    return _result(value, _as_json(value), [], is_error=is_error)
+class Results:
+    """Makes one server's results. What they leave out is kept in memory only."""
 
+    def __init__(self) -> None:
+        self._rests = Recent[str](MAX_RESTS, room=MAX_REST_CHARS, size=len)
 
-def page_result(page: Page) -> CallToolResult:
-    return _result(page.value, _as_prose(page), page.images, is_error="error" in page.value)
+    def make(self, draft_at: Drafter, form: Form) -> CallToolResult:
+        draft = fit(draft_at, form)
+        for rest_id, rest in draft.rests.items():
+            self._rests.keep(rest_id, as_json(rest))
+        images = [
+            ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.media_type)
+            for image in draft.images
+        ]
+        value: dict[str, Any] = {"structured_content": draft.value} if form.structured else {}
+        return CallToolResult(
+            content=[TextContent(text=draft.text), *images], is_error=draft.is_error, **value
+        )
 
-
-def comparison_result(pages: Mapping[str, Page]) -> CallToolResult:
-    value = {name: page.value for name, page in pages.items()}
-    text = "\n\n".join(f"## {name}\n\n{_as_prose(page)}" for name, page in pages.items())
-    images = [image for page in pages.values() for image in page.images]
-    return _result(value, text, images, is_error=all("error" in each for each in value.values()))
-
-
-def _as_prose(page: Page) -> str:
-    """The text as it is, since JSON would escape its every line, and the rest as JSON."""
-    facts = {key: value for key, value in page.value.items() if value and key != "text"}
-    return "\n\n".join(filter(None, [page.value.get("text"), _as_json(facts)]))
-
-
-def _as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _result(
-    value: dict[str, Any], text: str, images: Iterable[Image], *, is_error: bool
-) -> CallToolResult:
-    shown = [
-        ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.media_type)
-        for image in images
-    ]
-    return CallToolResult(
-        content=[TextContent(text=text), *shown], structured_content=value, is_error=is_error
-    )
+    def rest(self, rest_id: str) -> str:
+        if (rest := self._rests.get(rest_id)) is None:
+            raise NotFound(
+                "That rest is no longer kept. For an answer's, call get_chat_result with the "
+                "turn's own id. For a preview's or a list's, repeat that call."
+            )
+        return rest

@@ -1,6 +1,7 @@
 """What each tool does: a thin translation of the service's calls."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Unpack
 
 import jsonschema
@@ -13,21 +14,23 @@ from cdpchat._values import find_flaw
 from cdpchat.chat.options import SharedOptions, TurnOptions
 from cdpchat.chat.service import Row, Service, TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
-from cdpchat.mcp.pages import PAGE_BYTES, page_of
+from cdpchat.mcp.fitting import REST_PREFIX, Drafter, Value, plain
+from cdpchat.mcp.forms import Form
+from cdpchat.mcp.pages import TurnPage, View, comparison, last_words, rest_page
 from cdpchat.mcp.progress import Progress, Report
-from cdpchat.mcp.results import comparison_result, page_result, plain_result
-from cdpchat.mcp.schemas import DEFAULT_WAIT_S, TOOLS
+from cdpchat.mcp.results import Results
+from cdpchat.mcp.schemas import DEFAULT_WAIT_S, LISTED_SESSIONS, TOOLS
+from cdpchat.mcp.seen import read_since
 from cdpchat_policy import quoted
-
-LISTED_SESSIONS = 50
 
 
 class Tools:
     """The tools, one method for each. An instance serves one call."""
 
-    def __init__(self, service: Service, report: Report) -> None:
+    def __init__(self, service: Service, report: Report, results: Results, form: Form) -> None:
         self._service = service
         self._progress = Progress(report)
+        self._results, self._form = results, form
         self._called_at = trio.current_time()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> CallToolResult:
@@ -37,24 +40,24 @@ class Tools:
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             _validate(name, given)
-            outcome = await getattr(self, name)(**given)
+            return self._result(await getattr(self, name)(**given))
         except ChatError as error:
-            return plain_result(error.to_json(), is_error=True)
+            return self._result(error.to_json())
         except Exception as error:  # The SDK would log its message, which may quote the prompt.
-            failure = internal_error(error, Trace(name), sent="unknown")
-            return plain_result(failure.to_json(), is_error=True)
-        return outcome if isinstance(outcome, CallToolResult) else plain_result(outcome)
+            return self._result(internal_error(error, Trace(name), sent="unknown").to_json())
 
     async def ask_web_chat(
         self,
         provider: str,
         prompt: str,
         wait_s: float = DEFAULT_WAIT_S,
+        include_reasoning: bool = True,
         **options: Unpack[TurnOptions],
-    ) -> CallToolResult:
+    ) -> Drafter:
         entry = await self._service.start(provider, prompt, options, join=True)
         await self._wait({"": entry.turn}, wait_s)
-        return page_result(page_of(entry.turn, joined=entry.joined))
+        view = View(include_reasoning=include_reasoning)
+        return TurnPage(entry.turn, view, joined=entry.joined).draft
 
     async def compare_web_chats(
         self,
@@ -62,28 +65,33 @@ class Tools:
         providers: list[str],
         model: object = None,
         wait_s: float = DEFAULT_WAIT_S,
+        include_reasoning: bool = True,
         **options: Unpack[SharedOptions],
-    ) -> CallToolResult:
+    ) -> Drafter:
         entries = await self._service.start_all(providers, prompt, model, options, join=True)
         await self._wait({f"{name}: ": entry.turn for name, entry in entries.items()}, wait_s)
-        size = PAGE_BYTES // len(entries)
-        return comparison_result(
-            {
-                name: page_of(each.turn, 0, size, joined=each.joined)
-                for name, each in entries.items()
-            }
-        )
+        view = View(include_reasoning=include_reasoning)
+        pages = {name: TurnPage(e.turn, view, joined=e.joined) for name, e in entries.items()}
+        return partial(comparison, pages)
 
     async def get_chat_result(
-        self, turn_id: str, wait_s: float = DEFAULT_WAIT_S, offset: float = 0
-    ) -> CallToolResult:
+        self,
+        turn_id: str,
+        wait_s: float = DEFAULT_WAIT_S,
+        offset: float = 0,
+        since: str = "",
+        include_reasoning: bool = True,
+    ) -> Drafter:
+        if turn_id.startswith(REST_PREFIX):
+            return partial(rest_page, turn_id, self._results.rest(turn_id), int(offset))
+        read_since(since)  # A bad one is refused before the wait.
         turn = await self._service.find(turn_id)
         await self._wait({"": turn}, wait_s)
-        return page_result(page_of(turn, int(offset)))
+        return TurnPage(turn, View(int(offset), since, include_reasoning)).draft
 
     async def cancel_chat(
         self, session: str | None = None, session_id: str | None = None, turn_id: str | None = None
-    ) -> dict[str, Any]:
+    ) -> Drafter:
         names = {session, session_id} - {None}
         if len(names) > 1 or not (names or turn_id):
             raise InvalidRequest("Give one session, or a turn_id. list_chat_sessions shows both.")
@@ -91,10 +99,10 @@ class Tools:
         stopped = await sessions.stop(
             [turn_id] if turn_id else await sessions.stoppable(names.pop())
         )
-        return {"stopped": [self._last_word(turn, PAGE_BYTES // len(stopped)) for turn in stopped]}
+        return partial(last_words, [self._last_word(turn) for turn in stopped])
 
-    async def list_chat_sessions(self) -> dict[str, Any]:
-        return await self._service.sessions.listing(LISTED_SESSIONS)
+    async def list_chat_sessions(self, limit: float = LISTED_SESSIONS) -> dict[str, Any]:
+        return await self._service.sessions.listing(int(limit))
 
     async def chat_bridge_status(
         self, login: str | None = None, doctor: bool = False
@@ -109,12 +117,17 @@ class Tools:
         return await self._service.status() | extras
 
     async def preview_payload(
-        self, prompt: str = "", provider: str | None = None, **files: list[str]
+        self,
+        prompt: str = "",
+        provider: str | None = None,
+        include_text: bool = True,
+        **files: list[str],
     ) -> dict[str, Any]:
         if provider:
             await self._service.site(provider)
         context_files = files.get("context_files", []) + files.get("filePaths", [])
-        return await self._service.preview(prompt, context_files, files.get("attachments", []))
+        report = await self._service.preview(prompt, context_files, files.get("attachments", []))
+        return {key: value for key, value in report.items() if include_text or key != "redacted"}
 
     async def _wait(self, turns: Mapping[str, TurnTask], wait_s: float) -> None:
         """Wait for the turns, and report each one's progress under its prefix."""
@@ -124,12 +137,16 @@ class Tools:
                     for prefix, turn in turns.items():
                         nursery.start_soon(self._progress.follow, turn, prefix)
 
-    def _last_word(self, row: Row, size: int) -> dict[str, Any]:
+    def _result(self, outcome: Value | Drafter) -> CallToolResult:
+        draft_at = partial(plain, outcome) if isinstance(outcome, dict) else outcome
+        return self._results.make(draft_at, self._form)
+
+    def _last_word(self, row: Row) -> tuple[Value, TurnPage | None]:
         turn = self._service.own(row["turn_id"])
         if turn and turn.ended.is_set():
-            return {"turn_id": turn.id, **page_of(turn, 0, size).value}
+            return {"turn_id": turn.id}, TurnPage(turn, View())
         collect = f'For what it had said, call get_chat_result(turn_id="{row["turn_id"]}").'
-        return row | ({} if row["sent"] == "no" else {"next": collect})
+        return row | ({} if row["sent"] == "no" else {"next": collect}), None
 
 
 def _validate(tool: str, arguments: dict[str, Any]) -> None:
@@ -142,6 +159,9 @@ def _validate(tool: str, arguments: dict[str, Any]) -> None:
         raise InvalidRequest(f"{tool} needs {' and '.join(missing)}.")
     if flaw := find_flaw(arguments):
         raise InvalidRequest(f"{quoted(flaw[0])} {flaw[1]}.")
+    if tool == "compare_web_chats" and isinstance(arguments.get("model"), dict):
+        # Programs may give each provider's model. The scheduler checks those.
+        arguments = {key: value for key, value in arguments.items() if key != "model"}
     for error in jsonschema.Draft202012Validator(schema).iter_errors(arguments):
         raise InvalidRequest(
             f"{error.path[0]} must have {error.validator} {error.validator_value}."

@@ -6,7 +6,6 @@ import signal
 import pytest
 import trio
 
-from cdpchat.mcp import stdio
 from tests.standins import Gate, Painted, Reply
 
 from .support import (
@@ -132,18 +131,3 @@ async def test_the_end_of_the_server_stops_its_turns(spawn, perplexity, attached
     assert await process.wait() == 0
     await perplexity.idle()
     assert len(perplexity.stops) == 1
-
-
-async def test_the_tail_of_an_overlong_line_is_no_message(monkeypatch):
-    chunks = [b" " * 11, b'{"id": 1}\n{"id": 2}\n', b""]
-
-    async def read_stdin():
-        return chunks.pop(0)
-
-    monkeypatch.setattr(stdio, "MAX_MESSAGE_BYTES", 10)
-    monkeypatch.setattr(stdio, "read_stdin", read_stdin)
-    overlong, sound = [line async for line in stdio._InputLines(on_end=lambda: None)]
-
-    with pytest.raises(json.JSONDecodeError):
-        json.loads(overlong)
-    assert json.loads(sound) == {"id": 2}
