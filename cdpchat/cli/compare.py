@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from cdpchat.answer import Answer
 from cdpchat.chat.options import SharedOptions
@@ -13,7 +12,7 @@ from cdpchat.cli.flags import Contents
 from cdpchat.cli.interrupts import interruptible_service
 from cdpchat.cli.output import FAILED, report_answer, report_error, say, say_json
 from cdpchat.cli.piped import Prompt
-from cdpchat.cli.saving import save_outputs
+from cdpchat.cli.saving import has_unsaved, save_outputs
 from cdpchat.errors import ChatError, InvalidRequest
 
 
@@ -50,25 +49,27 @@ async def compare_sites(
         name: prompt.warn_in(turn.result) if isinstance(turn.result, Answer) else turn.result
         for name, turn in turns.items()
     }
+    results = {}
+    for name, outcome in outcomes.items():
+        if not as_json:
+            _report(name, outcome)
+        saved = isinstance(outcome, Answer) and save_outputs(outcome, output_dir)
+        results[name] = saved or outcome.to_json()
+        if not as_json:
+            say("")
     if as_json:
-        say_json({name: _to_json(outcome, output_dir) for name, outcome in outcomes.items()})
-    else:
-        for name, outcome in outcomes.items():
-            _report(name, outcome, output_dir)
-    whole = all(isinstance(o, Answer) and o.state == "complete" for o in outcomes.values())
+        say_json(results)
+    whole = all(
+        result.get("state") == "complete" and not has_unsaved(result, output_dir)
+        for result in results.values()
+    )
     return INTERRUPTED if interrupted.is_set() else 0 if whole else FAILED
 
 
-def _to_json(outcome: Answer | ChatError, output_dir: Path | None) -> dict[str, Any]:
-    return save_outputs(outcome, output_dir) if isinstance(outcome, Answer) else outcome.to_json()
-
-
-def _report(name: str, outcome: Answer | ChatError, output_dir: Path | None) -> None:
+def _report(name: str, outcome: Answer | ChatError) -> None:
     if isinstance(outcome, Answer):
         say(f"## {name}{f' ({outcome.model})' if outcome.model else ''}\n")
         report_answer(outcome)
-        save_outputs(outcome, output_dir)
     else:
         say(f"## {name}: {outcome.code}\n")
         report_error(outcome, as_json=False)
-    say("")

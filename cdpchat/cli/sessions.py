@@ -10,8 +10,8 @@ from cdpchat.chat.service import Row, Service
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
-from cdpchat.cli.output import exit_status, note, report_answer, say, say_json
-from cdpchat.cli.saving import prepare_folder, save_outputs
+from cdpchat.cli.output import FAILED, exit_status, note, report_answer, say, say_json
+from cdpchat.cli.saving import has_unsaved, prepare_folder, save_outputs
 from cdpchat.errors import InvalidRequest
 
 LISTED = 30
@@ -52,7 +52,7 @@ def result(
     saved = save_outputs(answer, output_dir)
     if as_json:
         say_json(saved)
-    return exit_status(answer)
+    return FAILED if has_unsaved(saved, output_dir) else exit_status(answer)
 
 
 def stop(

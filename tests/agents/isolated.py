@@ -54,7 +54,8 @@ async def _relay(channel, ports):
     await trio.lowlevel.wait_readable(channel)
     _, descriptors, _, _ = socket.recv_fds(channel, 1, len(ports))
     listeners = [trio.SocketListener(trio.socket.socket(fileno=fd)) for fd in descriptors]
-    await trio.serve_listeners(_connect, listeners)
+    if listeners:
+        await trio.serve_listeners(_connect, listeners)
 
 
 async def _connect(inner):

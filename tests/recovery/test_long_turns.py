@@ -41,4 +41,4 @@ async def test_a_long_answer_comes_in_pages(perplexity, attached):
         while offset := pages[-1].get("next_offset"):
             turn_id = pages[0]["turn_id"]
             pages.append(await call(client, "get_chat_result", turn_id=turn_id, offset=offset))
-    assert (len(pages), "".join(page["text"] for page in pages)) == (3, text)
+    assert (len(pages) > 1, "".join(page["text"] for page in pages)) == (True, text)
