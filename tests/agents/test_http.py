@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.api.support import call_block
+from tests.api.support import call_block, conversations
 from tests.frontends.support import read_until
 from tests.standins import Fail, Refusal, Reply
 
@@ -152,10 +152,6 @@ async def client(request, tmp_path, home, attached, spawn, claude, chatgpt, deep
     made = request.param(agent)
     made.site = {"claude": claude, "chatgpt": chatgpt}[made.site]
     return made
-
-
-def conversations(site):
-    return len({generation.conversation for generation in site.generations})
 
 
 @clients(*WITH_TOOLS, Aider, AiderOnClaude)

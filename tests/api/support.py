@@ -16,6 +16,10 @@ def call_block(name, **arguments):
     return f"```tool_call\n{json.dumps({'name': name, 'arguments': arguments})}\n```"
 
 
+def conversations(site):
+    return len({generation.conversation for generation in site.generations})
+
+
 def Http(url):
     headers = {"authorization": f"Bearer {TOKEN}"}
     return httpx2.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=60)

@@ -8,7 +8,7 @@ from tests.contract.support import png
 from tests.selection import cases, matrix
 from tests.standins import Fail, Gate, Image, Painted, Refusal, Rewrite, Source, Sources, Thinking
 
-from .support import PROTOCOLS, Chat, Messages, Responses, call_block
+from .support import PROTOCOLS, Chat, Messages, Responses, call_block, conversations
 
 both = pytest.mark.parametrize("stream", [True, matrix(False)])
 PAGES = [Source("Tea", "https://tea.example/"), Source("Milk", "https://milk.example/")]
@@ -21,10 +21,6 @@ def only(protocol):
 def every_protocol(*default):
     """Run a test on these protocols by default, and on the others with --all."""
     return cases("api", {p.__name__: p for p in PROTOCOLS}, [p.__name__ for p in default])
-
-
-def conversations(site):
-    return len({generation.conversation for generation in site.generations})
 
 
 @both
@@ -77,11 +73,24 @@ async def test_a_coding_agents_tool_loop_is_honoured(api, claude, stream):
     assert claude.prompts[1] == '<tool_result call="1" name="tool_7">\nRain\n</tool_result>'
 
 
+@both
 @every_protocol(Chat)
-async def test_a_malformed_call_stays_text(api, perplexity):
-    perplexity.reply(block := call_block("weather", town="Oslo"))
-    reply = await api.ask("Weather?", tools=[api.tool("weather")], stream=True)
-    assert (reply.calls, reply.text) == ([], block)
+async def test_a_malformed_call_is_mended_once(api, perplexity, stream):
+    bad, good = call_block("weather", town="Oslo"), call_block("weather", city="Oslo")
+    for text in (f"Let me look.\n\n{bad}", good, bad, bad):
+        perplexity.reply(text)
+    options = {"tools": [api.tool("weather")], "stream": stream}
+
+    mended = await api.ask("Weather?", **options)
+    ((call_id, *call),) = mended.calls
+    history = [api.user("Weather?"), *mended.said, api.result(call_id, "Rain")]
+    spoilt = await api.ask(history, **options)
+
+    assert (call, mended.text) == (["weather", {"city": "Oslo"}], "Let me look." * stream)
+    assert "'city' is a required property" in perplexity.prompts[1]
+    assert spoilt.calls == []
+    assert spoilt.text.startswith(f"{bad}\n\n[cdpchat] No tool was run, because")
+    assert (len(perplexity.prompts), conversations(perplexity)) == (4, 1)
 
 
 @every_protocol(Responses)
@@ -136,13 +145,15 @@ async def test_each_failure_is_the_right_exception(api, perplexity, stream):
     await fails("BadRequestError", "BLOCKED_BY_POLICY", system=f"Use ghp_{'a1B2' * 9}")
     await fails("NotFoundError", "MODEL_UNAVAILABLE", model="nowhere")
     await fails("NotFoundError", "MODEL_UNAVAILABLE", model="perplexity/Nothing")
-    perplexity.queue(Refusal(429, 30), Refusal(500))
-    assert (await fails("RateLimitError", "RATE_LIMITED")).headers["retry-after"] == "30"
+    perplexity.queue(Refusal(500))
     await fails("InternalServerError", "SITE_ERROR")
     perplexity.reply(Gate())
     await fails("InternalServerError", "PROMPT_TIMEOUT", extra_body={"timeout_s": 1})
     perplexity.faults.wall = "sign_in"
-    await fails("AuthenticationError", "AUTH_REQUIRED")
+    await fails("AuthenticationError", "AUTH_REQUIRED", "Anyone there?")
+    perplexity.faults.wall = None
+    perplexity.queue(Refusal(429, 30))
+    assert (await fails("RateLimitError", "RATE_LIMITED", "More")).headers["retry-after"] == "30"
     assert len(perplexity.prompts) == 3
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from cdpchat.api.prose import Prose
 from cdpchat.api.question import Tool
+from cdpchat.api.stop_sequences import Cutter, cut
 from cdpchat.api.tool_calls import MalformedCall, read_calls
 
 from .support import WEATHER, call_block
@@ -29,6 +30,15 @@ def test_what_was_given_is_a_start_of_the_whole(steps, by_block, tools):
             text += step
         prose.take(by_block=by_block)
     assert prose.whole(text).startswith(prose.given)
+
+
+@given(st.lists(st.text("ab", max_size=4)), st.lists(st.text("ab", min_size=1, max_size=4)))
+def test_a_stream_is_cut_where_the_whole_is(pieces, sequences):
+    cutter = Cutter(sequences)
+    streamed = "".join(map(cutter.feed, pieces))
+    whole, found = cut("".join(pieces), sequences)
+    assert cutter.found == found
+    assert streamed == whole if found else whole.startswith(streamed)
 
 
 def test_only_the_tail_is_held_back():
