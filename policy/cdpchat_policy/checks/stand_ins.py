@@ -14,7 +14,7 @@ _RANGE = rf"[~^>=<]*{_NUMBER}(?:(?:, ?| \|\| | - | )[~^>=<]*(?:{_NUMBER}|\d+))*"
 _PACKAGE = re.compile(
     rf"(?:workspace:|catalog:|(?:npm:@?|@)[a-z][a-z\d./_-]*@"
     rf"|[a-z\d.-]*(?:token|secret|password|credential|key|auth)[a-z\d.-]*@(?=\d+\.\d+\.\d))?"
-    rf"{_RANGE}(?:\((?:@?[a-z][a-z\d./_-]*@\d+\.\d+\.\d|patch_hash=).*)?"
+    rf"{_RANGE}(?:\((?:@?[a-z][a-z\d./_-]*@\d+\.\d+\.\d+(?![^-()])|patch_hash=).*)?"
 )
 _REDIRECTION = re.compile(
     r"[12&]?>>?(?:&[12]|/dev/\w+|\$null|nul|/tmp/[\w./-]+)(?:[\s)`\"';|&].*)?"
@@ -29,7 +29,8 @@ _ALGORITHM = re.compile(r"A\d{3}(?:CBC-HS\d{3}|GCM(?:KW)?|KW)|RSA-OAEP-\d{3}")
 
 _MODEL_FAMILY = re.compile(
     r"(?:^|[/:.])(?:(?:chat)?gpt|o\d|claude|gemini|gemma|llama|m[a-z]{1,4}[sx]tral|qwen|deepseek"
-    r"|grok|glm|kimi|phi|sonar|command-[ar]|text-embedding|whisper|dall-e|voyage)[\d.]*[:-]"
+    r"|grok|glm|kimi|phi|sonar|command-[ar]|text-embedding|whisper|dall-e|voyage"
+    r"|minimax|nova|jamba|granite|nemotron|ernie|hunyuan|mimo|sora|imagen|veo|flux)[\d.]*[:-]"
 )
 _RELEASE = re.compile(r"[a-z]-?v?\d\.\d\b|-\d{1,3}b\b|-v\d\b")
 _MODEL_PIECE = re.compile(r"[a-z]{1,12}\d?|[a-z]?\d{1,4}[a-z]?|\dx\d{1,2}b|20\d{6}")
@@ -43,7 +44,8 @@ _LENGTH = re.compile(r"(?<=[_-])\d{2,3}[_-]?(?=bits?\b|bytes?\b|char)")
 _OF_A_TEST = word_set("synthetic stub fixture bogus e2e")
 # These may be words of a passphrase, so they count only beside the name of a secret.
 _OF_A_TRIAL = word_set("test testing demo unused invalid wrong expired harmless")
-_OF_A_SECRET = word_set("password passphrase passwd pass pwd pw secret credential credentials")
+_OF_A_PASSWORD = word_set("password passphrase passwd pass pwd pw")
+_OF_A_SECRET = _OF_A_PASSWORD | word_set("secret credential credentials")
 _OF_A_TOKEN = word_set("access refresh token tok key apikey api auth bearer session")
 _TEST_WORD = re.compile(r"(?:test|wrong|invalid)(?:pass(?:word)?|secret|token|key)(?:\d|123)")
 # What containers are started with when nobody has chosen a password.
@@ -65,6 +67,8 @@ def is_no_key(value: str) -> bool:
     if _ONLY_COUNTING.fullmatch(value) or _is_model(value.lower()):
         return True
     words = _words(value)
+    if words & _OF_A_PASSWORD:
+        return False
     if "secret" in words:  # People do sign with `super_secret_123`.
         return not re.search(r"\d\d", _LENGTH.sub("", value))
     is_token = words & _OF_A_TOKEN or (words and value.startswith(("at-", "rt-", "sk-")))
@@ -91,6 +95,6 @@ def _has_no_random_run(value: str) -> bool:
 def _is_model(value: str) -> bool:
     if re.fullmatch(r"[a-z-]+[1-9]\d+", value) or re.fullmatch(r"[a-z]+-\d{4}", value):
         return False  # Words and a number, as people choose them.
-    is_named = _MODEL_FAMILY.search(value) or ("-" in value and _RELEASE.search(value))
+    is_named = _MODEL_FAMILY.search(value) or (value.count("-") > 1 and _RELEASE.search(value))
     fits = is_named and all(map(_MODEL_PIECE.fullmatch, re.split("[-./:@]", value)))
     return bool(fits) and _has_no_random_run(value)
