@@ -23,7 +23,7 @@ _END = r"[ \t]*\r?$"
 _NEXT = rf"[ \t]*\r?\n{_MARGIN}"
 
 _ADDRESS = r"""[^\s<>()"',;:=@]+(?:'\w+)?@[^\s<>()\[\]"',;:=@]+"""
-_BRACKETED = rf"<(?:mailto:)?{_ADDRESS}>"
+_BRACKETED = rf"<<?(?:mailto:)?{_ADDRESS}>>?"
 _IDENTITY = rf"[^<>\n:]*{_BRACKETED}"  # Git allows nearly any name.
 _NAME_WORD = (
     r"""(?:["'(\[]?[A-Z0-9\xa9\xc0-\xff\x1a][^\s<>@:;=]*|\(c\)|[-&]"""
@@ -102,7 +102,7 @@ _MANIFESTS = (
     rf"{_LINE}(?:Author|Maintainer): *[^\n@]*{_NEXT}(?i:e-?mail|contact): *{_PERSON}",
     rf"(?:\bMAINTAINER|Upstream-Contact:|Last-Translator:|Language-Team:|Report-Msgid-Bugs-To:"
     rf"|{_LINE}[MR]:\t)[ \t]*\"?{_PEOPLE}",
-    rf"__author__ *=[^\n]*(?:\n[^\n@]*){{0,2}}{_NEXT}_*email__ *= *{_STRING}",
+    rf"__author__ *=[^\n]*(?:\n[^\n@]*){{0,2}}{_NEXT}_*(?:email|contact)__ *= *{_STRING}",
     # A maintainer's notice, which lock files repeat.
     r"""^[-+]? +(?:"deprecated": "|deprecated: )[^\n]*""",
 )
@@ -148,7 +148,9 @@ _ENTRY = rf"""\bemail["']? *[:=>] *["']?{_ADDRESS}|{_BRACKETED}"""
 _MESSAGE = rf"^Author:[ \t]*{_IDENTITY}\r?\n(?:\w+:[^\n]*\n)*(?:(?:    [^\n]*)?\r?\n)*"
 _CREDITED = (
     rf"\b(?i:by|from|work of|thanks(?: to)?)[:,]?\s+(?:{_NAME_WORD}\s+)*{_HANDLE}{_BRACKETED}"
-    rf"|^ +(?:{_COPIED}|(?i:link|closes): *https?://\S+|\[ ?{_ADDRESS}:)"
+    rf"|https?://\S+/{_ADDRESS}/"  # A letter in a list's archive.
+    rf"|^ +(?:{_COPIED}|[\w-]*{_DEED}-(?i:by):[^\n]*|(?i:link|closes): *https?://\S+"
+    rf"|\[ ?{_ADDRESS}:)"
 )
 _AUTHORS_KEY = re.compile(rf"{_KEY}\Z")
 _HUNKS = re.compile(r".*\n?(?:[-+ @\\].*\n?)*")

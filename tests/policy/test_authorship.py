@@ -45,6 +45,8 @@ STATED = [
     "It is maintained by:\n\n* Ana Reis <§> 2020-",
     "Author-email: Ana Reis <§>, Rui <§>",
     '__author__ = "Ana Reis <§>"\n__email__ = "§"',
+    '__author__ = "Ana Reis"\n__contact__ = "§"',
+    "Copyright 2024 Ana Reis <<§>>",
     'spec.email = ["§", "§"]',
     's.authors = ["Ana"]\ns.email = "§"',
     "s.author = { 'Ana' => '§' }",
@@ -251,6 +253,8 @@ def test_what_git_prints_passes(git, command):
         ("[§: rebased]", "redact"),
         ("Customer: §", "block"),
         ("Refund Joan Weller <§>", "block"),
+        ("Reported-By: A team of some lab (§)", "redact"),
+        ("See https://archive.example/§/msg1.html", "redact"),
         ("It failed for mail from §", "block"),
     ],
 )

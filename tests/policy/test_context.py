@@ -164,6 +164,8 @@ gh auth token 2>/dev/null
 tests still pass: `npx vitest run`
 - All checks pass: `cargo test --workspace -j2`
 Both suites pass: 1204/1204
+    withCredentials: defaultToConfig2,
+git config "credential.https://a%20b.example/.helper" store
 Get a token: `gh auth login --web`
       '@inquirer/password': 5.1.1(@types/node@26.2.0)
   '@inquirer/password@5.1.1(@types/node@26.2.0)':

@@ -40,6 +40,8 @@ def assigned(found: Candidate) -> Span | bool:
         return False
     if opens_line and name.isupper() and operator in ("=>", "=="):  # The second is the value's.
         return _judged(text, values.read(text, end + 1, whole_word=True), kind, False)
+    if operator == ":" and name.endswith(("http", "https")) and text.startswith("//", found.start):
+        return False
     if operator == ":" and before[-2:-1].isdigit() and before.endswith(":"):  # Within an ARN.
         return False
     if _is_test_result(name, operator, text[found.start : found.start + 5]):

@@ -99,6 +99,8 @@ def _kind_of_word(word: str, before: str) -> Kind:
         # Alone, these short words are as often a test result or a directory.
         return Kind.PASS if word in ("pass", "pwd", "pw") and not before else Kind.PASSWORD
     if _SECRET.fullmatch(word):
+        if (before, word) == ("with", "credentials"):  # A browser's flag.
+            return Kind.INNOCENT
         return Kind.TOKEN if before in _LABEL_QUALIFIERS else Kind.SECRET
     is_key = _KEY.fullmatch(word)
     if not (is_key or _TOKEN.fullmatch(word)) or before in _INNOCENT_QUALIFIERS:
