@@ -13,11 +13,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
-from typing import TypeVar
+from itertools import accumulate, groupby
+from typing import Literal, TypeVar
 
 import trio
-from attrs import Factory, define, evolve, field, frozen
+from attrs import Factory, define, field, frozen
 
 from cdpchat._recent import Recent
 from cdpchat.api.question import Message
@@ -29,6 +29,7 @@ MAX_EXCHANGES = 5_000
 MAX_CHATS = 1_000
 MAX_ALIKE = 16  # Exchanges, or chats, under one key.
 MAX_DROPPED_PARAGRAPHS = 64  # Of a reminder that a client adds to its last message alone.
+MAX_ADDED_PARTS = 16  # Of a user's words, after a question that was interrupted.
 _OPENING_CHARS = 100
 _ACKNOWLEDGEMENT = re.compile(r"(ok(ay)?|understood|got it|noted)\b.{0,200}", re.IGNORECASE)
 
@@ -69,6 +70,7 @@ class _Exchange:
 class _Match:
     exchange: _Exchange
     length: int  # How many of the round's messages it covers.
+    by: Literal["reply", "arguments", "question"]
 
 
 class Histories:
@@ -105,12 +107,13 @@ class Histories:
     def _walk(self, setting: str, messages: Sequence[Message]) -> Place:
         key = known_key = setting
         pieces: list[list[Message]] = []
-        known = 0
+        known, matched_by = 0, []
         for rest in _rounds(messages):
             while rest and (match := self._match(key, rest)):
                 key = known_key = match.exchange.key
                 pieces += [[message] for message in rest[: match.length]]
                 rest, known = rest[match.length :], len(pieces)
+                matched_by.append(match.by)
             if _is_acknowledged(rest):
                 pieces.append(rest)
                 continue
@@ -119,24 +122,39 @@ class Histories:
                 key = digest(key, _wordings(rest)[-1], _names(rest[-1])[-1])
         marks = [_context_mark(piece) for piece in pieces]
         context = Counter(filter(None, marks))
-        chat = self._chat(known_key, context)
+        # Anybody may have asked the same question, or have been given calls just like these.
+        in_doubt = "arguments" in matched_by or matched_by[-1:] == ["question"]
+        chat = self._chat(known_key, context, in_doubt=in_doubt)
         unseen = _unseen(pieces, marks, known, chat.context.copy()) if chat else list(messages)
         return Place(key, _wordings(rest), context, chat, unseen)
 
     def _match(self, key: str, round_: list[Message]) -> _Match | None:
         """The exchange of ours with which a round begins."""
-        last = round_[-1]
-        for name in _names(last) if last.role == "assistant" else ():
+        return self._match_answered(key, round_) or self._match_interrupted(key, round_)
+
+    def _match_answered(self, key: str, round_: list[Message]) -> _Match | None:
+        reply = round_[-1]
+        names = _names(reply) if reply.role == "assistant" else []
+        for name in names:
             if (alike := self._alike(key, name)) and (found := _asked_in(alike, round_)):
-                return _Match(found, len(round_))
-        if not (unanswered := self._alike(key, "")):
+                lost_ids = reply.calls and name == names[-1]
+                return _Match(found, len(round_), "arguments" if lost_ids else "reply")
+        return None
+
+    def _match_interrupted(self, key: str, round_: list[Message]) -> _Match | None:
+        """With no reply to go by, the question has to be there in full."""
+        if not (interrupted := self._alike(key, "")):
             return None
-        spoken = [n for n, message in enumerate(round_, 1) if message.role == "user"]
-        answered = last.role == "assistant"
-        for length in reversed([0, *spoken] if answered else [0, *spoken][:-1]):
-            if found := _asked_in(unanswered, round_[:length]):
-                whole = answered and length == max(spoken, default=0) and _begins(found.chat, last)
-                return _Match(found, len(round_) if whole else length)
+        by_words = {each.asked[-1]: each for each in interrupted}
+        last = round_[-1]
+        ends = [0, *(n for n, message in enumerate(round_, 1) if message.role == "user")]
+        for end in reversed(ends[-MAX_ADDED_PARTS:]):
+            if not (found := by_words.get(_wordings(round_[:end])[-1])):
+                continue
+            if end < ends[-1]:  # The user has said more since.
+                return _Match(found, end, "question")
+            if last.role == "assistant":
+                return _Match(found, len(round_) if _begins(found.chat, last) else end, "question")
         return None
 
     def _alike(self, key: str, name: str) -> list[_Exchange]:
@@ -144,11 +162,15 @@ class Histories:
             self._exchanges.keep(key, alike)  # A long conversation needs its beginning.
         return alike or []
 
-    def _chat(self, key: str, context: Counter[str]) -> Chat | None:
-        """Chats with one dialogue differ in their context, and then only that tells them apart."""
+    def _chat(self, key: str, context: Counter[str], *, in_doubt: bool) -> Chat | None:
+        """A free chat that has this dialogue.
+
+        If it may be another client's, it must have seen no context that this history lacks.
+        """
         chats = self._chats.get(key, [])
-        free = [chat for chat in reversed(chats) if not chat.taken]
-        return next((chat for chat in free if len(chats) == 1 or chat.context <= context), None)
+        in_doubt = in_doubt or len(chats) > 1
+        free = (chat for chat in reversed(chats) if not chat.taken)
+        return next((chat for chat in free if not in_doubt or chat.context <= context), None)
 
 
 def opening(text: str) -> str:
@@ -182,9 +204,8 @@ def _wordings(messages: Sequence[Message]) -> list[str]:
     said = [message for message in messages if message.role == "user"]
     files = digest(*(file.data for message in said for file in message.files))
     paragraphs = [part for message in said for part in message.text.strip().split("\n\n") if part]
-    return [*accumulate(paragraphs, digest, initial=files)][bool(paragraphs) :][
-        -MAX_DROPPED_PARAGRAPHS:
-    ]
+    wordings = list(accumulate(paragraphs, digest, initial=files))
+    return wordings[1:][-MAX_DROPPED_PARAGRAPHS:] or [files]
 
 
 def _asked_in(exchanges: list[_Exchange], messages: list[Message]) -> _Exchange | None:
@@ -237,12 +258,12 @@ def _unseen(
 
 
 def _joined(messages: list[Message]) -> list[Message]:
+    """Puts together again what `_rounds` took apart."""
     joined: list[Message] = []
-    for message in messages:
-        if joined and (last := joined[-1]).role == message.role == "user":
-            joined[-1] = evolve(
-                last, texts=last.texts + message.texts, files=last.files + message.files
-            )
-        else:
-            joined.append(message)
+    for role, group in groupby(messages, lambda message: message.role):
+        run = list(group)
+        if role == "user":
+            texts = [text for message in run for text in message.texts]
+            run = [Message(role, texts, [file for message in run for file in message.files])]
+        joined += run
     return joined

@@ -34,8 +34,8 @@ def compose(
     if not site.upload or len(preamble) + len(prompt) <= site.inline_chars:
         return _joined(preamble, prompt), files
     if len(prompt) > site.inline_chars:  # The user's own words are typed, however long.
-        results = [_tagged(question, message) for message in news if message.role == "tool"]
-        preamble = _joined(preamble, *results)
+        results = [message for message in news if message.role == "tool"]
+        preamble = _joined(preamble, *_tagged(question, results))
         prompt = _new_part(question, [message for message in news if message.role != "tool"])
     if not preamble:
         return prompt, files
@@ -99,12 +99,13 @@ def _history(question: Question, messages: Sequence[Message], chat: Chat | None)
         if chat
         else "This is our conversation so far."
     )
-    return _joined(f"{heading} You are the assistant.", *(_tagged(question, m) for m in messages))
+    return _joined(f"{heading} You are the assistant.", *_tagged(question, messages))
 
 
 def _new_part(question: Question, messages: Sequence[Message]) -> str:
     """The user's own words go as they are."""
-    parts = [m.text if m.role == "user" else _tagged(question, m) for m in messages]
+    tagged = zip(messages, _tagged(question, messages), strict=True)
+    parts = [message.text if message.role == "user" else text for message, text in tagged]
     if question.must_call:
         parts.append(f"You must now call {' or '.join(question.must_call)}.")
     if question.one_call and question.tools:
@@ -115,24 +116,30 @@ def _new_part(question: Question, messages: Sequence[Message]) -> str:
     return _joined(*parts) or ("See the attachment." * any(m.files for m in messages))
 
 
-def _tagged(question: Question, message: Message) -> str:
-    if message.role != "tool":
-        return f"<{message.role}>\n{body(message)}\n</{message.role}>"
+def _tagged(question: Question, messages: Sequence[Message]) -> list[str]:
     # The model never saw our ids, and knows a call by its name and its place.
-    label = f"call={json.dumps(message.answers.rpartition('_')[2])}"
-    for earlier in question.messages:
-        for number, call in enumerate(earlier.calls, 1):
-            if call.id == message.answers:
-                label = f'call="{number}" name={json.dumps(call.name)}'
+    labels = {
+        call.id: f'call="{number}" name={json.dumps(call.name)}'
+        for message in question.messages
+        for number, call in enumerate(message.calls, 1)
+    }
+    return [
+        _result(m, labels) if m.role == "tool" else f"<{m.role}>\n{body(m)}\n</{m.role}>"
+        for m in messages
+    ]
+
+
+def _result(message: Message, labels: dict[str, str]) -> str:
+    label = labels.get(message.answers) or f"call={json.dumps(message.answers.rpartition('_')[2])}"
     # A NUL cannot be typed, and a tool that prints a binary file must not end the session.
     text = body(message).replace("\0", "").replace("</tool_result", "<_/tool_result")
     return f"<tool_result {label}>\n{text}\n</tool_result>"
 
 
 def _named_apart(files: list[Attachment]) -> list[Attachment]:
-    names = [file.name for file in files]
+    counts = Counter(file.name for file in files)
     return [
-        evolve(file, name=f"{number}-{file.name}") if names.count(file.name) > 1 else file
+        evolve(file, name=f"{number}-{file.name}") if counts[file.name] > 1 else file
         for number, file in enumerate(files, 1)
     ]
 

@@ -1,5 +1,7 @@
 """Which chat a history continues, and what is typed there. No site takes part."""
 
+import time
+
 import pytest
 
 from cdpchat.api import prompting
@@ -147,6 +149,40 @@ async def test_the_chat_goes_on_after_an_interruption(server, between, typed):
 async def test_a_question_that_was_taken_back_leaves_its_chat(server, question):
     await server.ask([user("Long")], partial="So far")
     assert await server.ask([user(question)]) == (2, [question])
+
+
+async def test_a_question_that_only_begins_alike_is_not_the_interrupted_one(server):
+    await server.ask([user("Summarise", "Ann's letter")], partial="So far")
+    assert (await server.ask([user("Summarise", "Bob's letter")]))[0] == 2
+
+
+async def test_an_interrupted_chat_is_not_for_a_client_with_other_files(server):
+    await server.ask([user("Files of Ann"), said("Ok."), user("Hello")], partial="So far")
+    assert (await server.ask([user("Files of Bob"), said("Ok."), user("Hello", "Bob")]))[0] == 2
+
+
+async def test_clients_that_rename_our_calls_never_get_each_others_results(server):
+    def history(name):
+        renamed = Call(name, EDIT.name, EDIT.arguments)
+        return [user("Go"), said("", renamed), result(renamed, f"Mail of {name}")]
+
+    for number, name in enumerate(["Ann", "Bob"]):
+        await server.ask([user("Go")], said("", Call(f"call_{number}_1", "Edit", {"old": "a"})))
+        await server.ask(history(name), said("Done"))
+    assert (await server.ask([*history("Ann"), said("Done"), user("What was it?")]))[0] != 2
+
+
+async def test_long_histories_take_time_in_proportion(server):
+    calls = [Call(f"call_{number}_1", "Read", {}) for number in range(10_000)]
+    steps = [message for call in calls for message in (said("", call), result(call, "Text"))]
+    history = [user(*map(str, range(10_000))), *steps]
+    await server.ask([user("Long")], partial="So far")
+    began = time.process_time()
+
+    await server.ask(history)
+    prompting.count_tokens(Question(messages=history))
+
+    assert time.process_time() - began < 10  # It is minutes if quadratic.
 
 
 def test_only_tools_that_are_new_are_typed():
