@@ -53,13 +53,11 @@ class Attempts:
 
     async def retried_by(self, request: Identity) -> tuple[str, Outcome] | None:
         """If this is a retry, the id of the turn that was sent, and what to reply."""
-        earlier = None
-        while earlier is not (earlier := self._attempts.get(request.key or request.question)):
-            if earlier is None:
-                break
+        name = request.key or request.question
+        # Of several that wait here, the first to wake may begin the next attempt.
+        while (earlier := self._attempts.get(name)) and not earlier.ended.is_set():
             await earlier.ended.wait()
-            if not earlier.sent:
-                continue
+        if earlier and earlier.sent:
             if request.key and earlier.body != request.body:
                 raise InvalidRequest(
                     "This Idempotency-Key was used for another request. Use a new one."
