@@ -75,9 +75,10 @@ class AskingResponse:
                 attempt.sent = next((turn.id for turn in self._turns if turn.may_be_sent), "")
             return attempt.outcome
 
-    def _began(self, turn: TurnTask) -> None:
+    def _began(self, turn: TurnTask) -> str:
         self._turns.append(turn)
         self._name(turn.id)
+        return self._writer.turn_id
 
     def _name(self, turn_id: str) -> None:
         if not self._committed:

@@ -37,8 +37,8 @@ class Asker:
             self._histories.record(place, chat, said)
             if reply.whole:
                 self._histories.withdraw(place, chat)
-            for turn in relay.turns:
-                self._by_response.keep(turn.id, chat)
+            for name in (relay.response_id, *(turn.id for turn in relay.turns)):
+                self._by_response.keep(name, chat)
             return reply
 
     async def _locate(self, relay: Relay) -> Place:

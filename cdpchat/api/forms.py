@@ -15,7 +15,7 @@ from cdpchat.api.prompting import count_tokens
 from cdpchat.api.prose import Prose
 from cdpchat.api.question import Question, Reply, misfit
 from cdpchat.api.stop_sequences import cut
-from cdpchat.api.tool_calls import MalformedCall, code_blocks, parse_json, read_calls
+from cdpchat.api.tool_calls import MalformedCall, calls_in, code_blocks, parse_json, read_calls
 from cdpchat.errors import ChatError
 from cdpchat_drivers.events import WarningCode, warning
 from cdpchat_policy.redaction import PLACEHOLDER
@@ -24,41 +24,68 @@ _PLACEHOLDER_IN_CALL = (
     "the call of {tool} holds a placeholder for a value that was redacted, and would have put it "
     "in place of the real one. An edit has to leave that line out, or be made by hand"
 )
+_ALTERS_JSON = (
+    "a placeholder stands for a value with a backslash or a quotation mark, which cannot be put "
+    "back into a call. An edit has to leave that line out, or be made by hand"
+)
 
 
-def make_reply(question: Question, answer: Answer, prose: Prose, *, may_mend: bool) -> Reply:
-    """If a call is malformed and the caller `may_mend` it, this raises `MalformedCall`."""
+def make_reply(
+    question: Question, answer: Answer, written: str, prose: Prose, *, may_mend: bool
+) -> Reply:
+    """`written` is the answer's text before personal data was put back.
+
+    If a call is malformed and the caller `may_mend` it, this raises `MalformedCall`.
+    """
     reply = Reply(answer, answer.text, [], count_tokens(question))
     if question.tools and answer.state == "complete":
-        reply = _with_calls(question, reply, may_mend=may_mend)
-    as_json = question.format == "json" and not reply.calls
-    text, found = cut(reply.text if as_json else prose.whole(reply.text), question.stop)
-    if found:
-        aside = f"Your last reply was ended before {json.dumps(found)}. I saw none of the rest."
-        reply = evolve(reply, calls=[], stop_sequence=found, aside=aside)
-    elif reply.aside:
-        text = f"{text}\n\n[cdpchat] {reply.aside}" if text else f"[cdpchat] {reply.aside}"
+        reply = _with_calls(question, reply, written, prose, may_mend=may_mend)
     if question.must_call and not any(call.name in question.must_call for call in reply.calls):
         raise _unusable(answer, "made no valid call of the tool that was required", reply.aside)
-    if as_json:
-        text = _json_in(question, reply, text)
-    elif question.format == "plain":
-        text = "\n\n".join(_plain(SyntaxTreeNode(MarkdownIt("js-default").parse(text))))
-    elif question.format == "image" and not reply.calls:
+    if question.format == "json" and not reply.calls:
+        return evolve(reply, text=_json_in(question, reply))
+    if question.format == "image" and not reply.calls:
         if not answer.images:
             raise _unusable(answer, "made no image")
-        text = "\n\n".join(f"![image]({data_url(image)})" for image in answer.images)
-    return evolve(reply, text=text)
+        images = (f"![image]({data_url(image)})" for image in answer.images)
+        return evolve(reply, text="\n\n".join(images))
+    return _as_words(question, reply, prose)
+
+
+def _as_words(question: Question, reply: Reply, prose: Prose) -> Reply:
+    text, found = _words_until_stop(question, prose, reply.text)
+    if reply.aside:
+        text = f"{text}\n\n[cdpchat] {reply.aside}" if text else f"[cdpchat] {reply.aside}"
+    if not found:
+        return evolve(reply, text=text)
+    ended = f"Your last reply was ended before {json.dumps(found)}. I saw none of the rest."
+    aside = f"{reply.aside} {ended}".lstrip()
+    return evolve(reply, text=text, aside=aside, stop_sequence=None if reply.calls else found)
+
+
+def _words_until_stop(question: Question, prose: Prose, markdown: str) -> tuple[str, str | None]:
+    text = prose.whole(markdown)
+    if question.format == "plain":
+        text = "\n\n".join(_plain(SyntaxTreeNode(MarkdownIt("js-default").parse(text))))
+    return cut(text, question.stop)
 
 
 def with_warning(answer: Answer, code: WarningCode, message: str) -> Answer:
     return evolve(answer, warnings=[*answer.warnings, warning(code, message)])
 
 
-def _with_calls(question: Question, reply: Reply, *, may_mend: bool) -> Reply:
+def _with_calls(
+    question: Question, reply: Reply, written: str, prose: Prose, *, may_mend: bool
+) -> Reply:
     """Either all the calls are passed on, or none is, and then `aside` says why."""
+
+    def is_over(words: str) -> bool:
+        return bool(question.stop and _words_until_stop(question, prose, words)[1])
+
+    if _json_marks(written) != _json_marks(reply.text):
+        return evolve(reply, aside=f"No tool was run, because {_ALTERS_JSON}.")
     try:
-        text, calls = read_calls(reply.text, question.tools, reply.answer.turn_id or "")
+        text, calls = read_calls(reply.text, question.tools, reply.answer.turn_id or "", is_over)
         if question.one_call and len(calls) > 1:
             raise MalformedCall("there are several, and only one is allowed")
     except MalformedCall as problem:
@@ -69,17 +96,23 @@ def _with_calls(question: Question, reply: Reply, *, may_mend: bool) -> Reply:
         )
         return evolve(reply, answer=answer, aside=f"No tool was run, because {problem}.")
     for call in calls:
-        if PLACEHOLDER.search(json.dumps(call.arguments).replace("\\\\", "\\")):
+        if PLACEHOLDER.search(json.dumps(call.arguments).replace("\\", "")):  # However escaped.
             reason = _PLACEHOLDER_IN_CALL.format(tool=call.name)
             return evolve(reply, text=text, aside=f"No tool was run, because {reason}.")
     return evolve(reply, text=text, calls=calls)
+
+
+def _json_marks(text: str) -> int:
+    """How many characters of a text's calls have a meaning inside a JSON string."""
+    return sum(code.count("\\") + code.count('"') for _, _, code in calls_in(text))
 
 
 def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
 
 
-def _json_in(question: Question, reply: Reply, text: str) -> str:
+def _json_in(question: Question, reply: Reply) -> str:
+    text = reply.text
     braced = text[text.find("{") : text.rfind("}") + 1]
     for candidate in [text, *code_blocks(text), braced] if reply.whole else ():
         with suppress(ValueError):

@@ -158,6 +158,8 @@ class Question:
                 f"outputFormat must be one of {', '.join(FORMATS)}, and fit any response format."
             )
         self.format = wanted
+        if self.stop and wanted in ("json", "image"):  # A part of either is of no use.
+            self.stop, self.ignored = [], [*self.ignored, "stop"]
         body.finish()
         if not self.messages or self.messages[-1].role == "assistant":
             raise InvalidRequest(

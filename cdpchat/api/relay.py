@@ -12,8 +12,8 @@ from cdpchat.api.history import Chat
 from cdpchat.api.prose import Prose
 from cdpchat.api.question import Message, Question, Reply
 from cdpchat.api.stop_sequences import Cutter
-from cdpchat.api.tool_calls import MalformedCall, is_our_id
-from cdpchat.api.withholding import withhold
+from cdpchat.api.tool_calls import MalformedCall
+from cdpchat.api.withholding import withhold, without_surplus_files
 from cdpchat.chat.service import Service, TurnTask
 from cdpchat.errors import BlockedByPolicy, ChatError
 from cdpchat.outbound.parts import Attachment
@@ -25,7 +25,7 @@ from cdpchat_drivers.site import Site
 class Caller:
     """The HTTP client. Unless it takes `rewrites`, it is told only of text that has settled."""
 
-    on_turn: Callable[[TurnTask], None]
+    on_turn: Callable[[TurnTask], str]  # Returns the id that the response goes by.
     tell: Callable[[events.Event], Awaitable[None]]
     rewrites: bool
 
@@ -40,6 +40,7 @@ class Relay:
     question: Question
     caller: Caller
     turns: list[TurnTask] = Factory(list)
+    response_id: str = ""
     _given: list[str] = Factory(list)
 
     @property
@@ -50,18 +51,21 @@ class Relay:
     async def run(self, unseen: list[Message], chat: Chat | None, session: object) -> Reply:
         """Type the messages that the session's `chat` has not seen, and the instructions too."""
         options = self.question.options | {"model": self.model, "session": session}
+        passed = without_surplus_files(unseen)
         try:
-            return await self._ask(unseen, chat, options)
+            reply = await self._ask(passed, chat, options)
         except BlockedByPolicy as blocked:
-            if any(turn.may_be_sent for turn in self.turns):
+            if any(turn.may_be_sent for turn in self.turns) or not _is_an_agents(self.question):
                 raise
-            passed = [await withhold(self.service, m) if _is_given(m) else m for m in unseen]
-            if passed == unseen:
-                blocked.message += _TO_GO_ON * bool(self.question.tools)
+            tried = passed
+            passed = [m if m.role == "user" else await withhold(self.service, m) for m in tried]
+            if passed == tried:
+                blocked.message += _TO_GO_ON
                 raise
-        reply = await self._ask(passed, chat, options)
-        message = "The policy blocked part of the history. The model got a note in its place."
-        return evolve(reply, answer=with_warning(reply.answer, "RESULT_WITHHELD", message))
+            reply = await self._ask(passed, chat, options)
+        if passed == unseen:
+            return reply
+        return evolve(reply, answer=with_warning(reply.answer, "RESULT_WITHHELD", _WITHHELD))
 
     async def _ask(
         self, unseen: list[Message], chat: Chat | None, options: dict[str, object]
@@ -92,9 +96,10 @@ class Relay:
         prose, cutter = Prose(tools=bool(question.tools)), Cutter(question.stop)
         async with self.service.stream(name, text, options | {"attachments": files}) as turn:
             self.turns.append(turn)
-            self.caller.on_turn(turn)
+            self.response_id = self.caller.on_turn(turn)
             await self._follow(turn, prose, cutter)
-        reply = make_reply(question, turn.answer, prose, may_mend=may_mend)
+        written = turn.context.transcript.text_to_tell()
+        reply = make_reply(question, turn.answer, written, prose, may_mend=may_mend)
         reply = evolve(reply, text=before + reply.text if reply.text else before.rstrip())
         if question.stream and not (self.caller.rewrites or reply.text.startswith(self.given)):
             raise AnswerWithdrawn(
@@ -139,12 +144,16 @@ class Relay:
                     turn.cancel()
 
 
+_WITHHELD = (
+    "Part of the history was blocked by the policy, or had too many files. The model got a note "
+    "in its place."
+)
 _TO_GO_ON = (
     " An agent sends this message again with each later one, so go back to before it, or start "
     "a new session."
 )
 
 
-def _is_given(message: Message) -> bool:
-    """Whether a message came from a tool or from us, so that no user can reword it."""
-    return message.role == "tool" or any(is_our_id(call.id) for call in message.calls)
+def _is_an_agents(question: Question) -> bool:
+    """Whether a program writes the history, so that a user can reword only their own part."""
+    return bool(question.tools) or any(message.role == "tool" for message in question.messages)

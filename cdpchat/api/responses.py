@@ -22,6 +22,7 @@ from cdpchat.errors import InvalidRequest
 
 MAX_ITEMS = 2_000
 MAX_ITEM_CHARS = 32 * 2**20  # Of them all.
+_MAX_ID_CHARS = 64  # Ours are shorter, and one that is not ours is remembered too.
 _ALSO_UNSET = (
     "reasoning include truncation max_tool_calls stream_options client_metadata "
     "context_management access_programs storage_routing"
@@ -44,7 +45,7 @@ def read(items: Items, body: Fields) -> ResponseWriter:
     body.only("top_logprobs", 0)
     question.system.append(body.take("instructions", str, ""))
     if previous := body.take("previous_response_id", str):
-        question.previous_turn = previous.removeprefix("resp_").encode("ascii", "replace").decode()
+        question.previous_turn = previous.removeprefix("resp_")[:_MAX_ID_CHARS]
     if body.holds("input", str):
         question.add(Message("user", [body.need("input", str)]))
     _read_tools(question, body)

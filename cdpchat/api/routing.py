@@ -39,6 +39,10 @@ async def destination(service: Service, question: Question) -> tuple[Site, str |
 
 def is_side_request(question: Question) -> bool:
     """Whether an agent asks on its own account, for a title or a commit message."""
-    if question.tools or any(message.role == "assistant" for message in question.messages):
+    has_replies = any(message.role == "assistant" for message in question.messages)
+    if has_replies or question.previous_turn or question.options.get("session"):
         return False
-    return any(_SIDE_TASK.search(text[:_OPENING_CHARS]) for text in question.system)
+    if question.schema and question.schema.get("required") == ["title"]:
+        return len(question.schema.get("properties", ())) == 1  # Codex sends its tools even so.
+    openings = (text[:_OPENING_CHARS] for text in question.system)
+    return not question.tools and any(map(_SIDE_TASK.search, openings))

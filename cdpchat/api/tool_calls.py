@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from cdpchat._values import find_flaw
@@ -51,28 +51,39 @@ def write_call(call: Call) -> str:
     return f"```tool_call\n{body}\n```"
 
 
-def is_our_id(call_id: str) -> bool:
-    return bool(re.fullmatch(r"call_[0-9a-f]{12}_\d+", call_id))
+def read_calls(
+    text: str,
+    tools: Sequence[Tool],
+    turn_id: str,
+    is_over: Callable[[str], bool] = lambda words: False,
+) -> tuple[str, list[Call]]:
+    """The text without its calls, and the calls. One that is malformed spoils them all.
 
-
-def read_calls(text: str, tools: Sequence[Tool], turn_id: str) -> tuple[str, list[Call]]:
-    """The text without its calls, and the calls. One that is malformed spoils them all."""
+    A call counts only if the reply `is_over` by none of the words before it.
+    """
+    words, position = "", 0
     calls: list[Call] = []
-
-    def take(code: str, *, declared: bool) -> bool:
-        value = _parsed(code)
-        # A page may not show a block's language, so the shape alone is enough.
-        shaped = isinstance(value, dict) and value.keys() == {"name", "arguments"}
-        if declared or shaped:
+    for start, end, code in calls_in(text):
+        words, position = words + text[position:start], end
+        if not is_over(words):
             calls.append(_call(code, tools, f"call_{turn_id}_{len(calls) + 1}"))
-        return declared or shaped
+    return words + text[position:], calls
 
-    def without_call(block: re.Match[str]) -> str:
+
+def calls_in(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, the end and the code of each."""
+    if _has_the_shape(text):
+        yield 0, len(text), text
+        return
+    for block in _BLOCK.finditer(text):
+        code = block["code"] or block["tagged"] or ""
         declared = block["tagged"] is not None or block["language"].strip() == "tool_call"
-        return "" if take(block["code"] or block["tagged"] or "", declared=declared) else block[0]
+        if declared or _has_the_shape(code):  # A page may not show a block's language.
+            yield block.start(), block.end(), code
 
-    rest = "" if take(text, declared=False) else _BLOCK.sub(without_call, text)
-    return rest, calls
+
+def _has_the_shape(code: str) -> bool:
+    return isinstance(value := _parsed(code), dict) and value.keys() == {"name", "arguments"}
 
 
 def _call(code: str, tools: Sequence[Tool], call_id: str) -> Call:

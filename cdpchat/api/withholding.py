@@ -1,4 +1,4 @@
-"""Notes in place of what the policy blocks, and the user cannot take out of an agent's history."""
+"""Notes in place of what cannot be sent, and the user cannot take out of an agent's history."""
 
 from collections import defaultdict
 from typing import Any
@@ -9,8 +9,25 @@ from cdpchat.api import prompting
 from cdpchat.api.question import Message
 from cdpchat.chat.service import Service
 from cdpchat.outbound.explaining import LISTED_KINDS, Case
+from cdpchat.outbound.parts import MAX_ATTACHMENTS
 
 LISTED_LINES = 20
+_TOO_MANY = "A file was left out here, since one message cannot hold so many. Ask for it again."
+
+
+def without_surplus_files(messages: list[Message]) -> list[Message]:
+    """Tools' results keep their latest files, as many as fit beside the user's own."""
+    surplus = sum(len(message.files) for message in messages) - MAX_ATTACHMENTS
+    surplus += 1  # The history may have to go as a file too.
+    kept = []
+    for message in messages:
+        if surplus > 0 and message.role == "tool" and message.files:
+            texts, files = [*message.texts, _TOO_MANY], message.files[surplus:]
+            kept.append(evolve(message, texts=texts, files=files))
+            surplus -= len(message.files)
+        else:
+            kept.append(message)
+    return kept
 
 
 async def withhold(service: Service, message: Message) -> Message:
@@ -20,7 +37,7 @@ async def withhold(service: Service, message: Message) -> Message:
     inspection = await service.inspect(f"{text}\n.", (), files)
     if not inspection.blocking:
         return message
-    what = "result" if message.role == "tool" else "reply"
+    what = "result" if message.role == "tool" else "message"
     note = (
         f"This {what} was withheld by the privacy policy on the user's computer. The rules that "
         f"matched: {_summary(inspection.blocking)}. Do not try to get those values in another way. "

@@ -5,11 +5,17 @@ import re
 
 import pytest
 import trio
+from attrs import evolve
 
+from cdpchat.answer import Answer
 from cdpchat.api import asgi, chat_completions, messages, responses
 from cdpchat.api.fields import Fields
-from cdpchat.api.question import Message, Question
+from cdpchat.api.forms import make_reply
+from cdpchat.api.prose import Prose
+from cdpchat.api.question import Message, Question, Tool
 from cdpchat.api.routing import is_side_request
+from cdpchat.api.withholding import without_surplus_files
+from cdpchat.outbound.parts import Attachment
 from tests.standins import Fail, Gate, Painted, Refusal, Reply
 
 from .support import WEATHER, call_block, conversations
@@ -90,11 +96,90 @@ async def test_no_call_holds_a_placeholder(http, perplexity, home):
         asked = {"messages": [user(f"Keep {value}")]}
         return (await http.post("/v1/messages", json=body | asked)).json()["content"]
 
-    for value, form in [(TOKEN, "a\n{}"), ("jane@acme.io", "https://a.example/?to={}")]:
+    for value, form in [(TOKEN, "a\n{}"), ("jane@acme.io", "mailto:{}")]:
         (block,) = await ask(value, form)
         assert "No tool was run, because the call of Read holds a placeholder" in block["text"]
     (block,) = await ask("jane@acme.io", "Mail {} today")
     assert block["input"] == {"edits": ["Mail jane@acme.io today"]}
+
+
+def replied(text, **asked):
+    question = Question(messages=[Message("user")], tools=[Tool("Read", "", {})], **asked)
+    answer = Answer(state="complete", provider="demo", text=text, capture="wire")
+    return make_reply(question, answer, text, Prose(tools=True), may_mend=True)
+
+
+@pytest.mark.parametrize("underscore", ["_", r"\_", r"\\_"])
+def test_a_placeholder_is_found_in_a_key_and_however_escaped(underscore):
+    reply = replied(call_block("Read", **{underscore.join(["redacted", "SECRET", "B" * 8]): 1}))
+    assert (reply.calls, "holds a placeholder" in reply.text) == ([], True)
+
+
+async def test_a_value_that_is_put_back_never_alters_a_call(http, perplexity, home):
+    rule = "\n".join(["name = 'login'", r"pattern = 'CORP\\\w+'", "category = 'pii'"])
+    (home / "config.toml").write_text(f'[policy]\npii = "redact"\n[[policy.rules]]\n{rule}\n')
+    perplexity.usual_reply = lambda prompt: Reply(call_block("Read", owner=prompt.split()[-1]))
+    body = {"model": "perplexity", "tools": [READ], "messages": [user(r"Keep CORP\tom")]}
+
+    (block,) = (await http.post("/v1/messages", json=body)).json()["content"]
+
+    assert "No tool was run, because a placeholder stands for" in block["text"]
+    assert len(perplexity.prompts) == 1
+
+
+async def test_what_an_agent_adds_to_the_history_never_ends_its_session(http, perplexity):
+    said = {"role": "assistant", "content": "Write to jane@acme.io"}
+    changed = {"role": "system", "content": f"A file has changed: {TOKEN}"}
+    body = {"model": "perplexity", "messages": [user("Who?"), said, user("Go on"), changed]}
+    perplexity.reply("Fine.")
+
+    plain = await http.post("/v1/messages", json=body)
+    agent = await http.post("/v1/messages", json=body | {"tools": [READ]})
+
+    assert (plain.status_code, agent.status_code) == (400, 200)
+    (prompt,) = perplexity.prompts
+    assert (prompt.count("was withheld"), TOKEN in prompt, "jane" in prompt) == (2, False, False)
+
+
+def test_only_the_oldest_of_too_many_screenshots_are_left_out():
+    shots = [Message("tool", files=[Attachment(f"{n}.png", "image/png", b"")]) for n in range(25)]
+    own = Message("user", files=[Attachment("own.png", "image/png", b"")])
+
+    kept = without_surplus_files([own, *shots])
+
+    assert (kept[0], kept[8:]) == (own, shots[7:])
+    assert all("left out" in message.text and not message.files for message in kept[1:8])
+
+
+def test_a_stop_sequence_spares_the_calls_before_it():
+    first, made_up = call_block("Read", path="Result:"), call_block("Unknown")
+    reply = replied(f"Look.\n{first}\nResult: rain\n{made_up}", stop=["Result:"])
+    assert (reply.text.strip(), reply.stop_sequence) == ("Look.", None)
+    assert [call.arguments for call in reply.calls] == [{"path": "Result:"}]
+
+    reply = replied(f"Result: rain\n{made_up}", stop=["Result:"])
+    assert (reply.text, reply.calls, reply.stop_sequence) == ("", [], "Result:")
+
+
+def test_a_stop_sequence_is_for_the_words_that_the_caller_gets():
+    assert replied("**a** b*c", format="plain", stop=["*"]).text == "a b"
+    asked = {"messages": [user("Hi")], "stop": "\n", "response_format": {"type": "json_object"}}
+    question = chat_completions.read(Fields(asked)).question
+    assert (question.stop, question.ignored) == ([], ["stop"])
+
+
+async def test_a_response_that_was_named_early_and_mended_can_be_continued(
+    http, perplexity, monkeypatch
+):
+    monkeypatch.setattr(asgi, "STREAM_COMMITS_S", 0)
+    perplexity.queue(Reply(call_block("unknown")), Reply("No call."))
+    body = {"model": "perplexity", "tools": [{"type": "function", "name": "Read"}]}
+
+    first = await http.post("/v1/responses", json=body | {"input": "One", "stream": True})
+    previous = events_in(first.text)[-1][1]["response"]["id"]
+    await http.post("/v1/responses", json=body | {"input": "Two", "previous_response_id": previous})
+
+    assert (perplexity.prompts[2:], conversations(perplexity)) == (["Two"], 1)
 
 
 async def test_the_chat_goes_on_after_escape(http, perplexity):
@@ -200,6 +285,15 @@ async def test_a_side_request_goes_to_its_own_provider(http, perplexity, home):
 )
 def test_what_a_side_request_is(system, is_side):
     assert is_side_request(Question(system=[system], messages=[Message("user")])) == is_side
+
+
+def test_codex_asks_for_a_title_by_a_schema_and_a_conversation_is_no_side_request():
+    schema = {"properties": {"title": {}}, "required": ["title"]}
+    title = Question(messages=[Message("user")], tools=[Tool("exec", "", {})], schema=schema)
+    assert is_side_request(title)
+    more = schema | {"properties": {"title": {}, "plot": {}}}
+    for change in [{"schema": more}, {"previous_turn": "a"}, {"options": {"session": "a"}}]:
+        assert not is_side_request(evolve(title, **change))
 
 
 def test_fields_for_the_vendors_books_are_listed_and_a_webp_keeps_its_type():
