@@ -216,7 +216,10 @@ class Watcher:
         await self._call("closeViewer")
 
     async def press_in_turn(self, selectors: Sequence[str], within_s: float) -> bool:
-        """Press a control that comes after our question, once it shows."""
+        """Press a control that comes after our question, once it shows and the page is idle.
+
+        Each has `within_s` to happen. A page that stays busy is pressed all the same.
+        """
         return bool(await self._call("pressInTurn", list(selectors), within_s * 1000))
 
     # The answer.

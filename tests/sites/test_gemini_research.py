@@ -37,6 +37,7 @@ async def until_it_runs(turn):
 @pytest.mark.parametrize("way", [None, matrix("apart")], ids=["stream", "channel"])
 async def test_the_report_is_the_answer_and_holds_up_no_other_turn(gemini, run, cdp_url, home, way):
     gemini.options["channel"] = way
+    gemini.faults.stop_delay_s = 0  # The page is then still busy when the plan's stream has ended.
     async with cdpchat.connect(cdp_url=cdp_url, home=home) as chat:
         turn = await chat.start("gemini", "Tea", mode="research", timeout_s=60)
         assert await until_it_runs(turn) == []

@@ -270,7 +270,11 @@ return {
   downloadCatcher: () => String(catchDownload),
 
   async pressInTurn(selectors, ms) {
-    const control = await until(() => find(selectors, (e) => visible(e) && enabled(e) && inOwnTurn(e, ownAnswer().parts)).at(-1), ms);
+    const locate = () => find(selectors, (e) => visible(e) && enabled(e) && inOwnTurn(e, ownAnswer().parts)).at(-1);
+    if (!(await until(locate, ms))) return false;
+    // The stream ends before the page has done with it, and a busy page ignores the press.
+    await until(() => !isBusy(), ms);
+    const control = locate();
     if (control) click(control);
     return Boolean(control);
   },
