@@ -189,7 +189,9 @@ async def test_a_stop_while_images_are_awaited_leaves_the_wires_text(
     await gate.reached()
     early = "<message-content><div class=markdown><p>Drawing it.</p></div></message-content>"
     holder = "document.querySelector('.model-response-text')"
-    await chromium.until(tab := await only_tab(chromium, gemini), f"Boolean({holder})")
+    # The page draws the turn again when its stop control comes, which would wipe this text.
+    tab = await only_tab(chromium, gemini)
+    await chromium.until(tab, "Boolean(document.querySelector('.send-button.stop'))")
     await chromium.evaluate(tab, f"{holder}.setHTML({early!r}, {{sanitizer: {{}}}})")
     await live.until("Drawing it.")
     gate.open()
