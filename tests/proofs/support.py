@@ -55,6 +55,10 @@ class User:
     async def sees_link(self, conversation):
         return await self._evaluate(f"Boolean({link(conversation)})")
 
+    async def sees_in_thread(self, text):
+        thread = "document.querySelector('main').textContent"
+        return await self._evaluate(f"{thread}.includes({json.dumps(text)})")
+
     async def can_stop_ours(self):
         return await self._evaluate(f"!{link(PRIVATE_CHAT)}.ariaCurrent && !!{self._shown('stop')}")
 

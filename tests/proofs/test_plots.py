@@ -110,6 +110,8 @@ async def do(act, user, ours):
     elif act == "reload" and not await user.is_at_dead_address(ours.conversation):
         await user.reload()
     elif act in ("stop", "send") and ours.running and await user.can_stop_ours():
+        if await user.sees_in_thread(USERS):
+            return  # The stop control lingers after the reply to that message.
         await user.press_stop()
         await site.until(lambda: not ours.running)
     if act == "send" and not (ours.running and await user.can_stop_ours()):
