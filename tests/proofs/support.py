@@ -2,6 +2,7 @@
 
 import json
 
+import trio
 from attrs import frozen
 
 from cdpchat.settings.sites import builtin_site
@@ -15,6 +16,8 @@ from tests.standins.switching import link, switch_chat
 WAYS = {"plain": ("plain", "page"), **SHIPPED}
 
 HANGS_AFTER_S = 45
+# Nobody types a message faster. An Enter that soon after cdpchat's press counts as part of it.
+TYPING_S = 0.2
 
 START = "Rivers carry silt down to the sea, where it settles."
 REST = " That is how a delta grows."
@@ -78,6 +81,7 @@ class User:
         await self.until(f"!{self._shown('stop')} && {self._shown('composer')}")
         await self._evaluate(f"{self._shown('composer')}.focus()")
         await self.chromium.call_in(self.tab, "Input.insertText", text=text)
+        await trio.sleep(TYPING_S)
         await press_key(self.chromium, self.tab, "Enter", 13)
 
     async def reload(self):
