@@ -86,6 +86,11 @@ class WireHooks:
     guest: tuple[str, ...] = ()  # Sends of a signed-out page, which are never let through.
     sockets: bool = False
 
+    @property
+    def opens_with_the_page(self) -> bool:
+        """A standing path that also takes the send is a channel, which each turn opens anew."""
+        return bool(set(self.standing) - set(self.send))
+
 
 @frozen(kw_only=True)
 class Menu:

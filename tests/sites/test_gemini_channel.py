@@ -41,6 +41,15 @@ async def test_an_answer_and_a_follow_up_come_by_wire(chat, gemini, way):
     assert again.conversation_url == first.conversation_url
     assert gemini.prompts == ["Thé + 🍵?", "More"]
     assert {"open", "settings", "close", "terminate"} < set(gemini.channel.jobs)
+    assert len(gemini.page_loads) == 1
+
+
+async def test_a_session_that_opened_before_the_turn_still_gives_the_answer(chat, gemini):
+    gemini.options["channel"] = "ahead"
+    first = await chat.ask("gemini", "One", timeout_s=20)
+    again = await chat.ask("gemini", "Two", session=first.session, timeout_s=30)
+
+    assert (again.state, again.text, gemini.prompts) == ("complete", "Echo: Two", ["One", "Two"])
 
 
 async def test_a_stop(chat, gemini):

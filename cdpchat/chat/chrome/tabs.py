@@ -23,6 +23,7 @@ from cdpchat_drivers.site import Site
 NEW_TAB_LIMIT_S = 20.0
 CLOSE_LIMIT_S = 2.0
 NOTE_LIMIT_S = 1.0
+WINDS_DOWN_S = 1.0
 
 
 @asynccontextmanager
@@ -97,7 +98,8 @@ async def _is_free(connection: Connection, lease: Lease, site: Site, trace: Trac
     with suppress(ChatError):
         async with open_tab(connection, known.target_id, as_read_only(site), trace) as tab:
             await tab.page.join()
-            busy = tab.page.state.busy
+            # Our own last turn may have ended on the wire just before the page got its address.
+            busy = not await tab.link.until(lambda: not tab.page.state.busy, WINDS_DOWN_S)
             await tab.page.watcher.rest()
     return not busy
 

@@ -41,7 +41,7 @@ async def open_conversation(
     tab.page.landmarks = conversation.marks if conversation else []
     queries = [switch.query for switch in (switches or {}).values() if switch.query]
     # A stream that opened with the page cannot be joined late.
-    must_load = queries or (site.tapped and site.tapped.standing)
+    must_load = queries or (site.tapped and site.tapped.opens_with_the_page)
     with suppress(CommandError, SiteChanged):  # The tab is between two documents.
         await tab.page.join()
         if (

@@ -1,5 +1,6 @@
 // A turn over the WebChannel. `settings.channel` says when its session opens and how it sends:
-// "apart", "together" (settings and prompt in one request) or "early" (opened by typing).
+// "apart", "together" (settings and prompt in one request), "early" (opened by typing) or "ahead"
+// (opened as the last turn ends).
 import { settings } from "../web/settings.js";
 import { records } from "./transport.js";
 
@@ -33,6 +34,7 @@ export async function converse(fields, model, onRecords, isOver) {
   session.ended = true;
   opened = null;
   navigator.sendBeacon(address({ SID: session.id, RID: ++session.requests, TYPE: "terminate" }));
+  if (settings.channel === "ahead") opened = open();
   return status;
 }
 
