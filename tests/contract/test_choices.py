@@ -95,6 +95,8 @@ async def test_a_mode_reaches_the_site(ask, site, count):
 
     # From the last, so that a site's default mode is chosen only after another.
     for mode in site.features.modes[::-1][:count]:
+        if mode == "research" and hasattr(site, "research"):
+            continue  # It is a run with a plan and a report, and has tests of its own.
         answer = await ask(f"In {mode}", mode=mode)
 
         assert mode in site.messages[-1].modes

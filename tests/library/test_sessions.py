@@ -3,7 +3,7 @@
 import pytest
 
 from tests.selection import matrix
-from tests.standins import Painted, Pause
+from tests.standins import Painted, Pause, Reply
 
 from .support import PAUSE_S, Live, ways
 
@@ -73,6 +73,8 @@ async def test_the_same_answer_is_found_again_in_a_thread_that_no_longer_grows(c
     for _ in range(8):
         way.site.seed(conversation, "Again", "Echo: Again")
     await chat.ask(way.provider, "Take the tab elsewhere")
+    # Drawn whole at once, it could not be told from the last answer mounted again.
+    way.site.usual_reply = lambda prompt: Reply("Echo: ", Painted(), Pause(0.1), prompt)
 
     answers = [await chat.ask(way.provider, "Again", session="long") for _ in range(2)]
 

@@ -47,7 +47,7 @@ async def open_conversation(
         if (
             conversation
             and not (must_load and conversation.url)
-            and await _still_shows(tab, conversation)
+            and await _still_shows(tab, site, conversation)
         ):
             tab.link.trace("page: it still shows the conversation")
             await wait_for_composer(tab, site)
@@ -169,13 +169,18 @@ def _with_queries(url: str, queries: list[str]) -> str:
     return parts._replace(query=query).geturl() if queries else url
 
 
-async def _still_shows(tab: Tab, conversation: Conversation) -> bool:
+async def _still_shows(tab: Tab, site: Site, conversation: Conversation) -> bool:
     """A chat is known by its thread, which the user may have swapped under the same address."""
     state = tab.page.state
     if state.document != conversation.document:
         return False
-    is_there = state.url == conversation.url or digest(state.url) == conversation.page
-    return is_there and await tab.page.watcher.holds(conversation.anchor)
+    if state.url == conversation.url or digest(state.url) == conversation.page:
+        return await tab.page.watcher.holds(conversation.anchor)
+    # It may have been renamed just as we took the tab, too late for `renamed_to`.
+    is_fixed = conversation.temporary or (site.tapped and conversation.url)
+    if is_fixed or not (conversation.anchor and is_own_address(state.url, site, None)):
+        return False
+    return bool(await tab.page.watcher.shows_turn(conversation.anchor))
 
 
 async def _leave_earlier_chat(tab: Tab, site: Site) -> None:
