@@ -91,8 +91,10 @@ class Question:
             digest(m.role, m.text, repr(m.calls), *(file.data for file in m.files))
             for m in self.messages
         ]
-        delivery = {"stream": False, "with_reasoning": False, "with_usage": False, "ignored": []}
-        return digest(repr(evolve(self, messages=[], **delivery)), *said)  # type: ignore[arg-type]
+        asked = evolve(
+            self, messages=[], stream=False, with_reasoning=False, with_usage=False, ignored=[]
+        )
+        return digest(repr(asked), *said)
 
     def add(self, message: Message) -> None:
         last = self.messages[-1] if self.messages else None
@@ -192,9 +194,15 @@ class Reply:
         return estimate_tokens(self.answer.text + self.answer.reasoning)
 
 
+def read_schema(fields: Fields, key: str) -> Schema:
+    """Of a tool's arguments."""
+    schema = fields.take(key, dict) or {"type": "object"}
+    check_schema(schema, fields.name(key))
+    return schema
+
+
 def read_tool(fields: Fields, schema_key: str) -> Tool:
-    schema = fields.take(schema_key, dict) or {"type": "object"}
-    check_schema(schema, fields.name(schema_key))
+    schema = read_schema(fields, schema_key)
     return Tool(fields.need("name", str), fields.take("description", str, ""), schema)
 
 

@@ -13,8 +13,8 @@ from cdpchat.api.question import (
     Question,
     Tool,
     arguments_of,
-    check_schema,
     qualified,
+    read_schema,
     read_tool,
 )
 from cdpchat.api.response_writer import Items, ResponseWriter
@@ -74,8 +74,7 @@ def _read_tools(question: Question, holder: Fields, namespace: str = "") -> list
                 about = f"{fields.take('description', str, '')}\n{grammar}".strip()
                 tool = Tool(fields.need("name", str), about, _FREEFORM, "freeform")
             case "tool_search" if fields.take("execution", str) == "client":
-                schema = fields.take("parameters", dict) or {"type": "object"}
-                check_schema(schema, fields.name("parameters"))
+                schema = read_schema(fields, "parameters")
                 tool = Tool(_SEARCH, fields.take("description", str, ""), schema, "search")
             case "namespace" if not namespace:
                 names += _read_tools(question, fields, fields.need("name", str))

@@ -53,8 +53,10 @@ async def compare_sites(
     for name, outcome in outcomes.items():
         if not as_json:
             _report(name, outcome)
-        saved = isinstance(outcome, Answer) and save_outputs(outcome, output_dir)
-        results[name] = saved or outcome.to_json()
+        if isinstance(outcome, Answer):
+            results[name] = save_outputs(outcome, output_dir)
+        else:
+            results[name] = outcome.to_json()
         if not as_json:
             say("")
     if as_json:

@@ -3,7 +3,6 @@
 A site may rewrite what it has said, so each length comes with a digest of what it covers.
 """
 
-import hashlib
 import re
 from collections.abc import Sequence
 
@@ -11,6 +10,7 @@ from attrs import frozen
 
 from cdpchat.errors import InvalidRequest
 from cdpchat.mcp.fitting import as_json
+from cdpchat.store.records import digest
 
 FIELDS = ("text", "reasoning", "sources")
 
@@ -28,8 +28,7 @@ class Mark:
     def of(cls, beginning: Sequence[object]) -> "Mark":
         if not beginning:
             return cls()
-        digest = hashlib.sha256(as_json(beginning).encode(errors="replace")).hexdigest()
-        return cls(len(beginning), digest[:8])
+        return cls(len(beginning), digest(as_json(beginning))[:8])
 
     def begins(self, field: Sequence[object]) -> bool:
         return self == Mark.of(field[: self.length])

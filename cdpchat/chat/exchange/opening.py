@@ -17,7 +17,7 @@ from cdpchat.chat.exchange.location import is_own_address, wait_for_reopened_his
 from cdpchat.chat.exchange.ours import names_one_chat, same_place
 from cdpchat.chat.exchange.refusals import SelectorFailed, explain, how_to_sign_in, refusal_for_wall
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, SiteError, TabBusy
-from cdpchat.store.records import Conversation, TurnRecord, digest
+from cdpchat.store.records import Conversation, Place, TurnRecord, digest
 from cdpchat_drivers.site import Site, Switch
 
 APP_LIMIT_S = 15.0
@@ -74,19 +74,24 @@ async def open_conversation(
 
 async def renamed_to(tab: Tab, site: Site, last: TurnRecord) -> str | None:
     """The address that a turn's conversation has been given since, if the tab still shows it."""
-    place = last.place
     with suppress(CommandError, SiteChanged):
         await tab.page.join()
-        state = tab.page.state
-        in_place = state.document == place.document and place.anchor and not last.temporary
-        # The stream's own id outranks the page's address.
-        if (
-            in_place
-            and not (site.tapped and place.url)
-            and is_own_address(state.url, site, place.blank)
-        ):
-            return state.url if await tab.page.watcher.shows_turn(place.anchor or {}) else None
+        url = tab.page.state.url
+        if not last.temporary and await _is_renamed(tab, site, last.place, last.place.blank):
+            return url
     return None
+
+
+async def _is_renamed(tab: Tab, site: Site, known: Place | Conversation, blank: str | None) -> bool:
+    """Whether the document that had a turn still shows it, at an address that we may take up."""
+    state = tab.page.state
+    if site.tapped and known.url:
+        return False  # The stream's own id outranks the page's address.
+    if state.document != known.document or not known.anchor:
+        return False
+    return is_own_address(state.url, site, blank) and await tab.page.watcher.shows_turn(
+        known.anchor
+    )
 
 
 async def reload(tab: Tab, site: Site) -> None:
@@ -177,10 +182,7 @@ async def _still_shows(tab: Tab, site: Site, conversation: Conversation) -> bool
     if state.url == conversation.url or digest(state.url) == conversation.page:
         return await tab.page.watcher.holds(conversation.anchor)
     # It may have been renamed just as we took the tab, too late for `renamed_to`.
-    is_fixed = conversation.temporary or (site.tapped and conversation.url)
-    if is_fixed or not (conversation.anchor and is_own_address(state.url, site, None)):
-        return False
-    return bool(await tab.page.watcher.shows_turn(conversation.anchor))
+    return not conversation.temporary and await _is_renamed(tab, site, conversation, None)
 
 
 async def _leave_earlier_chat(tab: Tab, site: Site) -> None:
