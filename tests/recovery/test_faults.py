@@ -88,6 +88,10 @@ async def test_no_fault_breaks_the_promise(turns, perplexity, gemini, chromium, 
         }
         for number in range(turns)
     ]
+    for order in orders:
+        # An early kill can leave a session with no address, and its later turns with no text.
+        if order["session"] and order["after_text"]:
+            order["session"] += "-late"
     waiting, reports = orders[::-1], {}
 
     async def work():
