@@ -3,6 +3,7 @@
 from markdown_it import MarkdownIt
 from rich.console import Console
 from rich.markdown import Markdown
+from rich.text import Text
 
 # Rich leaves out whatever parses as HTML, and would drop the `<T>` of `List<T>`.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
@@ -20,3 +21,8 @@ def render(text: str) -> Markdown:
 
 def print_markdown(text: str) -> None:
     Console().print(render(text))
+
+
+def print_dim(text: str) -> None:
+    """An aside, on standard error. The terminal wraps it, so an address can be copied whole."""
+    Console(stderr=True).print(Text(text, style="dim"), soft_wrap=True)

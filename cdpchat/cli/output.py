@@ -62,6 +62,16 @@ def report_ending(answer: Answer) -> None:
     report_warnings(answer.warnings)
 
 
+def report_footer(answer: Answer) -> None:
+    """One dim line for a person at a terminal: the model, the time, and the ways back."""
+    if sys.stdout.isatty() and sys.stderr.isatty():
+        from cdpchat.cli.markdown import print_dim  # Slow to import, and pipes do without.
+
+        who, took = answer.model or answer.provider, f"{answer.duration_ms / 1000:.1f} s"
+        parts = [who, took, f"session {answer.session}", answer.conversation_url]
+        print_dim(harmless(" · ".join(filter(None, parts))))
+
+
 def report_warnings(warnings: list[Notice]) -> None:
     for warning in warnings:
         note(f"warning: {warning.message} [{warning.code}]")

@@ -33,6 +33,7 @@ class Config:
     """The settings of `config.toml`, with the variables and arguments that override them."""
 
     version: int = FORMAT_VERSION
+    default_provider: str = ""  # For `ask` and `chat`.
     cdp_url: str = ""
     chrome: str = ""
     everyday_chrome: bool = False
