@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from cdpchat.chat.client import Client
     from cdpchat.chat.connect import connect
     from cdpchat.chat.turn import Turn
+    from cdpchat.conversation import Conversation, Message, RecentChat
     from cdpchat.errors import (
         AttachmentFailed,
         AuthRequired,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
         SiteError,
         TabBusy,
         TurnCancelled,
+        UnusableAnswer,
     )
     from cdpchat.outbound import scan
     from cdpchat_drivers.events import (
@@ -47,6 +49,7 @@ __all__ = [
     "CdpUnavailable",
     "ChatError",
     "Client",
+    "Conversation",
     "CustomRule",
     "Event",
     "File",
@@ -54,6 +57,7 @@ __all__ = [
     "Image",
     "InputRequired",
     "InvalidRequest",
+    "Message",
     "Model",
     "ModelUnavailable",
     "NotFound",
@@ -63,6 +67,7 @@ __all__ = [
     "RateLimited",
     "ReasoningDelta",
     "ReasoningReplace",
+    "RecentChat",
     "SiteChanged",
     "SiteError",
     "Source",
@@ -73,6 +78,7 @@ __all__ = [
     "TextReplace",
     "Turn",
     "TurnCancelled",
+    "UnusableAnswer",
     "connect",
     "scan",
 ]
@@ -84,6 +90,7 @@ _HOMES = (
     "cdpchat_drivers.events",
     "cdpchat.errors",
     "cdpchat.answer",
+    "cdpchat.conversation",
     "cdpchat.chat.connect",
     "cdpchat.chat.turn",
 )

@@ -40,12 +40,14 @@ class Answer:
 
     `state` is `complete`, `stopped`, `truncated` or `running`. `text` and `reasoning` are
     Markdown, in which `[n]` cites the source whose `index` is n. `capture` says whether the text
-    was read from the `wire` or the `page`. New states and warning codes may be added.
+    was read from the `wire` or the `page`. `data` is the JSON value that a `schema` asked for. New
+    states and warning codes may be added.
     """
 
     state: str
     text: str
     reasoning: str = ""
+    data: Any = None
     sources: list[Source] = Factory(list)
     images: list[Image] = Factory(list)
     files: list[File] = Factory(list)
@@ -72,6 +74,6 @@ class Answer:
         return asdict(self) | {"images": images, "files": files}
 
 
-def list_sources(answer: Answer) -> str:
+def list_sources(sources: list[Source]) -> str:
     """One line for each source, to follow the text."""
-    return "\n".join(f"[{s.index}] {' '.join(s.title.split())} <{s.url}>" for s in answer.sources)
+    return "\n".join(f"[{s.index}] {' '.join(s.title.split())} <{s.url}>" for s in sources)

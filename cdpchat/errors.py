@@ -4,7 +4,7 @@ ChatError
 ├── the request:  InvalidRequest, BlockedByPolicy, NotFound
 ├── the browser:  CdpUnavailable, TabBusy
 ├── the user:     AuthRequired, InputRequired, RateLimited
-├── the site:     ModelUnavailable, AttachmentFailed, SiteError, SiteChanged
+├── the site:     ModelUnavailable, AttachmentFailed, SiteError (UnusableAnswer), SiteChanged
 └── the caller:   PromptTimeout, TurnCancelled
 """
 
@@ -121,6 +121,12 @@ class SiteError(ChatError):
     """The site reported a failure, or could not be loaded."""
 
     code = "SITE_ERROR"
+
+
+class UnusableAnswer(SiteError):
+    """The site answered, but not in the form that was asked for; see `partial_text`."""
+
+    code = "UNUSABLE_ANSWER"
 
 
 class SiteChanged(ChatError):

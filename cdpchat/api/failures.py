@@ -46,12 +46,6 @@ class AlreadySent(ChatError):
     code = "ALREADY_SENT"
 
 
-class UnusableAnswer(SiteError):
-    """The site answered, but not in the form that was asked for."""
-
-    code = "UNUSABLE_ANSWER"
-
-
 class AnswerWithdrawn(SiteError):
     code = "ANSWER_WITHDRAWN"
 

@@ -8,7 +8,9 @@ from cdpchat.answer import Answer, Model
 from cdpchat.chat.compare import Outcomes
 from cdpchat.chat.options import SharedOptions, TurnOptions
 from cdpchat.chat.scheduler import Scheduler
+from cdpchat.chat.sessions import Sessions
 from cdpchat.chat.turn import Turn
+from cdpchat.conversation import Conversation, RecentChat
 
 
 class Client:
@@ -18,11 +20,15 @@ class Client:
 
     - `session`: turns that share this name and a provider continue one conversation
     - `new_chat`: start that session afresh
+    - `conversation`: the address of a chat to continue, such as one begun in the browser
+    - `project`: the address of a project in which to begin the chat
     - `model`: its name in the site's own picker; see `models`
     - `mode`: such as `search`, `research`, `thinking` or `high`; several are joined by commas
     - `temporary`: a chat that the site does not keep
     - `context_files`: files, folders or globs, whose text follows the prompt
     - `attachments`: files for the site's own upload
+    - `exclude`: patterns, as in `.gitignore`, of files to leave out
+    - `schema`: a JSON Schema. The answer's `data` is then a value that fits it
     - `timeout_s`: counted from the send
     """
 
@@ -53,14 +59,16 @@ class Client:
         prompt: str,
         *,
         model: str | Mapping[str, str] | None = None,
+        mode: str | Mapping[str, str] | None = None,
         **options: Unpack[SharedOptions],
     ) -> Outcomes:
         """Ask several sites at once. Each name maps to its `Answer`, or to its own `ChatError`.
 
-        A name may be `provider/model`, or `model` may map names to models. What is wrong with the
-        request as a whole is raised, and nothing is sent.
+        A name may be `provider/model`, and `model` and `mode` may map names to each site's own.
+        What is wrong with the request as a whole is raised, and nothing is sent.
         """
-        async with self._scheduler.stream_all(providers, prompt, model, options) as tasks:
+        shared = {**options, "mode": mode}
+        async with self._scheduler.stream_all(providers, prompt, model, shared) as tasks:
             for task in tasks.values():
                 await task.ended.wait()
         return {name: task.result for name, task in tasks.items()}
@@ -68,6 +76,14 @@ class Client:
     async def models(self, provider: str) -> list[Model]:
         """What the site's own picker offers this account. Nothing is sent."""
         return await self._scheduler.models(provider)
+
+    async def read(self, target: str) -> Conversation:
+        """A whole conversation, by its session or its address. Nothing is sent."""
+        return await Sessions(self._scheduler).read(target)
+
+    async def history(self, provider: str) -> list[RecentChat]:
+        """The chats that the site lists as recent, in its order. Nothing is sent."""
+        return await self._scheduler.history(provider)
 
     async def result(self, turn_id: str, *, wait_s: float | None = None) -> Answer:
         """Wait for a turn's answer; after `wait_s`, return what has come, as `running`.

@@ -3,13 +3,13 @@
 import math
 import secrets
 import time
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import trio
-from attrs import Factory, frozen
+from attrs import Factory, field, frozen
 
 from cdpchat._trace import Trace
-from cdpchat.chat.options import DEFAULT_TIMEOUT_S, Choices
+from cdpchat.chat.options import DEFAULT_TIMEOUT_S, Choices, Destination
 from cdpchat.chat.scopes import Scopes
 from cdpchat.chat.state import TurnState
 from cdpchat.chat.transcript import Transcript
@@ -31,6 +31,10 @@ class TurnRequest:
     session: str = ""
     new_chat: bool = False
     timeout_s: float = DEFAULT_TIMEOUT_S
+    destination: Destination = Factory(Destination)
+    schema: dict[str, Any] | None = field(default=None, repr=False)
+    names_session: bool = False  # The session's name is the caller's, and not one that we made.
+    by_client: bool = False  # The caller is an MCP or HTTP client.
     id: str = Factory(lambda: secrets.token_hex(6))
 
 
@@ -105,6 +109,11 @@ class TurnContext:
         return self.request.choices.temporary or bool(continued and continued.temporary)
 
     @property
+    def project(self) -> str | None:
+        """The address of the project in which this turn begins its chat."""
+        return None if self.conversation else self.request.destination.project
+
+    @property
     def conversation_url(self) -> str | None:
         return None if self.temporary else self.place.url or self.transcript.conversation_url
 
@@ -155,6 +164,7 @@ class TurnContext:
             self.transcript.warn("NOT_STORED", error.message)
             return False
         self.transcript.withdraw("NOT_STORED")
+        self.transcript.changed.notify()  # Somebody may be waiting to detach.
         return True
 
     async def save_stop(self) -> None:

@@ -1,12 +1,12 @@
 """From a request that has passed the policy to its turns: their sessions and their fingerprints."""
 
-import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from attrs import astuple
 
 from cdpchat.chat.context import TurnRequest
+from cdpchat.chat.destination import name_session
 from cdpchat.chat.options import MAX_NAME_CHARS, Options
 from cdpchat.outbound.payload import Payload
 from cdpchat.store.records import digest
@@ -14,17 +14,26 @@ from cdpchat.store.store import Fingerprint
 
 
 def plan(
-    asked: Sequence[tuple[str, Options]], payload: Payload
+    asked: Sequence[tuple[str, Options]], payload: Payload, *, by_client: bool
 ) -> Iterator[tuple[TurnRequest, Fingerprint]]:
-    """One turn for each provider's name. The options differ only in their model."""
-    session = asked[0][1].session or f"chat-{secrets.token_hex(4)}"
+    """One turn for each provider's name. The options differ only in their model and modes."""
+    session = name_session(asked[0][1], by_client=by_client)
     seen = Counter[str]()
     for provider, options in asked:
         repeats = seen[provider]
         seen[provider] += 1
         name = _sibling(session, repeats + 1) if repeats else session
         request = TurnRequest(
-            provider, payload, options.choices, name, options.new_chat, options.timeout_s
+            provider,
+            payload,
+            options.choices,
+            name,
+            options.new_chat,
+            options.timeout_s,
+            options.destination,
+            options.schema,
+            names_session=options.session is not None,
+            by_client=by_client,
         )
         yield request, _fingerprint(payload, options, repeats)
 
@@ -41,6 +50,7 @@ def _sibling(session: str, number: int) -> str:
 
 def _fingerprint(payload: Payload, options: Options, repeats: int) -> Fingerprint:
     manner = repr((options.new_chat, astuple(options.choices), float(options.timeout_s), repeats))
+    manner += "".join(filter(None, astuple(options.destination)))
     sessionless = digest(payload.digest, manner)
     exact = digest(sessionless, options.session) if options.session else sessionless
     return Fingerprint(exact, sessionless)

@@ -13,11 +13,12 @@ from cdpchat._trace import describe_bug
 from cdpchat.answer import Answer
 from cdpchat.chat.backend import Backend, Result
 from cdpchat.chat.context import TurnContext
+from cdpchat.chat.destination import conversation_for
 from cdpchat.chat.state import Hold
 from cdpchat.errors import ChatError, NotFound
 from cdpchat.store.database import StoreError
 from cdpchat.store.log import Entry
-from cdpchat.store.records import Conversation, TurnRecord
+from cdpchat.store.records import Conversation, TurnRecord, digest
 from cdpchat.store.store import Enrolment, Fingerprint
 from cdpchat_policy import quoted
 
@@ -132,7 +133,7 @@ class StoreJournal:
         )
         self._earlier = sessions[0].conversation if sessions else None
         self._last_turn_id = sessions[0].last_turn_id if sessions else None
-        turn.conversation = None if request.new_chat else self._earlier
+        turn.conversation = conversation_for(turn, self._earlier)
 
     async def save(self, turn: TurnContext) -> None:
         self._touched |= turn.state.may_be_sent or self._conversation(turn) != self._earlier
@@ -145,6 +146,7 @@ class StoreJournal:
     async def close(self, turn: TurnContext, result: Answer | ChatError) -> None:
         """Write down how the turn ended. A failure is not raised, since the answer matters more."""
         state = result.state if isinstance(result, Answer) else "failed"
+        state = "interrupted" if state == "running" else state  # No process follows it now.
         error = result.code if isinstance(result, ChatError) else None
         record = evolve(_record(turn, state), error=error)
         behind = self._recorder.is_behind(record.id)
@@ -165,7 +167,8 @@ class StoreJournal:
         """What the session is to continue after this turn."""
         if turn.state.may_be_sent:
             return _conversation_after(turn)
-        return self._earlier if turn.request.new_chat else turn.conversation
+        is_new = turn.request.new_chat or self._earlier is None
+        return self._earlier if is_new else turn.conversation
 
 
 def _record(turn: TurnContext, state: str) -> TurnRecord:
@@ -177,7 +180,7 @@ def _record(turn: TurnContext, state: str) -> TurnRecord:
         started_at=turn.started_at,
         state=state,
         sent=turn.state.sent,
-        place=turn.place,
+        place=evolve(turn.place, by_client=turn.request.by_client, detached=turn.scopes.leaving),
         temporary=turn.temporary,
         model=_storable(served.model if served else None),
         model_requested=_storable(turn.transcript.model_requested),
@@ -193,13 +196,17 @@ def _storable(name: str | None) -> str | None:
 
 
 def _conversation_after(turn: TurnContext) -> Conversation:
-    known, place = turn.conversation or Conversation(), turn.place
+    begun = Conversation(
+        project=turn.project and digest(turn.project), by_client=turn.request.by_client
+    )
+    known, place = turn.conversation or begun, turn.place
     offered = turn.request.payload.news(known.files)
     if turn.state.is_finished and not turn.delivered.prompt_altered:
         files = known.files | offered
     else:  # There is no telling which version of these the conversation holds.
         files = {name: text for name, text in known.files.items() if name not in offered}
-    return Conversation(
+    return evolve(
+        known,
         url=place.url,
         document=place.document,
         page=place.page,

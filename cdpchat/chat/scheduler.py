@@ -16,15 +16,17 @@ from cdpchat.chat import stored_turns
 from cdpchat.chat.backend import Backend, Provider
 from cdpchat.chat.compare import entrants
 from cdpchat.chat.context import TurnContext
-from cdpchat.chat.options import Options, check_options, check_seconds
+from cdpchat.chat.destination import check_destination, with_session_as_address
+from cdpchat.chat.options import Destination, Options, check_options, check_seconds, is_address
 from cdpchat.chat.pauses import Pauses
 from cdpchat.chat.planning import plan
 from cdpchat.chat.queue import Arrivals, Queue
 from cdpchat.chat.recorder import Recorder, StoreJournal
 from cdpchat.chat.state import Life
 from cdpchat.chat.task import TurnTask, stop_all
+from cdpchat.conversation import RecentChat
 from cdpchat.errors import ChatError, InvalidRequest
-from cdpchat.outbound.payload import Payload
+from cdpchat.outbound.payload import Payload, Words
 from cdpchat.store.database import StoreError
 from cdpchat_policy.redaction import Vault
 
@@ -32,6 +34,8 @@ MAX_KEPT_TURNS = 100
 MAX_KEPT_BYTES = 128 * 2**20
 ASK_STORE_S = 1.0  # How long a stop waits to learn whether another process wants the turn.
 STORE_POLL_S = 0.25  # This goes on all through a turn, and each look costs more than a token does.
+
+Prompt = str | Words
 
 
 @frozen
@@ -50,12 +54,13 @@ class Scheduler:
     """
 
     def __init__(
-        self, backend: Backend, nursery: trio.Nursery, pauses: Pauses | None = None
+        self, backend: Backend, nursery: trio.Nursery, *, for_clients: bool = False
     ) -> None:
         self.recorder = Recorder(backend)
         self._backend = backend
         self._nursery = nursery
-        self._pauses = pauses
+        self._for_clients = for_clients
+        self._pauses = Pauses() if for_clients else None
         self._running: dict[str, TurnTask] = {}
         self._collecting: dict[str, TurnTask] = {}  # These read back turns that we do not hold.
         self._ended = Recent[TurnTask](MAX_KEPT_TURNS, room=MAX_KEPT_BYTES, size=_size)
@@ -68,7 +73,7 @@ class Scheduler:
         self._exit_by = math.inf
 
     async def start(
-        self, provider: str, prompt: str, options: Mapping[str, object], *, join: bool = False
+        self, provider: str, prompt: Prompt, options: Mapping[str, object], *, join: bool = False
     ) -> Admission:
         """Queue a turn. With `join`, an identical request that is under way takes its place."""
         (admission,) = await self._admit([(provider, check_options(options))], prompt, join)
@@ -77,20 +82,19 @@ class Scheduler:
     async def start_all(
         self,
         providers: Sequence[str],
-        prompt: str,
+        prompt: Prompt,
         model: object,
         options: Mapping[str, object],
         *,
         join: bool = False,
     ) -> dict[str, Admission]:
         """Queue a turn for each provider, or for none of them."""
-        named = entrants(providers, model)
-        asked = [(name, check_options({**options, "model": m})) for name, m in named.values()]
-        return dict(zip(named, await self._admit(asked, prompt, join), strict=True))
+        named = entrants(providers, model, options)
+        return dict(zip(named, await self._admit(list(named.values()), prompt, join), strict=True))
 
     @asynccontextmanager
     async def stream(
-        self, provider: str, prompt: str, options: Mapping[str, object]
+        self, provider: str, prompt: Prompt, options: Mapping[str, object]
     ) -> AsyncIterator[TurnTask]:
         """Like `start`, but the turn is stopped at the end of the block."""
         task = (await self.start(provider, prompt, options)).turn
@@ -101,7 +105,7 @@ class Scheduler:
 
     @asynccontextmanager
     async def stream_all(
-        self, providers: Sequence[str], prompt: str, model: object, options: Mapping[str, object]
+        self, providers: Sequence[str], prompt: Prompt, model: object, options: Mapping[str, object]
     ) -> AsyncIterator[dict[str, TurnTask]]:
         """Like `start_all`, but the turns are stopped at the end of the block."""
         admissions = await self.start_all(providers, prompt, model, options)
@@ -170,6 +174,15 @@ class Scheduler:
         async with self.queue(provider).place():
             return await provider.models()
 
+    async def history(self, name: str) -> list[RecentChat]:
+        provider = await self.provider(name)
+        return await provider.history()
+
+    async def provider_at(self, url: str) -> Provider:
+        """The one whose site an address is on."""
+        self._refuse_if_closed()
+        return await self._backend.provider_at(url)
+
     async def provider(self, name: str) -> Provider:
         self._refuse_if_closed()
         if not isinstance(name, str):
@@ -179,9 +192,14 @@ class Scheduler:
     def queue(self, provider: Provider) -> Queue:
         return self._queues.setdefault(provider.name, Queue(provider.name))
 
+    def refuse_new(self) -> list[TurnTask]:
+        """Take no more turns. Returns those that are running, which go on."""
+        self._closed = True
+        return list(self._running.values())
+
     def shut_down(self, within_s: float = math.inf) -> None:
         """Refuse new turns, and tell all running ones to stop and clear up `within_s`."""
-        self._closed = True
+        self.refuse_new()
         self._exit_by = min(self._exit_by, trio.current_time() + within_s)
         for task in self._tasks():
             task.context.scopes.hurry(self._exit_by)
@@ -207,21 +225,42 @@ class Scheduler:
         return task.shared
 
     async def _admit(
-        self, asked: Sequence[tuple[str, Options]], prompt: str, join: bool
+        self, asked: Sequence[tuple[str, Options]], prompt: Prompt, join: bool
     ) -> list[Admission]:
         async with self._resolving:  # Requests have to reach their lines in order of arrival.
             providers = [await self.provider(name) for name, _ in asked]
-        asked = [(p.name, options) for p, (_, options) in zip(providers, asked, strict=True)]
-        files = asked[0][1].context_files, asked[0][1].attachments
+            asked = [
+                (provider.name, await self._with_addresses(provider, options))
+                for provider, (_, options) in zip(providers, asked, strict=True)
+            ]
+        shared = asked[0][1]
+        words, files = _words(prompt, shared), (shared.context_files, shared.attachments)
+        access = evolve(providers[0].access, exclude=shared.exclude)
         with self._arrivals.arrive([provider.name for provider in providers]) as wait_to_be_first:
             await wait_to_be_first()
             payload = await self._backend.offload(
-                partial(outbound.admit, prompt, *files, providers[0].access, self._vault)
+                partial(outbound.admit, words, *files, access, self._vault)
             )
             self._refuse_if_closed()
             with trio.CancelScope(shield=True):  # A turn that is stored must get its task.
                 return await self._enrol(asked, providers, payload, join)
         raise AssertionError
+
+    async def _with_addresses(self, provider: Provider, options: Options) -> Options:
+        """The options with each address checked, and in the form in which it is to be loaded."""
+        if options.session and is_address(options.session):
+            named = partial(
+                self.recorder.store.sessions, name=options.session, provider=provider.name
+            )
+            if not await self.recorder.read(named):
+                options = with_session_as_address(options)
+        check_destination(options)
+        url, project = options.destination.conversation, options.destination.project
+        checked = Destination(
+            url and provider.address("conversation", url),
+            project and provider.address("project", project),
+        )
+        return evolve(options, destination=checked)
 
     async def _enrol(
         self,
@@ -231,9 +270,10 @@ class Scheduler:
         join: bool,
     ) -> list[Admission]:
         journals = [StoreJournal(self.recorder) for _ in asked]
+        requests = plan(asked, payload, by_client=self._for_clients)
         planned = [
             (TurnContext(request, journal), fingerprint if join else None)
-            for (request, fingerprint), journal in zip(plan(asked, payload), journals, strict=True)
+            for (request, fingerprint), journal in zip(requests, journals, strict=True)
         ]
         enrolments = await self.recorder.enrol(planned)
         self._refuse_if_closed()
@@ -294,7 +334,7 @@ class Scheduler:
         try:
             await provider.read_back(turn)
         except trio.Cancelled:
-            if turn.scopes.stop.cancel_called:  # We have no way to stop it.
+            if turn.scopes.stop.cancel_called and not turn.scopes.leaving:  # We cannot stop it.
                 turn.state.stop_requested()
                 turn.state.stop_unconfirmed()
             raise
@@ -329,15 +369,27 @@ class Scheduler:
 
 @asynccontextmanager
 async def open_scheduler(
-    backend: Backend, pauses: Pauses | None = None
+    backend: Backend, *, for_clients: bool = False
 ) -> AsyncIterator[Scheduler]:
-    """Leaving the block stops every turn that still runs."""
+    """Leaving the block stops every turn that still runs.
+
+    One `for_clients`, those of MCP and HTTP, also pauses after a usage limit.
+    """
     async with open_background_nursery() as nursery:
-        scheduler = Scheduler(backend, nursery, pauses)
+        scheduler = Scheduler(backend, nursery, for_clients=for_clients)
         try:
             yield scheduler
         finally:
             await scheduler.aclose()
+
+
+def _words(prompt: Prompt, options: Options) -> Words:
+    words = prompt if isinstance(prompt, Words) else Words(prompt)
+    if options.schema is None:
+        return words
+    from cdpchat._schemas import ASK_FOR_JSON, ask_to_fit  # Slow to import.
+
+    return evolve(words, closing=f"{ASK_FOR_JSON}\n\n{ask_to_fit(options.schema)}")
 
 
 def _size(task: TurnTask) -> int:

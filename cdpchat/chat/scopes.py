@@ -16,6 +16,7 @@ class Scopes:
     def __init__(self) -> None:
         self.stop = trio.CancelScope()
         self.deadline = trio.CancelScope()
+        self.leaving = False  # `stop` is cancelled only to end our own work. The site goes on.
         self._shields: dict[trio.CancelScope, float] = {}  # And the earliest that each may end.
         self._saving: trio.CancelScope | None = None
         self._hurry_until = self._saves_until = math.inf
@@ -48,6 +49,11 @@ class Scopes:
         """Stop the turn."""
         self.stop.cancel()
         self._cut_saving_short()
+
+    def leave(self) -> None:
+        """End our work on the turn and let the site go on, unless it is being stopped already."""
+        self.leaving |= not (self.stop.cancel_called or self.deadline.cancel_called)
+        self.stop.cancel()
 
     def hurry(self, deadline: float) -> None:
         """End all shielded work by `deadline`, because the process is about to exit."""

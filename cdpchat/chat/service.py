@@ -10,13 +10,12 @@ from functools import partial
 from typing import Any
 
 import trio
-from attrs import asdict
+from attrs import asdict, evolve
 
 from cdpchat import outbound
 from cdpchat.chat.backend import Result
 from cdpchat.chat.chrome.backend import ChromeBackend, open_backend
 from cdpchat.chat.chrome.status import browser_status, show_pages
-from cdpchat.chat.pauses import Pauses
 from cdpchat.chat.repair import doctor, learning
 from cdpchat.chat.repair.doctor import Checkup
 from cdpchat.chat.repair.evidence import recordings, report
@@ -25,10 +24,13 @@ from cdpchat.chat.repair.replay import replay
 from cdpchat.chat.scheduler import Scheduler, open_scheduler
 from cdpchat.chat.sessions import Row, Sessions, turn_row
 from cdpchat.chat.task import TurnTask
+from cdpchat.conversation import Conversation
 from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.outbound.exclusions import Exclusions
 from cdpchat.outbound.files import Paths
 from cdpchat.outbound.inspection import Inspection
 from cdpchat.outbound.report import Report
+from cdpchat.outbound.screening import screen_conversation
 from cdpchat.settings.config import Config
 from cdpchat.settings.sites import describe_sites, site_names
 from cdpchat_drivers.site import Site
@@ -62,13 +64,22 @@ class Service:
         self.stream, self.stream_all = scheduler.stream, scheduler.stream_all
         self.own, self.find, self.result = scheduler.own, scheduler.find, scheduler.result
         self.attending = scheduler.attending
-        self.shut_down = scheduler.shut_down
+        self.refuse_new, self.shut_down = scheduler.refuse_new, scheduler.shut_down
+        self.read, self.history = self.sessions.read, scheduler.history
 
     async def config(self) -> Config:
         return await self._backend.config()
 
     async def site(self, provider: str) -> Site:
         return (await self._backend.provider(provider)).site
+
+    async def provider_at(self, url: str) -> str:
+        """The name of the site that an address is on."""
+        return (await self._scheduler.provider_at(url.strip())).name
+
+    async def keeps_chats(self, provider: str) -> bool:
+        """Whether a site's chats outlast this process."""
+        return (await self._backend.provider(provider)).browser.keeps_chats
 
     async def site_names(self) -> list[str]:
         return await self.offload(partial(site_names, self._backend.home))
@@ -78,18 +89,25 @@ class Service:
         return await self._backend.offload(work)
 
     async def preview(
-        self, prompt: str, context_files: Paths, attachments: Paths
+        self, prompt: str, context_files: Paths, attachments: Paths, exclude: Sequence[str] = ()
     ) -> dict[str, Any]:
         """What the policy finds in a request. Nothing is sent."""
-        inspection = await self.inspect(prompt, context_files, attachments)
+        inspection = await self.inspect(prompt, context_files, attachments, exclude)
         return await self.offload(Report(inspection).to_json)
 
-    async def inspect(self, prompt: str, context_files: Paths, attachments: Paths) -> Inspection:
+    async def inspect(
+        self, prompt: str, context_files: Paths, attachments: Paths, exclude: Sequence[str] = ()
+    ) -> Inspection:
         """The same with each finding's line, which is only for the user's own eyes."""
-        access = self._backend.access(await self.config())
+        access = evolve(self._backend.access(await self.config()), exclude=Exclusions.read(exclude))
         return await self.offload(
             partial(outbound.inspect, prompt, context_files, attachments, access)
         )
+
+    async def screen(self, conversation: Conversation) -> Conversation:
+        """A conversation as the policy lets it go to another model."""
+        access = self._backend.access(await self.config())
+        return await self.offload(partial(screen_conversation, conversation, access))
 
     async def models(self, provider: str) -> dict[str, Any]:
         site = await self.site(provider)
@@ -161,10 +179,10 @@ async def open_service(
 ) -> AsyncIterator[Service]:
     """Leaving the block stops every turn that still runs. See `open_backend` for the arguments.
 
-    A `confined` service has programs for callers, and so also pauses after a usage limit.
+    A `confined` service is for MCP and HTTP clients.
     """
     async with (
         open_backend(redact=redact, confined=confined, encoding=encoding) as backend,
-        open_scheduler(backend, Pauses() if confined else None) as scheduler,
+        open_scheduler(backend, for_clients=confined) as scheduler,
     ):
         yield Service(backend, scheduler)

@@ -7,9 +7,11 @@ from typing import Any
 
 import trio
 
+from cdpchat.chat.options import check_target, is_address
 from cdpchat.chat.scheduler import Scheduler
 from cdpchat.chat.stored_turns import may_be_generating
-from cdpchat.errors import ChatError, NotFound, TabBusy
+from cdpchat.conversation import Conversation
+from cdpchat.errors import ChatError, InvalidRequest, NotFound, TabBusy
 from cdpchat.store.records import SessionRecord, TurnRecord
 from cdpchat.store.store import Store
 from cdpchat_policy import quoted
@@ -42,12 +44,65 @@ class Sessions:
         except NotFound:
             return None
 
-    async def last(self, provider: str) -> str:
-        """The name of a provider's most recent session."""
-        name = (await self._scheduler.provider(provider)).name
-        for session in await self.find(provider=name, limit=1):
-            return session.name
-        raise NotFound(f"{name} has no chat to continue. Ask without --continue.")
+    async def last(self, provider: str | None) -> SessionRecord:
+        """The user's own most recent session, with this provider or with any."""
+        name = provider and (await self._scheduler.provider(provider)).name
+        for session in await self.find(provider=name):
+            if not session.conversation.by_client:
+                return session
+        whose = f"{name} has" if name else "There is"
+        raise NotFound(f"{whose} no chat of yours to continue. Ask without --continue.")
+
+    async def named(self, name: str) -> SessionRecord | None:
+        """The session of this name, or of PROVIDER/NAME where several sites have one."""
+        provider, _, rest = name.partition("/")
+        found = await self.find(name=name) or await self.find(name=rest, provider=provider.lower())
+        if len(found) > 1:
+            names = " or ".join(sorted(quoted(f"{each.provider}/{name}") for each in found))
+            raise InvalidRequest(f"Several sites have a session of that name. Give {names}.")
+        return found[0] if found else None
+
+    async def turn_meant(self, which: str | None) -> str:
+        """The id of a session's last turn, of the one whose id begins so, or the user's last."""
+        if which is None:
+            if last := await self._recorder.read(self._store.last_turn_of_user):
+                return last.id
+            raise NotFound("You have asked nothing yet.")
+        if await self.turn(check_target("The turn", which)):
+            return which
+        session = await self.named(which)
+        name = session.name if session else which
+        # A session is stored only once its first turn may have been sent.
+        waiting = [
+            turn.id
+            for turn in await self.under_way()
+            if turn.session == name and (not session or session.provider == turn.provider)
+        ]
+        if waiting or session:
+            return waiting[-1] if waiting or not session else session.last_turn_id
+        turns = await self._recorder.read(partial(self._store.turns_beginning, which))
+        if len(turns) > 1:
+            raise InvalidRequest(f"{len(turns)} turns' ids begin with that. Give more of the id.")
+        if not turns:
+            raise NotFound(f"There is no turn or session {quoted(which)}. List the sessions.")
+        return turns[0].id
+
+    async def read(self, target: str) -> Conversation:
+        """The conversation of a session, or at an address."""
+        session = await self.named(check_target("The conversation", target))
+        if session is None and not is_address(target):
+            raise NotFound(
+                f"There is no session {quoted(target)}. List them to see the names, or give the "
+                "chat's whole address."
+            )
+        if session is None:
+            provider = await self._scheduler.provider_at(target.strip())
+            return await provider.read(provider.address("conversation", target.strip()))
+        if session.conversation.url is None:
+            raise NotFound(f"The chat of session {quoted(target)} has no address to read it at.")
+        return await (await self._scheduler.provider(session.provider)).read(
+            session.conversation.url
+        )
 
     async def under_way(self) -> list[TurnRecord]:
         return await self._recorder.read(self._store.under_way)
@@ -118,12 +173,14 @@ def _list(store: Store, limit: int | None) -> Row:
 
 
 def _session_row(store: Store, session: SessionRecord) -> Row:
-    latest = store.turn(session.last_turn_id)
+    latest, state = store.turn(session.last_turn_id), "idle"
+    if latest and may_be_generating(latest):
+        state = "detached" if latest.place.detached else "interrupted"
     return {
         "session": session.name,
         "provider": session.provider,
         "turn_id": session.last_turn_id,
-        "state": "interrupted" if latest and may_be_generating(latest) else "idle",
+        "state": state,
         "conversation_url": session.conversation.url,
         "last_used": _instant(session.used_at),
     }

@@ -94,7 +94,7 @@ class Life(Enum):
     CANCELLED = auto()
     TIMED_OUT = auto()
     FAILED = auto()
-    LEFT = auto()  # We stopped following a turn that is not ours to stop.
+    LEFT = auto()  # We stopped following a turn that is not ours to stop, or that was detached.
 
 
 State = Send | Stop | End | Hold | Life

@@ -11,11 +11,14 @@ from cdpchat._trace import internal_error
 from cdpchat.answer import Answer
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.restoring import RestoringReader, restore, restore_answer
-from cdpchat.chat.state import Life, Stop
+from cdpchat.chat.state import Life, Send, Stop
 from cdpchat.chat.transcript import Reader
 from cdpchat.errors import ChatError, PromptTimeout, TurnCancelled
+from cdpchat.outbound.payload import Payload
 from cdpchat_drivers.events import Event
 from cdpchat_policy.redaction import Vault
+
+ADDRESS_S = 3.0  # Some sites give a chat its address only when the answer has ended.
 
 Result = Answer | ChatError
 WriteDown = Callable[[TurnContext, Result], Awaitable[None]]
@@ -50,6 +53,11 @@ class TurnTask:
         if isinstance(result := self.result, ChatError):
             raise result
         return result
+
+    @property
+    def payload(self) -> Payload:
+        """What is to be sent. It is empty once the turn has ended."""
+        return self.context.request.payload
 
     @property
     def phase(self) -> str:
@@ -89,6 +97,26 @@ class TurnTask:
         self.cancel()
         await self.ended.wait()
 
+    async def detach(self) -> None:
+        """Leave the turn to the site, once it is surely sent and `result` could find it.
+
+        The result is then `running`, unless the turn has ended meanwhile.
+        """
+        turn, changed = self.context, self.context.transcript.changed
+
+        def can_be_found() -> bool:
+            if turn.place.research:  # Its plan may have to be confirmed first.
+                return self.phase == "researching"
+            return Send.YES in turn.state and bool(turn.place.anchor)
+
+        await changed.until(lambda: can_be_found() or self.ended.is_set(), math.inf)
+        # With no address it is found only in its tab, which the user may close.
+        has_all = turn.temporary or self.ended.is_set()
+        await changed.until(lambda: has_all or turn.place.url or self.ended.is_set(), ADDRESS_S)
+        if not turn.state.is_finished:
+            turn.scopes.leave()
+        await self.ended.wait()
+
     async def run(
         self,
         work: Callable[[], Awaitable[None]],
@@ -110,14 +138,15 @@ class TurnTask:
         finally:
             if Life.LIVE in turn.state:
                 timed_out = scopes.deadline.cancel_called and not scopes.stop.cancel_called
-                cause = Life.TIMED_OUT if timed_out else if_cancelled
+                cause = Life.LEFT if scopes.leaving else if_cancelled
+                cause = Life.TIMED_OUT if timed_out else cause
                 turn.state.ended(Life.FAILED if failure else cause)
             result = self._conclude(failure)
             try:
                 if write_down:
                     await write_down(turn, result)
             finally:
-                self._result = result
+                self._result = self._with_data(result)
                 self.ended.set()
                 turn.transcript.changed.notify()
 
@@ -149,6 +178,14 @@ class TurnTask:
             self.capture,
         )
         return self._fill_in(failure) if failure else self._snapshot(outcome)
+
+    def _with_data(self, result: Result) -> Result:
+        schema = self.context.request.schema
+        if schema is None or isinstance(result, ChatError):
+            return result
+        from cdpchat._schemas import with_data  # Slow to import, and most turns do without.
+
+        return with_data(result, schema)
 
     def _fill_in(self, failure: ChatError) -> ChatError:
         turn = self.context

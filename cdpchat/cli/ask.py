@@ -3,68 +3,117 @@
 import sys
 from pathlib import Path
 
+from attrs import frozen
+
+from cdpchat.answer import Answer
 from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.service import TurnTask
 from cdpchat.cli import INTERRUPTED
+from cdpchat.cli.addressee import address
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.flags import Contents
-from cdpchat.cli.interrupts import interruptible_service
+from cdpchat.cli.interrupts import interruptible_service, outlasting_terminal
 from cdpchat.cli.output import (
     FAILED,
     exit_status,
     note,
+    note_size,
     report_answer,
     report_ending,
     report_error,
+    report_footer,
+    report_reasoning,
+    report_warnings,
     say,
     say_json,
 )
 from cdpchat.cli.piped import Prompt
 from cdpchat.cli.saving import has_unsaved, save_outputs
-from cdpchat.errors import ChatError
+from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat_drivers.events import TextDelta, TextReplace
 
 
+@frozen(kw_only=True)
+class Showing:
+    """What the user wants to see of a turn. With `data`, that is its JSON value alone."""
+
+    as_json: bool
+    stream: bool
+    detach: bool
+    data: bool
+    reasoning: bool
+    output_dir: Path | None
+
+
 async def ask_site(
-    provider: str,
+    named: str | None,
     prompt: Prompt,
     options: TurnOptions,
     contents: Contents,
     *,
-    form: str,
     resume: bool,
-    output_dir: Path | None,
+    showing: Showing,
 ) -> int:
     async with interruptible_service(contents) as (service, interrupted):
-        if resume:
-            options["session"] = await service.sessions.last(provider)
+        provider, options = await address(service, named, options, resume=resume)
+        if showing.detach and not await service.keeps_chats(provider):
+            raise InvalidRequest(
+                f"The {provider}'s chats end with their process. Ask without --detach."
+            )
         async with (
-            service.stream(provider, prompt.text, options) as turn,
+            service.stream(provider, prompt.words, options) as turn,
+            outlasting_terminal([turn]),
             announcing_approval([turn]),
         ):
+            note_size(turn.payload)
             try:
-                status = await _show(turn, prompt, form, output_dir)
+                status = await (_detach if showing.detach else _show)(turn, prompt, showing)
             except ChatError as error:
-                status = report_error(error, as_json=form == "json", partial=form != "stream")
+                status = report_error(error, as_json=showing.as_json, partial=not showing.stream)
     return INTERRUPTED if interrupted.is_set() else status
 
 
-async def _show(turn: TurnTask, prompt: Prompt, form: str, output_dir: Path | None) -> int:
-    if form == "stream":
+async def _detach(turn: TurnTask, prompt: Prompt, showing: Showing) -> int:
+    await turn.detach()
+    answer = prompt.warn_in(turn.answer)
+    if showing.as_json:
+        say_json(answer.to_json())
+    else:
+        say(turn.id)
+        report_warnings(answer.warnings)
+        note(f"Sent, in session {turn.session}. `cdpchat result {turn.id}` gives the answer.")
+    return 0 if answer.state == "running" else exit_status(answer)
+
+
+async def _show(turn: TurnTask, prompt: Prompt, showing: Showing) -> int:
+    if showing.stream:
         await _write_as_it_comes(turn)
-        report_ending(prompt.warn_in(turn.answer))
-    elif form == "final" and sys.stdout.isatty():
+    elif not showing.as_json and sys.stdout.isatty():
         from cdpchat.cli.live import show_live  # Markdown and its highlighter are slow to import.
 
         await show_live({turn.provider: turn})
     await turn.ended.wait()
     answer = prompt.warn_in(turn.answer)
-    if form == "final":
-        report_answer(answer)
-    result = save_outputs(answer, output_dir)
-    if form == "json":
+    if not showing.as_json:
+        _report(answer, showing)
+    result = save_outputs(answer, showing.output_dir)
+    if showing.as_json:
         say_json(result)
-    return FAILED if has_unsaved(result, output_dir) else exit_status(answer)
+    else:
+        report_footer(answer)
+    return FAILED if has_unsaved(result, showing.output_dir) else exit_status(answer)
+
+
+def _report(answer: Answer, showing: Showing) -> None:
+    if showing.reasoning:
+        report_reasoning(answer)
+    if showing.stream:
+        report_ending(answer)
+    elif showing.data and answer.state == "complete":
+        say_json(answer.data)
+        report_warnings(answer.warnings)
+    else:
+        report_answer(answer)
 
 
 async def _write_as_it_comes(turn: TurnTask) -> None:

@@ -6,14 +6,23 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.service import replay as decode_recording
+from cdpchat.cli.addressee import provider_and_prompt
 from cdpchat.cli.approval import announce_approval
-from cdpchat.cli.ask import ask_site
+from cdpchat.cli.ask import Showing, ask_site
 from cdpchat.cli.calling import with_service
 from cdpchat.cli.checking import check_request, send_or_offer_redaction
-from cdpchat.cli.compare import compare_sites, read_models
-from cdpchat.cli.flags import Contents, Json, Manner, shared_options
+from cdpchat.cli.compare import compare_sites, read_models, read_modes
+from cdpchat.cli.flags import (
+    Contents,
+    Json,
+    Manner,
+    OneSite,
+    SchemaFile,
+    read_schema,
+    shared_options,
+    turn_options,
+)
 from cdpchat.cli.output import exit_status, note, report_answer, say, say_json
 from cdpchat.cli.piped import whole_prompt
 from cdpchat.cli.saving import prepare_folder
@@ -24,14 +33,15 @@ from cdpchat.settings.sites import load_site
 
 
 def ask(
-    provider: str,
+    provider: str | None = None,
     prompt: str | None = None,
     /,
     *,
-    model: str | None = None,
+    one: OneSite | None = None,
     manner: Manner | None = None,
     contents: Contents | None = None,
-    resume: Annotated[bool, Parameter(name=["--continue", "-c"])] = False,
+    schema: SchemaFile = None,
+    detach: bool = False,
     stream: bool = False,
     as_json: Json = False,
 ) -> int:
@@ -40,28 +50,36 @@ def ask(
     Parameters
     ----------
     provider
-        The site, such as perplexity. demo needs no account.
+        The site, such as perplexity, or PROVIDER/MODEL. demo needs no account. By default, that of
+        the chat that you continue, or default_provider of config.toml.
     prompt
         What to ask. Put `--` before one that starts with a dash.
-    model
-        Its name in the site's picker, as `cdpchat models` lists it.
-    resume
-        Continue the provider's last chat.
+    detach
+        Return once the prompt is sent, and print the turn's id for `cdpchat result`.
     stream
         Write plain text as it comes, even to a pipe.
     """
-    if stream and as_json:
-        raise InvalidRequest("--json prints one value at the end, so it cannot go with --stream.")
-    manner, contents = manner or Manner(), contents or Contents()
-    if resume and (manner.session or manner.new_chat):
-        raise InvalidRequest("--continue picks the chat, so leave out --session and --new-chat.")
+    one, manner, contents = one or OneSite(), manner or Manner(), contents or Contents()
+    if stream and (as_json or schema):
+        flag = "--json" if as_json else "--schema"
+        raise InvalidRequest(f"{flag} prints one value at the end, so it cannot go with --stream.")
+    if detach and (stream or schema or manner.output_dir):
+        raise InvalidRequest(
+            "--detach gives no answer, so leave out --stream, --schema and --output-dir."
+        )
+    provider, prompt = provider_and_prompt(provider, prompt)
+    options = turn_options(contents, manner, one) | {"schema": read_schema(schema)}
     prepare_folder(manner.output_dir)
     whole = whole_prompt(prompt, contents)
-    options = TurnOptions(**shared_options(contents, manner), model=model)
-    form = "json" if as_json else "stream" if stream else "final"
-    send = partial(
-        ask_site, provider, whole, options, form=form, resume=resume, output_dir=manner.output_dir
+    showing = Showing(
+        as_json=as_json,
+        stream=stream,
+        detach=detach,
+        data=schema is not None,
+        reasoning=one.reasoning,
+        output_dir=manner.output_dir,
     )
+    send = partial(ask_site, provider, whole, options, resume=one.resume, showing=showing)
     return send_or_offer_redaction(send, whole, contents, as_json=as_json)
 
 
@@ -70,9 +88,10 @@ def compare(
     prompt: str | None = None,
     /,
     *,
-    model: list[str] | None = None,
+    model: Annotated[list[str] | None, Parameter(name=["--model", "-m"])] = None,
     manner: Manner | None = None,
     contents: Contents | None = None,
+    schema: SchemaFile = None,
     as_json: Json = False,
 ) -> int:
     """Ask several sites at once. One site's failure leaves the others' answers.
@@ -87,9 +106,10 @@ def compare(
         PROVIDER=NAME. May be repeated.
     """
     manner, contents = manner or Manner(), contents or Contents()
+    own = {"mode": read_modes(manner.mode or []), "schema": read_schema(schema)}
     prepare_folder(manner.output_dir)
     whole = whole_prompt(prompt, contents)
-    asked = providers, whole, read_models(model or []), shared_options(contents, manner)
+    asked = providers, whole, read_models(model or []), {**shared_options(contents, manner), **own}
     send = partial(compare_sites, *asked, as_json=as_json, output_dir=manner.output_dir)
     return send_or_offer_redaction(send, whole, contents, as_json=as_json)
 

@@ -1,16 +1,23 @@
 """`cdpchat compare`: several sites at once, side by side while they answer."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cdpchat.answer import Answer
-from cdpchat.chat.options import SharedOptions
 from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.flags import Contents
-from cdpchat.cli.interrupts import interruptible_service
-from cdpchat.cli.output import FAILED, report_answer, report_error, say, say_json
+from cdpchat.cli.interrupts import interruptible_service, outlasting_terminal
+from cdpchat.cli.output import (
+    FAILED,
+    note_size,
+    report_answer,
+    report_error,
+    report_footer,
+    say,
+    say_json,
+)
 from cdpchat.cli.piped import Prompt
 from cdpchat.cli.saving import has_unsaved, save_outputs
 from cdpchat.errors import ChatError, InvalidRequest
@@ -24,11 +31,22 @@ def read_models(flags: Sequence[str]) -> str | dict[str, str] | None:
     return dict(flag.split("=", 1) for flag in flags) or None
 
 
+def read_modes(flags: Sequence[str]) -> str | dict[str, str] | None:
+    if not any("=" in flag for flag in flags):
+        return ",".join(flags) or None
+    modes: dict[str, str] = {}
+    for name, equals, mode in (flag.partition("=") for flag in flags):
+        if not equals or "=" in mode:
+            raise InvalidRequest("Give each provider's mode as its own --mode PROVIDER=MODE.")
+        modes[name] = ",".join(filter(None, [modes.get(name), mode]))
+    return modes
+
+
 async def compare_sites(
     providers: str,
     prompt: Prompt,
     model: str | dict[str, str] | None,
-    options: SharedOptions,
+    options: Mapping[str, object],
     contents: Contents,
     *,
     as_json: bool,
@@ -36,9 +54,11 @@ async def compare_sites(
 ) -> int:
     async with (
         interruptible_service(contents) as (service, interrupted),
-        service.stream_all(providers, prompt.text, model, options) as turns,
+        service.stream_all(providers, prompt.words, model, options) as turns,
+        outlasting_terminal(turns.values()),
         announcing_approval(turns.values()),
     ):
+        note_size(next(iter(turns.values())).payload)
         if sys.stdout.isatty() and not as_json:
             from cdpchat.cli.live import show_live  # Slow to import, and pipes do without.
 
@@ -72,6 +92,7 @@ def _report(name: str, outcome: Answer | ChatError) -> None:
     if isinstance(outcome, Answer):
         say(f"## {name}{f' ({outcome.model})' if outcome.model else ''}\n")
         report_answer(outcome)
+        report_footer(outcome)
     else:
         say(f"## {name}: {outcome.code}\n")
         report_error(outcome, as_json=False)

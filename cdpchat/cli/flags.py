@@ -1,14 +1,20 @@
 """The flags that several commands share."""
 
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from attrs import frozen
 from cyclopts import Parameter
 
-from cdpchat.chat.options import SharedOptions
+from cdpchat.chat.options import SharedOptions, TurnOptions
+from cdpchat.errors import InvalidRequest
+from cdpchat.settings.tables import read_text
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value, for a failure too.")]
+SchemaFile = Annotated[
+    Path | None, Parameter(help="A file with a JSON Schema. The answer is JSON that fits it.")
+]
 
 
 def _check_encoding(_: object, name: str | None) -> None:
@@ -25,9 +31,11 @@ class Contents:
     Parameters
     ----------
     files
-        A file, folder or glob whose text follows the prompt. May be repeated.
+        Files, folders or globs whose text follows the prompt.
     attachments
-        A file for the site's own upload. May be repeated.
+        Files for the site's own upload.
+    exclude
+        Leave out the files that match, as in .gitignore. May be repeated.
     redact
         For this run, put placeholders for what would be blocked.
     encoding
@@ -38,12 +46,13 @@ class Contents:
 
     files: Annotated[list[str] | None, Parameter(name=["--file", "--context-file", "-f"])] = None
     attachments: Annotated[list[str] | None, Parameter(name=["--attach", "--attachment"])] = None
+    exclude: list[str] | None = None
     redact: bool = False
     encoding: Annotated[str | None, Parameter(validator=_check_encoding)] = None
     no_stdin: bool = False
 
 
-@Parameter(name="*")
+@Parameter(name="*", json_list=False)
 @frozen(kw_only=True)
 class Manner:
     """
@@ -54,7 +63,8 @@ class Manner:
     new_chat
         Start that session afresh.
     mode
-        Such as search, research, thinking or high; several are joined by commas.
+        Such as search, research, thinking or high; several are joined by commas. In compare, also
+        PROVIDER=MODE, repeated.
     temporary
         Use a chat that the site does not keep.
     timeout_s
@@ -65,19 +75,66 @@ class Manner:
 
     session: str | None = None
     new_chat: bool = False
-    mode: str | None = None
+    mode: list[str] | None = None
     temporary: bool = False
     timeout_s: Annotated[float | None, Parameter(name=["--timeout-s", "--timeout"])] = None
     output_dir: Path | None = None
+
+
+@Parameter(name="*")
+@frozen(kw_only=True)
+class OneSite:
+    """
+    Parameters
+    ----------
+    model
+        Its name in the site's picker, as `cdpchat models` lists it.
+    resume
+        Continue your last chat: the provider's, if you name one.
+    conversation
+        Continue the chat at this address.
+    project
+        Begin the chat in the project at this address.
+    reasoning
+        Also show the model's reasoning, on standard error.
+    """
+
+    model: Annotated[str | None, Parameter(name=["--model", "-m"])] = None
+    resume: Annotated[bool, Parameter(name=["--continue", "-c"])] = False
+    conversation: str | None = None
+    project: str | None = None
+    reasoning: bool = False
 
 
 def shared_options(contents: Contents, manner: Manner) -> SharedOptions:
     return SharedOptions(
         context_files=contents.files or [],
         attachments=contents.attachments or [],
+        exclude=contents.exclude or [],
         session=manner.session,
         new_chat=manner.new_chat,
-        mode=manner.mode,
         temporary=manner.temporary,
         timeout_s=manner.timeout_s,
     )
+
+
+def turn_options(contents: Contents, manner: Manner, one: OneSite) -> TurnOptions:
+    return TurnOptions(
+        **shared_options(contents, manner),
+        model=one.model,
+        mode=",".join(manner.mode) if manner.mode else None,
+        conversation=one.conversation,
+        project=one.project,
+    )
+
+
+def read_schema(path: Path | None) -> dict[str, Any] | None:
+    if path is None:
+        return None
+    try:
+        schema = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InvalidRequest(f"{path} is not valid JSON: {error}.") from None
+    if not isinstance(schema, dict):
+        raise InvalidRequest(f'{path} must hold a JSON Schema, such as {{"type": "object"}}.')
+    return schema

@@ -7,10 +7,12 @@ from cyclopts import CycloptsError, UnknownOptionError, UnusedCliTokensError
 
 from cdpchat.answer import Answer, list_sources
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
+from cdpchat.outbound.payload import Payload
 from cdpchat_drivers.events import Notice
 from cdpchat_policy import masked
 
 FAILED, BAD_USAGE, BLOCKED = 1, 2, 3
+LARGE_SEND_BYTES = 100_000
 
 _VISIBLE_CONTROLS = {
     **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
@@ -49,14 +51,14 @@ def ask_user(question: str) -> str | None:
 
 
 def report_answer(answer: Answer) -> None:
-    _say_markdown(answer.text)
+    say_markdown(answer.text)
     report_ending(answer)
 
 
 def report_ending(answer: Answer) -> None:
     """All that follows the text."""
     if answer.sources:
-        say(f"\n{list_sources(answer)}")
+        say(f"\n{list_sources(answer.sources)}")
     if answer.state != "complete":
         note(f"The answer is not whole: {answer.state}.")
     report_warnings(answer.warnings)
@@ -70,6 +72,25 @@ def report_footer(answer: Answer) -> None:
         who, took = answer.model or answer.provider, f"{answer.duration_ms / 1000:.1f} s"
         parts = [who, took, f"session {answer.session}", answer.conversation_url]
         print_dim(harmless(" · ".join(filter(None, parts))))
+
+
+def report_reasoning(answer: Answer) -> None:
+    """On standard error, so that a pipe still gets the answer alone."""
+    if answer.reasoning and sys.stderr.isatty():
+        from cdpchat.cli.markdown import print_dim
+
+        print_dim(harmless(f"{answer.reasoning}\n"))
+    elif answer.reasoning:
+        note(f"{answer.reasoning}\n")
+
+
+def note_size(payload: Payload) -> None:
+    """Say what a large send holds, while Ctrl-C can still keep it back."""
+    if (size := payload.size) >= LARGE_SEND_BYTES:
+        count = len(payload.files) + len(payload.attachments)
+        files = f", with {count:,} file{'s' * (count > 1)}" if count else ""
+        amount = f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+        note(f"Sending {amount}{files}.")
 
 
 def report_warnings(warnings: list[Notice]) -> None:
@@ -97,7 +118,7 @@ def report_error(error: ChatError, *, as_json: bool, partial: bool = True) -> in
         say_json(error.to_json())
     else:
         if partial and error.partial_text:
-            _say_markdown(error.partial_text)
+            say_markdown(error.partial_text)
         note(f"error: {error.message} {_SENT[error.sent]} [{error.code}]")
         if error.conversation_url:
             note(f"Conversation: {error.conversation_url}")
@@ -106,7 +127,7 @@ def report_error(error: ChatError, *, as_json: bool, partial: bool = True) -> in
     return BAD_USAGE if isinstance(error, InvalidRequest) else FAILED
 
 
-def _say_markdown(text: str) -> None:
+def say_markdown(text: str) -> None:
     if sys.stdout.isatty():
         from cdpchat.cli.markdown import print_markdown  # Slow to import, and pipes do without.
 

@@ -1,5 +1,7 @@
 """The prompt, from the command line and from a pipe."""
 
+import os
+import stat
 import sys
 
 import trio
@@ -14,6 +16,7 @@ from cdpchat.documents import document_type
 from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.files import MAX_TEXT_CHARS
 from cdpchat.outbound.inspection import encoding_warnings
+from cdpchat.outbound.payload import Words
 from cdpchat_drivers.events import Notice
 from cdpchat_policy.decoding import decode
 
@@ -27,6 +30,11 @@ class Prompt:
 
     text: str = field(repr=False)
     warnings: list[Notice]
+    piped_from: int | None = None
+
+    @property
+    def words(self) -> Words:
+        return Words(self.text, self.piped_from)
 
     def warn_in(self, answer: Answer) -> Answer:
         return evolve(answer, warnings=[*self.warnings, *answer.warnings])
@@ -39,10 +47,20 @@ def whole_prompt(argument: str | None, contents: Contents) -> Prompt:
     piped = None if document_type(data) else decode(data, contents.encoding)
     if piped is None:
         raise InvalidRequest("Piped input is not text. Give a document with --attach.")
+    text = piped.text.rstrip("\n")
+    if is_piped and not text.strip() and argument and _is_redirected():
+        note("warning: The piped input is empty, so the prompt goes without it. [EMPTY_PIPE]")
     return Prompt(
-        "\n\n".join(filter(None, [argument, piped.text.rstrip("\n")])),
+        "\n\n".join(filter(None, [argument, text])),
         encoding_warnings([("piped input", piped.assumed)] if piped.assumed else []),
+        len(argument or "") if text else None,
     )
+
+
+def _is_redirected() -> bool:
+    """Whether the input is a shell's pipe or a file. Programs mostly leave a device or a socket."""
+    mode = os.fstat(sys.stdin.fileno()).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
 async def _read_piped() -> bytes:

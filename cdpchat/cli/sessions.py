@@ -10,7 +10,16 @@ from cdpchat.chat.service import Row, Service
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
-from cdpchat.cli.output import FAILED, exit_status, note, report_answer, say, say_json
+from cdpchat.cli.output import (
+    FAILED,
+    exit_status,
+    note,
+    report_answer,
+    report_footer,
+    report_reasoning,
+    say,
+    say_json,
+)
 from cdpchat.cli.saving import has_unsaved, prepare_folder, save_outputs
 from cdpchat.errors import InvalidRequest
 
@@ -22,36 +31,44 @@ sessions = App(name="sessions", help="List the sessions that can be continued, o
 
 
 def result(
-    turn_id: str,
+    which: str | None = None,
     /,
     *,
     wait_s: Annotated[float | None, Parameter(name=["--wait-s", "--wait"])] = None,
     output_dir: Path | None = None,
+    reasoning: bool = False,
     as_json: Json = False,
 ) -> int:
     """Read a turn's answer back from its conversation, whichever process asked. Sends nothing.
 
     Parameters
     ----------
-    turn_id
-        As `cdpchat sessions` lists it.
+    which
+        A turn's id or its beginning, or a session. By default, your last turn.
     wait_s
         Give up on a running turn after so many seconds. It goes on.
     output_dir
         Save generated images and files in this folder.
+    reasoning
+        Also show the model's reasoning, on standard error.
     """
 
     async def collect(service: Service) -> Answer:
+        turn_id = await service.sessions.turn_meant(which)
         async with announcing_approval([await service.find(turn_id)]):
             return await service.result(turn_id, wait_s)
 
     prepare_folder(output_dir)
     answer = with_service(collect)
+    if reasoning and not as_json:
+        report_reasoning(answer)
     if not as_json:
         report_answer(answer)
     saved = save_outputs(answer, output_dir)
     if as_json:
         say_json(saved)
+    else:
+        report_footer(answer)
     return FAILED if has_unsaved(saved, output_dir) else exit_status(answer)
 
 

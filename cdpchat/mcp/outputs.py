@@ -24,6 +24,7 @@ def _told(description: str, schema: Schema = _TEXT) -> Schema:
 
 _WARNINGS = _list(_object("code", "message", code=_TEXT, message=_TEXT))
 _FINDINGS = _list(_object("rule", "category", rule=_TEXT, category=_TEXT))
+_SOURCES = _list(_object("index", "url", index=_COUNT, title=_TEXT, url=_TEXT))
 _PAGING = {
     "next": _told("The call to make next. Absent once nothing is left."),
     "offset": _COUNT,
@@ -68,7 +69,8 @@ ANSWER = _or_error(
         state=_told("complete, stopped, truncated, or running (then follow `next`)."),
         text=_told("Markdown. [n] cites the source whose index is n."),
         reasoning=_TEXT,
-        sources=_list(_object("index", "url", index=_COUNT, title=_TEXT, url=_TEXT)),
+        data={"description": "The JSON value that `schema` asked for."},
+        sources=_SOURCES,
         images=_list(_object(media_type=_TEXT, bytes=_COUNT, url=_MAYBE_TEXT)),
         files=_list(_object(name=_TEXT, media_type=_TEXT, bytes=_COUNT)),
         provider=_TEXT,
@@ -84,6 +86,18 @@ ANSWER = _or_error(
         since=_told("Pass it to get_chat_result, for only what is new."),
         rewritten=_told("The fields that begin again, despite `since`.", _list(_TEXT)),
         **_PAGING,
+    )
+)
+CONVERSATION = _or_error(
+    _object(
+        "complete",
+        "messages",
+        provider=_TEXT,
+        title=_TEXT,
+        conversation_url=_TEXT,
+        complete=_told("False if the site may have messages that we could not read.", _FLAG),
+        messages=_list(_object("role", "text", role=_TEXT, text=_TEXT, sources=_SOURCES)),
+        warnings=_WARNINGS,
     )
 )
 COMPARISON: Schema = {

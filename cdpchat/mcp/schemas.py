@@ -80,6 +80,7 @@ _CONTEXT_FILES = _texts(
     "Files, folders or globs whose text follows the prompt. Use this rather than pasting files."
 )
 _ATTACHMENTS = _texts("Files for the site's own upload: images, PDFs or text.")
+_EXCLUDE = _texts("Patterns, as in .gitignore, of files to leave out.")
 _WAIT = {
     "type": "number",
     "minimum": 0,
@@ -100,6 +101,8 @@ _OPTIONS = {
         "description": "Seconds to allow from the send. Default: 3600.",
     },
     "attachments": _ATTACHMENTS,
+    "exclude": _EXCLUDE,
+    "schema": _text("A JSON Schema, as JSON text. The result's `data` is then a value that fits."),
     "mode": _text(
         "Such as search, research, thinking or high, joined by commas. chat_bridge_status lists "
         "each site's."
@@ -123,6 +126,8 @@ TOOLS = {
                 "provider": _PROVIDER,
                 "prompt": _text("The whole message."),
                 "model": _text("Its name in the site's picker. A wrong one lists those on offer."),
+                "conversation": _text("The whole address of a chat to continue."),
+                "project": _text("The whole address of a project in which to begin the chat."),
                 **_OPTIONS,
             },
             "provider",
@@ -150,6 +155,17 @@ TOOLS = {
             "turn_id",
             title="Collect an answer",
             output=outputs.ANSWER,
+            read_only=True,
+            open_world=True,
+        ),
+        _tool(
+            "read_web_chat",
+            "Read a whole conversation from its site, oldest message first. Secrets and personal "
+            "data in it are refused or redacted, as the user has set. It never sends a prompt.",
+            {"target": _text("A session, or the chat's whole address.")},
+            "target",
+            title="Read a conversation",
+            output=outputs.CONVERSATION,
             read_only=True,
             open_world=True,
         ),
@@ -224,6 +240,7 @@ TOOLS = {
                 "context_files": _CONTEXT_FILES,
                 "filePaths": _texts("The same as context_files."),
                 "attachments": _ATTACHMENTS,
+                "exclude": _EXCLUDE,
                 "include_text": {"type": "boolean", "description": "false leaves out the text."},
             },
             title="Check before sending",

@@ -1,5 +1,6 @@
 """What each tool does: a thin translation of the service's calls."""
 
+import json
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, Unpack
@@ -11,7 +12,7 @@ from mcp_types import INVALID_PARAMS, CallToolResult
 
 from cdpchat._trace import Trace, internal_error
 from cdpchat._values import find_flaw
-from cdpchat.chat.options import SharedOptions, TurnOptions
+from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.service import Row, Service, TurnTask
 from cdpchat.errors import ChatError, InvalidRequest
 from cdpchat.mcp.fitting import REST_PREFIX, Drafter, Value, plain
@@ -40,6 +41,8 @@ class Tools:
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             _validate(name, given)
+            if isinstance(given.get("schema"), str):
+                given["schema"] = _read_schema(given["schema"])
             return self._result(await getattr(self, name)(**given))
         except ChatError as error:
             return self._result(error.to_json())
@@ -66,7 +69,7 @@ class Tools:
         model: object = None,
         wait_s: float = DEFAULT_WAIT_S,
         include_reasoning: bool = True,
-        **options: Unpack[SharedOptions],
+        **options: object,
     ) -> Drafter:
         entries = await self._service.start_all(providers, prompt, model, options, join=True)
         await self._wait({f"{name}: ": entry.turn for name, entry in entries.items()}, wait_s)
@@ -88,6 +91,9 @@ class Tools:
         turn = await self._service.find(turn_id)
         await self._wait({"": turn}, wait_s)
         return TurnPage(turn, View(int(offset), since, include_reasoning)).draft
+
+    async def read_web_chat(self, target: str) -> dict[str, Any]:
+        return (await self._service.screen(await self._service.read(target))).to_json()
 
     async def cancel_chat(
         self, session: str | None = None, session_id: str | None = None, turn_id: str | None = None
@@ -126,7 +132,8 @@ class Tools:
         if provider:
             await self._service.site(provider)
         context_files = files.get("context_files", []) + files.get("filePaths", [])
-        report = await self._service.preview(prompt, context_files, files.get("attachments", []))
+        attachments, exclude = files.get("attachments", []), files.get("exclude", [])
+        report = await self._service.preview(prompt, context_files, attachments, exclude)
         return {key: value for key, value in report.items() if include_text or key != "redacted"}
 
     async def _wait(self, turns: Mapping[str, TurnTask], wait_s: float) -> None:
@@ -149,6 +156,13 @@ class Tools:
         return row | ({} if row["sent"] == "no" else {"next": collect}), None
 
 
+def _read_schema(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise InvalidRequest('schema must be JSON, such as {"type": "object"}.') from None
+
+
 def _validate(tool: str, arguments: dict[str, Any]) -> None:
     """The validator's own messages quote the value, which may be a secret."""
     schema = TOOLS[tool].input_schema
@@ -159,9 +173,9 @@ def _validate(tool: str, arguments: dict[str, Any]) -> None:
         raise InvalidRequest(f"{tool} needs {' and '.join(missing)}.")
     if flaw := find_flaw(arguments):
         raise InvalidRequest(f"{quoted(flaw[0])} {flaw[1]}.")
-    if tool == "compare_web_chats" and isinstance(arguments.get("model"), dict):
-        # Programs may give each provider's model. The scheduler checks those.
-        arguments = {key: value for key, value in arguments.items() if key != "model"}
+    # Programs may give these as objects, as not every model can. The scheduler checks them.
+    objects = ("schema", "model", "mode") if tool == "compare_web_chats" else ("schema",)
+    arguments = {k: v for k, v in arguments.items() if not (k in objects and isinstance(v, dict))}
     for error in jsonschema.Draft202012Validator(schema).iter_errors(arguments):
         raise InvalidRequest(
             f"{error.path[0]} must have {error.validator} {error.validator_value}."

@@ -4,12 +4,14 @@ These functions do blocking I/O, so call them in a thread.
 """
 
 import re
+from collections.abc import Sequence
 
 from cdpchat.errors import BlockedByPolicy, InvalidRequest
+from cdpchat.outbound.exclusions import Exclusions
 from cdpchat.outbound.explaining import explain_block
 from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
 from cdpchat.outbound.inspection import Inspection
-from cdpchat.outbound.payload import Payload
+from cdpchat.outbound.payload import Payload, Words
 from cdpchat.outbound.report import Report
 from cdpchat_policy import Policy
 from cdpchat_policy.redaction import Vault
@@ -18,14 +20,20 @@ _UNTYPEABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def scan(
-    text: str, *, context_files: Paths = (), attachments: Paths = (), policy: Policy | None = None
+    text: str,
+    *,
+    context_files: Paths = (),
+    attachments: Paths = (),
+    exclude: Sequence[str] = (),
+    policy: Policy | None = None,
 ) -> Report:
     """Find what may not leave the machine, by the default policy unless one is given.
 
     The result is a list of findings that also has `allowed`, `redacted`, `characters`, `bytes` and
     `warnings`. Nothing is sent.
     """
-    return Report(Inspection(text, context_files, attachments, FileAccess(policy or Policy())))
+    access = FileAccess(policy or Policy(), exclude=Exclusions.read(exclude))
+    return Report(Inspection(text, context_files, attachments, access))
 
 
 def inspect(
@@ -37,10 +45,10 @@ def inspect(
 
 
 def admit(
-    prompt: str, context_files: Paths, attachments: Paths, access: FileAccess, vault: Vault
+    prompt: str | Words, context_files: Paths, attachments: Paths, access: FileAccess, vault: Vault
 ) -> Payload:
     """What to send, if the policy lets it go."""
-    _check_form(prompt, may_be_empty=False)
+    _check_form(prompt.text if isinstance(prompt, Words) else prompt, may_be_empty=False)
     inspection = Inspection(prompt, context_files, attachments, access, vault)
     if blocking := inspection.blocking:
         message = explain_block(blocking, access.config_file)

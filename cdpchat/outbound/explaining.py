@@ -65,12 +65,15 @@ class Case:
 
 
 def explain_block(cases: Sequence[Case], config_file: Path | None) -> str:
+    return f"The policy does not let this go: {list_cases(cases)}. {remedies(cases, config_file)}"
+
+
+def list_cases(cases: Sequence[Case]) -> str:
     places = defaultdict[str, list[str]](list)
     for case in cases:
         places[case.kind].append(case.place)
     kinds = [f"{kind} in {_some(where, LISTED_PLACES, ', ')}" for kind, where in places.items()]
-    listed = _some(kinds, LISTED_KINDS, "; ")
-    return f"The policy does not let this go: {listed}. {remedies(cases, config_file)}"
+    return _some(kinds, LISTED_KINDS, "; ")
 
 
 def remedies(cases: Sequence[Case], config_file: Path | None) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from cdpchat.errors import InvalidRequest
+from cdpchat.outbound.exclusions import Exclusions
 from cdpchat_policy import Policy, quoted
 from cdpchat_policy.denylist import denying_rule
 
@@ -45,6 +46,7 @@ class FileAccess:
     own_dirs: tuple[Path, ...] = ()
     encoding: str | None = None
     config_file: Path | None = None
+    exclude: Exclusions = Factory(Exclusions)
 
     def check(self, path: Path) -> Path:
         """The resolved path, if both it and the path as given may be read."""

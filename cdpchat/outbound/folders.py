@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from pathspec import GitIgnoreSpec
 
 from cdpchat.errors import InvalidRequest
+from cdpchat.outbound.exclusions import Exclusions
 from cdpchat_policy import quoted
 from cdpchat_policy.decoding import decode_text
 
@@ -26,7 +27,7 @@ def split_glob(path: Path) -> tuple[Path, str | None]:
     return Path(*fixed), str(PurePosixPath(*path.parts[len(fixed) :]))
 
 
-def walk(top: Path, pattern: str | None) -> Iterator[Path]:
+def walk(top: Path, pattern: str | None, exclude: Exclusions) -> Iterator[Path]:
     """The files under `top`, in order, that git would not ignore. It enters no linked folder."""
     if pattern and not _is_pattern(f"/{pattern}"):
         raise InvalidRequest(f"{quoted(pattern)} is not a valid glob.")
@@ -48,6 +49,8 @@ def walk(top: Path, pattern: str | None) -> Iterator[Path]:
             relative = child.relative_to(top)
             is_folder = child.is_dir() and not child.is_symlink()
             if child.name in _VERSION_CONTROL or _ignored(child, is_folder, ignores):
+                continue
+            if exclude.cover(child, top, is_folder=is_folder):
                 continue
             if is_folder and (depth is None or len(relative.parts) <= depth):
                 folders.append((child, ignores))

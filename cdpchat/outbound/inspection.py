@@ -10,7 +10,7 @@ from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
 from cdpchat.outbound.explaining import Case
 from cdpchat.outbound.files import MAX_TEXT_CHARS, FileAccess, Paths
 from cdpchat.outbound.parts import Attachment, Part, Parts
-from cdpchat.outbound.payload import ContextFile, Payload
+from cdpchat.outbound.payload import ContextFile, Payload, Words
 from cdpchat.store.records import digest
 from cdpchat_drivers.events import Notice, warning
 from cdpchat_policy import Finding, masked, scan
@@ -28,27 +28,28 @@ class Inspection:
 
     def __init__(
         self,
-        prompt: str,
+        prompt: str | Words,
         context_files: Paths,
         attachments: Paths,
         access: FileAccess,
         vault: Vault | None = None,
     ) -> None:
-        _check_size(prompt)
+        self._words = words = prompt if isinstance(prompt, Words) else Words(prompt)
+        _check_size(words.text)
         self._policy = access.policy
         self._vault = Vault() if vault is None else vault
-        self._prompt = prompt
         self.cases: list[Case] = []
         self._found: dict[str, list[Finding]] = {}
         with _failing_closed():
-            self._parts = parts = Parts(access, len(prompt))
+            self._parts = parts = Parts(access, len(words.text) + len(words.closing))
             try:
                 parts.add_context(context_files)
                 parts.add_attachments(attachments)
             except InvalidRequest as error:
                 # It names a path, which the user's own rules may match.
                 raise InvalidRequest(masked(error.message, self._policy)) from None
-            self._inspect_text(prompt, None)
+            self._inspect_text(words.text, None)
+            self._inspect_text(words.closing, "the schema")
             for name, refusal in parts.refused:
                 self._refuse(name, refusal.rule, refusal.setting)
             for part in parts.read:
@@ -93,7 +94,7 @@ class Inspection:
             else digest(part.name, part.text or "")
             for part in self._parts.read
         ]
-        return digest(self._prompt, *parts)
+        return digest(self._words.text + self._words.closing, *parts)
 
     def _inspect_part(self, part: Part) -> None:
         self._inspect_text(part.name, part.name)
@@ -143,13 +144,25 @@ class Inspection:
                 for part in parts
                 if not part.upload
             ]
+            prompt = unify_line_ends(self._clean(self._words.text))  # No box can hold a CR.
             return Payload(
-                unify_line_ends(self._clean(self._prompt)),  # No message box can hold a CR.
+                prompt,
                 context,
                 [self._clean_upload(part, part.upload) for part in parts if part.upload],
                 self.warnings,
                 self._digest(),
+                self._piped_from(prompt),
+                self._clean(self._words.closing),
             )
+
+    def _piped_from(self, prompt: str) -> int | None:
+        """Where piped input begins once placeholders are in, unless one spans that place."""
+        if self._words.piped_from is None:
+            return None
+        lead = self._words.text[: self._words.piped_from]
+        self._found.setdefault(lead, scan(lead, self._policy))
+        lead = unify_line_ends(self._clean(lead))
+        return len(lead) if prompt.startswith(lead) else None
 
     def _clean_upload(self, part: Part, upload: Attachment) -> Attachment:
         text = None if part.text is None else self._clean(part.text)

@@ -62,6 +62,8 @@ class Parts:
                 self.access.check_root(given)
                 top, pattern = split_glob(given)
                 self.access.check_root(top)
+                if self._is_left_out(top):
+                    continue
                 if pattern is None and not top.is_dir():
                     self._add(given, _name(given, given.parent), attach=False)
                 else:
@@ -77,12 +79,16 @@ class Parts:
             try:
                 if isinstance(given, Attachment):
                     self._add_inline(given)
-                else:
+                elif not self.access.exclude.cover(given, given):
                     self._add(given, given.name, attach=True)
             except Refusal as refusal:
                 self.refused.append(
                     (str(given if isinstance(given, Path) else given.name), refusal)
                 )
+
+    def _is_left_out(self, path: Path) -> bool:
+        """Even if it was named, as a shell's glob names every file."""
+        return self.access.exclude.cover(path, path, is_folder=path.is_dir())
 
     def _add_inline(self, file: Attachment) -> None:
         """One that came in a request. Its bytes, and not its caller, say what kind it is."""
@@ -94,7 +100,7 @@ class Parts:
     def _add_folder(self, given: Path, top: Path, pattern: str | None) -> None:
         """What was not named one by one is skipped, and listed, where it cannot go."""
         found, first_refusal = False, None
-        for path in walk(top, pattern):
+        for path in walk(top, pattern, self.access.exclude):
             name = _name(path, top if pattern else top.parent)
             try:
                 self._add(path, name, attach=False, text_only=True)

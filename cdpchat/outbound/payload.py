@@ -10,6 +10,21 @@ from cdpchat.outbound.parts import Attachment
 from cdpchat.store.records import digest
 from cdpchat_drivers.events import Notice
 
+CONTEXT_FILE = "context.txt"
+
+
+@frozen
+class Words:
+    """A prompt in its parts.
+
+    What follows `piped_from` in the `text` came through a pipe, and may go as a file. The `closing`
+    is typed after the context files.
+    """
+
+    text: str = field(repr=False)
+    piped_from: int | None = None
+    closing: str = field(default="", repr=False)
+
 
 @frozen
 class ContextFile:
@@ -28,13 +43,15 @@ class ContextFile:
 
 @frozen
 class Payload:
-    """A prompt with its files, as the policy lets it go."""
+    """A prompt with its files, as the policy lets it go. `Words` explains the prompt's parts."""
 
     prompt: str = field(default="", repr=False)
     files: list[ContextFile] = Factory(list)
     attachments: list[Attachment] = Factory(list)
     warnings: list[Notice] = Factory(list)
     digest: str = ""
+    piped_from: int | None = None
+    closing: str = field(default="", repr=False)
     _fingerprints: list[tuple[str, str]] = field(
         default=Factory(
             lambda self: [(digest(file.name), digest(file.text or "")) for file in self.files],
@@ -49,7 +66,20 @@ class Payload:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, [self.prompt, self.context]))
+        return _joined(self.prompt, self.context, self.closing)
+
+    @property
+    def size(self) -> int:
+        """In bytes: the text as UTF-8, and the attachments."""
+        attached = sum(len(attachment.data) for attachment in self.attachments)
+        return len(self.text.encode(errors="replace")) + attached
+
+    def split(self, *, piped_too: bool) -> tuple[str, str]:
+        """What has to be typed, and what may go as a file instead."""
+        at = self.piped_from if piped_too and self.piped_from is not None else len(self.prompt)
+        typed = self.prompt[:at] or f"My message is in {CONTEXT_FILE}. Read all of it, and reply."
+        piped = self.prompt[at:].removeprefix("\n\n" if at else "")
+        return _joined(typed, self.closing), _joined(piped, self.context)
 
     def news(self, known: Mapping[str, str]) -> dict[str, str]:
         """Digests of the name and text of each file that is not among those `known`."""
@@ -61,3 +91,7 @@ class Payload:
             for file, (name, text) in zip(self.files, self._fingerprints, strict=True)
         ]
         return evolve(self, files=files)
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -32,8 +32,7 @@ class Report(list[Finding]):
     @property
     def bytes(self) -> int:
         """The text as UTF-8, and the attachments."""
-        attached = sum(len(attachment.data) for attachment in self._inspection.payload.attachments)
-        return len(self.redacted.encode(errors="replace")) + attached
+        return self._inspection.payload.size
 
     @property
     def warnings(self) -> list[Notice]:

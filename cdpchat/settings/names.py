@@ -13,8 +13,19 @@ _DECORATION = frozenset({"web", "chat", "ai", "www", "com", "http", "https", "go
 
 def match_provider(spelling: str, names: Collection[str]) -> str:
     """The name meant by `ChatGPT Web`, `perplexity.ai` and the like. A typo is never guessed at."""
+    name, is_meant = nearest_provider(spelling, names)
+    if name and is_meant:
+        return name
+    hint = f" Did you mean {name!r}?" if name else ""
+    raise InvalidRequest(
+        f"There is no provider {quoted(spelling)}.{hint} Known: {', '.join(sorted(names))}."
+    )
+
+
+def nearest_provider(spelling: str, names: Collection[str]) -> tuple[str | None, bool]:
+    """The name that is spelled so or nearly so, if any, and whether it is surely the one meant."""
     if spelling in names:
-        return spelling
+        return spelling, True
     words = _words(spelling)
     by_key = {"".join(_words(name)): name for name in names}
     keys = ["".join(words)]
@@ -26,12 +37,15 @@ def match_provider(spelling: str, names: Collection[str]) -> str:
         keys.append("".join(words))
     for key in keys:
         if key and key in by_key:
-            return by_key[key]
+            return by_key[key], True
     near = difflib.get_close_matches(keys[-1], by_key, n=1)
-    hint = f" Did you mean {by_key[near[0]]!r}?" if near else ""
-    raise InvalidRequest(
-        f"There is no provider {quoted(spelling)}.{hint} Known: {', '.join(sorted(names))}."
-    )
+    return by_key[near[0]] if near else None, False
+
+
+def split_model(name: str) -> tuple[str, str | None]:
+    """The two parts of PROVIDER/MODEL. A provider may be spelled as its address."""
+    provider, _, model = (name, "", "") if "://" in name else name.partition("/")
+    return provider, model or None
 
 
 def _words(name: str) -> list[str]:

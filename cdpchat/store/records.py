@@ -38,6 +38,8 @@ class Conversation:
     marks: list[int] = Factory(list)  # Of its last prompt, as in an anchor.
     uploads: int = 0  # How many files its messages have had.
     anchor: dict[str, Any] | None = None  # Of its last turn, by which its thread is known.
+    project: str | None = None  # The digest of the address of the one that we began it in.
+    by_client: bool = False  # An MCP or HTTP client began it, and not the user.
 
 
 @frozen
@@ -57,6 +59,8 @@ class Place:
     page: str | None = None
     blank: str | None = None
     research: bool = False
+    by_client: bool = False  # An MCP or HTTP client asked, and not the user.
+    detached: bool = False  # Its process left it running on purpose.
 
 
 @frozen(kw_only=True)

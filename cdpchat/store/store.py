@@ -126,6 +126,18 @@ class Store:
     def turn(self, turn_id: str) -> TurnRecord | None:
         return next(iter(self._turns("id = ?", turn_id)), None)
 
+    def turns_beginning(self, prefix: str) -> list[TurnRecord]:
+        """Those whose id does."""
+        return self._turns("substr(id, 1, ?) = ?", len(prefix), prefix)
+
+    def last_turn_of_user(self) -> TurnRecord | None:
+        """The latest that no MCP or HTTP client asked."""
+        latest = (
+            "number = (SELECT MAX(number) FROM turns WHERE json_valid(place) "
+            "AND json_extract(place, '$.by_client') IS NOT 1)"
+        )
+        return next(iter(self._turns(latest)), None)
+
     def under_way(self) -> list[TurnRecord]:
         """Oldest first."""
         return [turn for turn in self._turns("owner IS NOT NULL") if turn.under_way]

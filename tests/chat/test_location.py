@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from cdpchat.browser.page import PageState
+from cdpchat.chat.addresses import same_place
 from cdpchat.chat.context import TurnContext, TurnRequest
 from cdpchat.chat.exchange.location import Location
-from cdpchat.chat.exchange.ours import same_place
 from cdpchat.settings.sites import builtin_site
 
 SITE = builtin_site("chatgpt")

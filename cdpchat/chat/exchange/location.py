@@ -10,6 +10,7 @@ from cdpchat.browser.page import LOAD_LIMIT_S
 from cdpchat.browser.responses import path_matches
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import Anchor, Wanted
+from cdpchat.chat.addresses import names_one_chat, same_place, same_project
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.ours import (
     Sighting,
@@ -17,10 +18,8 @@ from cdpchat.chat.exchange.ours import (
     View,
     extend,
     judge_view,
-    names_one_chat,
-    same_place,
 )
-from cdpchat.errors import InputRequired, SiteChanged
+from cdpchat.errors import InputRequired, NotFound, SiteChanged
 from cdpchat.store.records import Conversation, digest
 from cdpchat_drivers.site import Site
 
@@ -41,6 +40,18 @@ def is_own_address(url: str, site: Site, blank: str | None) -> bool:
     """Whether a conversation could be opened again there. `blank` is a new chat's digest."""
     return not (
         url in ("", site.url) or digest(url) == blank or path_matches(url, site.provisional_paths)
+    )
+
+
+def confirm_project(tab: Tab, site: Site, project: str) -> None:
+    if (url := tab.page.state.url) and not same_project(site, project, url):
+        raise no_project(site, f"the page went on to {urlsplit(url).path}")
+
+
+def no_project(site: Site, why: str) -> NotFound:
+    return NotFound(
+        f"{site.name}: the project could not be opened: {why}. Open it in the browser, and copy "
+        "its address from there."
     )
 
 
@@ -85,10 +96,13 @@ class Location:
     async def check(self) -> str:
         """Before the send: return the tab's address, if it is still the one to type into."""
         page = self._tab.page
-        if not self._turn.conversation and page.state.url not in ("", self._start):
+        is_plain_new_chat = not (self._turn.conversation or self._turn.project)
+        if is_plain_new_chat and page.state.url not in ("", self._start):
             with suppress(SiteChanged):
                 await wait_for_reopened_history(self._tab, self._site)
         url, wanted = page.state.url, self.wanted
+        if project := self._turn.project:
+            confirm_project(self._tab, self._site, project)
         if self._turn.conversation and url and not same_place(url, self._start):
             if not await self._was_renamed(self._turn.conversation):
                 raise TabMoved(self._site)

@@ -11,10 +11,15 @@ from cdpchat.browser.composer import Composer
 from cdpchat.browser.page import LOAD_LIMIT_S, EmptyPage, PageState, Wall
 from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CommandError
+from cdpchat.chat.addresses import host_of, names_one_chat, same_place
 from cdpchat.chat.exchange.ending import EMPTY_PAGE_S
 from cdpchat.chat.exchange.limits import limit_shown, speaks_of_limit
-from cdpchat.chat.exchange.location import is_own_address, wait_for_reopened_history
-from cdpchat.chat.exchange.ours import names_one_chat, same_place
+from cdpchat.chat.exchange.location import (
+    confirm_project,
+    is_own_address,
+    no_project,
+    wait_for_reopened_history,
+)
 from cdpchat.chat.exchange.refusals import SelectorFailed, explain, how_to_sign_in, refusal_for_wall
 from cdpchat.errors import AuthRequired, InputRequired, NotFound, SiteChanged, SiteError, TabBusy
 from cdpchat.store.records import Conversation, Place, TurnRecord, digest
@@ -32,11 +37,12 @@ async def open_conversation(
     conversation: Conversation | None = None,
     switches: Mapping[str, Switch] | None = None,
     *,
+    project: str | None = None,
     warily: bool = False,
 ) -> None:
     """Show `conversation`, or a new chat, with its history loaded and its message box ready.
 
-    A new chat is opened `warily` if the last one gave way to an earlier conversation.
+    A new chat may be in a `project`. It is opened `warily` if the last one gave way to an earlier conversation.
     """
     tab.page.landmarks = conversation.marks if conversation else []
     queries = [switch.query for switch in (switches or {}).values() if switch.query]
@@ -54,14 +60,16 @@ async def open_conversation(
             return
         if tab.page.state.wall is None:
             await composer.set_draft_aside()  # Leaving the page could destroy it.
-    if conversation is None:
+    if project:
+        await _open_project(tab, site, project, queries)
+    elif conversation is None:
         await _load(tab, site, _with_queries(site.url, queries))
         if warily:
             await tab.link.until(lambda: tab.page.state.history, PASSING_S)
         await _leave_earlier_chat(tab, site)
     elif conversation.url is None:
         raise _gone(site, "it had no address of its own, and the tab has moved on")
-    elif urlsplit(conversation.url).netloc.removeprefix("www.") != _host(site):
+    elif host_of(conversation.url) != host_of(site.url):
         raise _gone(site, "the site's address has changed")
     else:
         await _load(tab, site, _with_queries(conversation.url, queries))
@@ -204,8 +212,19 @@ async def _leave_earlier_chat(tab: Tab, site: Site) -> None:
         )
 
 
-def _host(site: Site) -> str:
-    return urlsplit(site.url).netloc.removeprefix("www.")
+async def _open_project(tab: Tab, site: Site, project: str, queries: list[str]) -> None:
+    """One that is missing leads to a dialog, a page with no message box, or the front page."""
+    try:
+        await _load(tab, site, _with_queries(project, queries))
+    except (InputRequired, SelectorFailed) as failure:
+        if tab.page.state.composer not in ("covered", "missing"):
+            raise
+        raise no_project(
+            site, "its page shows no message box, or has a dialog over it"
+        ) from failure
+    confirm_project(tab, site, project)
+    if tab.page.state.guessed or not await tab.page.watcher.holds("empty"):
+        raise no_project(site, "its page shows no empty chat")
 
 
 async def _load(tab: Tab, site: Site, url: str) -> None:
@@ -252,8 +271,8 @@ async def wait_for_history(tab: Tab, site: Site, url: str) -> None:
 
 def _gone(site: Site, why: str) -> NotFound:
     return NotFound(
-        f"{site.name}: this session's conversation is gone: {why}. "
-        "Ask with new_chat to start the session afresh."
+        f"{site.name}: the conversation is gone: {why}. "
+        "Check its address, or ask with new_chat to start the session afresh."
     )
 
 

@@ -4,15 +4,13 @@ An address is only a hint. We take one for ours while the page at it shows our q
 one that the site's stream names outranks it. The page's script tells whose `Thread` it shows.
 """
 
-import re
 from enum import Enum, auto
-from urllib.parse import parse_qsl, urlsplit
 
 from attrs import evolve, frozen
 
 from cdpchat.browser.page import Thread
+from cdpchat.chat.addresses import same_place
 
-ID_CHARS = 12
 MAX_ADDRESSES = 8
 
 
@@ -90,29 +88,3 @@ def extend(trail: Trail, seen: Sighting) -> Trail:
         shown = (*trail.shown, trail.given if is_given and trail.given else seen.url)
         trail = evolve(trail, shown=shown[-MAX_ADDRESSES:])
     return trail
-
-
-def names_one_chat(url: str, front_page: str) -> bool:
-    """Whether an address has an id. Some apps show every conversation at the same one."""
-    words = set(re.findall(r"[\w-]+", url)) - set(re.findall(r"[\w-]+", front_page))
-    return any(len(word) >= ID_CHARS or re.search("[0-9]", word) for word in words)
-
-
-def same_place(a: str, b: str) -> bool:
-    """Whether two addresses lead to one conversation.
-
-    Sites add and drop query keys as they please, and put an account's prefix before an id.
-    """
-    one, other = urlsplit(a), urlsplit(b)
-    if (one.hostname or "").removeprefix("www.") != (other.hostname or "").removeprefix("www."):
-        return False
-    paths = one.path.rstrip("/"), other.path.rstrip("/")
-    ends = [path.rpartition("/")[2] for path in paths]
-    if paths[0] != paths[1] and not (ends[0] == ends[1] and len(ends[0]) >= ID_CHARS):
-        return False
-    queries = dict(parse_qsl(one.query)), dict(parse_qsl(other.query))
-    if any(queries[0][key] != queries[1][key] for key in queries[0].keys() & queries[1].keys()):
-        return False
-    # With no path to speak of, the rest of the address is all that there is.
-    bare = not paths[0] and (one.query, one.fragment) != (other.query, other.fragment)
-    return not bare and (one.fragment == other.fragment or not (one.fragment and other.fragment))

@@ -39,7 +39,7 @@ async def exchange(
     """Ask, and return once the turn has finished or its research has begun.
 
     However it ends, the page is left tidy. The turn keeps its hold on the tab only if that was
-    lost, or if a stop could not reach it.
+    lost, or if the site may still be writing in it.
     """
     turn.transcript.site_url = site.url
     switches = switches_for(site, turn, undo_temporary=undo_temporary)
@@ -48,7 +48,9 @@ async def exchange(
     asking, lost = None, False
     try:
         again = turn.place.blank is not None
-        await open_conversation(tab, composer, site, turn.conversation, switches, warily=again)
+        await open_conversation(
+            tab, composer, site, turn.conversation, switches, project=turn.project, warily=again
+        )
         asking = _Asking(tab, composer, site, turn, wire, switches)
         await asking.run(pace)
     except (CdpError, TabMoved):
@@ -121,10 +123,12 @@ class _Asking:
             await tab.page.trace_selectors()
 
     async def stop(self) -> bool:
-        """Stop the site. False if that has to be tried again, since the tab is out of our reach."""
+        """Stop the site. False if it may go on: the tab is out of our reach, or we are leaving."""
         self._tab.tap.gate.shut()  # A send that has yet to leave the browser never will.
         if not self._turn.state.may_be_sent:
             return True
+        if self._turn.scopes.leaving:
+            return False
         confirmed = await stop_site(self._turn, self._capture.stop, PRESS_LIMIT_S)
         with self._turn.scopes.shielded(CATCH_UP_S), suppress(ChatError, CdpError):
             await self._capture.catch_up()

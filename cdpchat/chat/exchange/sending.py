@@ -15,13 +15,13 @@ from cdpchat.chat.exchange.opening import wait_for_composer
 from cdpchat.chat.exchange.uploading import Uploads
 from cdpchat.errors import AttachmentFailed, InputRequired
 from cdpchat.outbound.parts import Attachment
+from cdpchat.outbound.payload import CONTEXT_FILE
 from cdpchat_drivers.site import Site
 
 MAX_TRIES = 6
 CONTROL_APPEARS_S = 2.0
 CONTROL_ENABLES_S = 10.0
 CHIPS_LEAVE_S = 2.0
-CONTEXT_FILE = "context.txt"
 
 
 class Sender:
@@ -75,10 +75,11 @@ class Sender:
             )
 
     async def _fill(self) -> str:
-        """Context files go in the message box if they fit, and else as one file."""
+        """Context files and piped input go in the message box if they fit, and else as one file."""
         conversation, site = self._turn.conversation, self._site
         payload = self._turn.request.payload.abridged(conversation.files if conversation else {})
-        may_attach = bool(payload.context and site.upload)
+        may_attach = bool(site.upload and (payload.files or payload.piped_from is not None))
+        piped_too = len(payload.prompt) > site.inline_chars
         if not may_attach or len(payload.text) <= site.inline_chars:
             self._turn.enter("sending")
             try:
@@ -86,16 +87,18 @@ class Sender:
             except PromptDoesNotFit:
                 if not may_attach:
                     raise
+                piped_too = True  # There is no telling how much the box takes.
             else:
                 return payload.text
-        await self.uploads.add(Attachment(CONTEXT_FILE, "text/plain", payload.context.encode()))
+        typed, rest = payload.split(piped_too=piped_too)
+        await self.uploads.add(Attachment(CONTEXT_FILE, "text/plain", rest.encode()))
+        what = "The context files were" if rest == payload.context else "The piped input was"
         self._turn.transcript.warn(
-            "CONTEXT_ATTACHED",
-            f"The context files were too long to type, and went as {CONTEXT_FILE}.",
+            "CONTEXT_ATTACHED", f"{what} too long to type, and went as {CONTEXT_FILE}."
         )
         self._turn.enter("sending")
-        await self._composer.fill(payload.prompt)
-        return payload.prompt
+        await self._composer.fill(typed)
+        return typed
 
     async def _press(self, text: str) -> None:
         tab, turn = self._tab, self._turn

@@ -27,6 +27,8 @@ async def stop_site(
 ) -> bool:
     """Stop a turn that may have been sent, under a shield. Says whether the site confirmed it."""
     confirmed = False
+    if turn.scopes.leaving:
+        return confirmed
     turn.state.stop_requested()
     with turn.scopes.shielded(limit_s), suppress(ChatError, CdpError):
         await turn.save_stop()

@@ -1,0 +1,54 @@
+"""Several files after one flag, as a shell's glob leaves them."""
+
+import os
+import re
+from itertools import takewhile
+
+_LISTING = ("-f", "--file", "--context-file", "--attach", "--attachment", "--exclude")
+# Such a word is a path though nothing is there, and is then reported as missing.
+_LIKE_A_PATH = re.compile(r"(?!\S*://)\S*(\.[A-Za-z]\w{0,7}|[/\\*]\S*)")
+
+
+def spread(arguments: list[str]) -> list[str]:
+    """The arguments with `-f a.ts b.ts` written as `-f a.ts -f b.ts`, and the like."""
+    spread: list[str] = []
+    flag, has_value, end = "", False, (*arguments, "--").index("--")
+    for place, word in enumerate(arguments[:end]):
+        if word.startswith("-"):
+            name, equals, _ = word.partition("=")
+            flag, has_value = name if name in _LISTING else "", bool(equals)
+        elif flag and not has_value:
+            has_value = True
+        elif flag and _is_file(word, arguments, is_last=place + 1 == len(arguments)):
+            spread.append(flag)
+        else:
+            flag = ""
+        spread.append(word)
+    return spread + arguments[end:]
+
+
+def _is_file(word: str, arguments: list[str], *, is_last: bool) -> bool:
+    exists, like_a_path = os.path.lexists(word), _LIKE_A_PATH.fullmatch(word)
+    if not (exists or like_a_path):
+        return False
+    from cdpchat.errors import (
+        InvalidRequest,
+    )  # These are slow to import, and `--help` does without.
+    from cdpchat.settings.home import Home
+    from cdpchat.settings.names import nearest_provider, split_model
+    from cdpchat.settings.sites import site_names
+    from cdpchat_policy import quoted
+
+    def is_provider(name: str) -> bool:
+        return nearest_provider(split_model(name)[0], site_names(Home.locate()))[1]
+
+    command, *leading = takewhile(lambda each: not each.startswith("-"), arguments)
+    if command != "check" and not (leading or (exists and like_a_path)) and is_provider(word):
+        return False
+    has_prompt = command == "chat" or not all(is_provider(each.split(",")[0]) for each in leading)
+    if is_last and not (like_a_path or has_prompt):
+        raise InvalidRequest(
+            f"{quoted(word)} could be a file or the prompt. Put the prompt before the files, or "
+            "after --."
+        )
+    return True
