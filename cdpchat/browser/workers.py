@@ -5,6 +5,7 @@ service worker it is the other way round: the page's session reports the page's 
 reaches the network is the worker's copy of it, which only the worker's session can hold.
 """
 
+import math
 from contextlib import suppress
 from functools import partial
 
@@ -12,6 +13,7 @@ import trio
 
 from cdpchat._background import open_background_nursery
 from cdpchat._recent import Recent
+from cdpchat._signal import Signal
 from cdpchat.browser.link import Link
 from cdpchat.browser.page import Page
 from cdpchat.browser.tap import Tap
@@ -27,12 +29,25 @@ from cdpchat.cdp import (
     target,
 )
 from cdpchat.cdp.protocol import serviceworker
+from cdpchat.errors import SiteChanged
 
 MAX_WORKERS = 100
 MAX_FORWARDED = 2000
 READY_LIMIT_S = 5.0
 
 _RESUME = runtime.RunIfWaitingForDebugger()
+
+# A service worker that had started before our hold takes it up only once it has made a request, and
+# that request is not held. So we have it make one that goes no further than Chrome's cache.
+# The value is its scope, if it is the version that serves the pages.
+_PRIME = runtime.Evaluate(
+    expression="""WorkerGlobalScope.prototype.fetch
+      .call(self, location.href, { method: "HEAD", mode: "same-origin", cache: "only-if-cached" })
+      .catch(() => {})
+      .then(() => self.registration.active === self.serviceWorker && self.registration.scope)""",
+    await_promise=True,
+    return_by_value=True,
+)
 
 
 class Workers:
@@ -48,7 +63,10 @@ class Workers:
 
     def __init__(self, link: Link, watched: Page, tap: Tap) -> None:
         self._link, self._page, self._tap = link, watched, tap
-        self._holding: set[Session] = set()  # The service workers whose sends we can hold.
+        self._holding: dict[Session, str] = {}  # The scopes of those whose sends we can hold.
+        self._scope: str | None = None  # That of the page's service worker; "" if unregistered.
+        self._running: dict[str, str | None] = {}  # The browser's service workers: version, target.
+        self._stirred = Signal()  # One of them has started, stopped or come into use.
 
     async def ready(self) -> None:
         """Before the press: see to it that the page's service worker cannot pass the gate.
@@ -56,21 +74,50 @@ class Workers:
         Chrome lets an idle one sleep, and tells us of it only once it has woken. If that were left
         to the send, the send would be gone by then.
         """
-        if self._holding or not (self._page.state.service_worker and self._tap.hold_switch):
+        if not self._has_gap():
             return
-        wake = serviceworker.StartWorker(
-            scope_u_r_l=await self._page.watcher.service_worker_scope()
-        )
-        with suppress(CommandError):
-            await self._link.execute_all(serviceworker.Enable(), wake, serviceworker.Disable())
-        if not await self._link.until(lambda: self._holding, READY_LIMIT_S):
+        await self._wake()
+        if not await self._link.until(lambda: not self._has_gap(), READY_LIMIT_S):
             self._link.trace("gate: the page's service worker is out of its reach")
+
+    def _has_gap(self) -> bool:
+        """Whether the page's sends go through a service worker that we cannot hold yet."""
+        is_held = any(self._scope in (scope, "") for scope in self._holding.values())
+        return bool(self._page.state.service_worker and self._tap.hold_switch) and not is_held
+
+    async def _wake(self) -> None:
+        self._scope = scope = await self._page.watcher.service_worker_scope()
+        if self._has_gap():
+            wake = serviceworker.StartWorker(scope_u_r_l=scope)
+            with suppress(CommandError):
+                await self._link.execute_all(serviceworker.Enable(), wake)
+
+    async def _wake_early(self, task_status: trio.TaskStatus[None]) -> None:
+        """While the prompt is typed, so that the press need not wait."""
+        task_status.started()
+        await self._link.until(lambda: self._has_gap() or self._tap.gate.intent, math.inf)
+        if self._has_gap():
+            with suppress(SiteChanged):
+                await self._wake()
+
+    async def _note_versions(self, task_status: trio.TaskStatus[None]) -> None:
+        async with self._link.session.listen(serviceworker.WorkerVersionUpdated) as updates:
+            task_status.started()
+            async for update in updates:
+                for version in update.versions:
+                    if version.running_status == "running":
+                        self._running[version.version_id] = version.target_id
+                    else:
+                        self._running.pop(version.version_id, None)
+                self._stirred.notify()
 
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
         async with (
             self._link.session.listen(target.AttachedToTarget) as arrivals,
             open_background_nursery() as nursery,
         ):
+            for service in (self._note_versions, self._wake_early):
+                await nursery.start(self._link.serve, service, name=service.__qualname__)
             task_status.started()
             async for arrival in arrivals:
                 kind = arrival.target_info.type
@@ -92,7 +139,7 @@ class Workers:
             else:
                 with suppress(CdpError):
                     await self._follow_service_worker(session)
-                self._holding.discard(session)
+                self._holding.pop(session, None)
                 # With nobody to rule on them, its requests would stay held.
                 await fast.post(session, fetch.Disable())
 
@@ -102,21 +149,40 @@ class Workers:
         if holding and self._tap.hold_switch:
             with trio.move_on_after(READY_LIMIT_S):
                 await session.execute(self._tap.hold_switch)
-                self._holding.add(session)
-                self._link.changed.notify()
         await fast.post(session, _RESUME)
+
+    async def _prime(self, session: Session) -> None:
+        """Make the hold take effect, and count on it once this is the version in use."""
+        with suppress(CdpError):
+            await fast.post(self._link.session, serviceworker.Enable())
+        while True:
+            seen = self._stirred.count
+            # In a worker that is still starting, the script would crash the tab.
+            if session.target_id in self._running.values():
+                with suppress(CdpError):  # It has been put to sleep.
+                    if isinstance(scope := (await session.execute(_PRIME)).result.value, str):
+                        self._holding[session] = scope
+                        self._link.changed.notify()
+                        return
+            if self._stirred.count == seen:
+                await self._stirred.wait()
 
     async def _follow_service_worker(self, session: Session) -> None:
         unfinished = Recent[str](MAX_FORWARDED)  # Their addresses.
-        async with session.listen(
-            fetch.RequestPaused,
-            network.RequestWillBeSent,
-            network.LoadingFinished,
-            network.LoadingFailed,
-            inspector.TargetCrashed,
-            inspector.TargetReloadedAfterCrash,
-        ) as events:
+        async with (
+            session.listen(
+                fetch.RequestPaused,
+                network.RequestWillBeSent,
+                network.LoadingFinished,
+                network.LoadingFailed,
+                inspector.TargetCrashed,
+                inspector.TargetReloadedAfterCrash,
+            ) as events,
+            open_background_nursery() as nursery,
+        ):
             await self._enable(session, holding=True)
+            if self._tap.hold_switch:
+                nursery.start_soon(self._prime, session)
             async for event in events:
                 match event:
                     case fetch.RequestPaused():

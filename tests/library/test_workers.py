@@ -12,6 +12,12 @@ START_REWRITING = """new Promise((resolve) => {
   navigator.serviceWorker.onmessage = () => resolve();
   navigator.serviceWorker.controller.postMessage("rewrite");
 })"""
+INSTALL_UPDATE = """navigator.serviceWorker.register(
+  trustedTypes.createPolicy("update", { createScriptURL: (url) => url })
+    .createScriptURL("/service-worker.js?waits"),
+  { scope: "/" },
+).then((registration) => void (window.registration = registration))"""
+WAKE_UPDATE = START_REWRITING.replace("navigator.serviceWorker.controller", "registration.waiting")
 either_worker = pytest.mark.parametrize("worker", ["service_worker", "web_worker"])
 
 
@@ -88,6 +94,24 @@ async def test_a_guests_send_is_held_back_behind_a_service_worker(
     tab, session = await with_worker(chat, chromium, perplexity, "service_worker")
     if rewrites:
         await chromium.evaluate(tab, START_REWRITING)
+    site_file("perplexity", min_interval_s=0, wire={"guest": ["/rest/sse/perplexity_ask"]})
+
+    error = await failure(chat.ask("perplexity", "Second", session=session))
+
+    assert (error.code, error.sent, perplexity.prompts) == ("AUTH_REQUIRED", "no", ["First"])
+
+
+@pytest.mark.parametrize("awake", ["none", "itself", "its_update"])
+async def test_the_first_request_since_a_service_worker_slept_is_held_too(
+    chat, chromium, perplexity, site_file, awake
+):
+    tab, session = await with_worker(chat, chromium, perplexity, "service_worker")
+    if awake == "its_update":
+        await chromium.evaluate(tab, INSTALL_UPDATE)
+        await chromium.until(tab, "registration.waiting")
+    await chromium.stop_service_workers(tab)
+    if awake != "none":  # A message wakes a worker without its making a request.
+        await chromium.evaluate(tab, START_REWRITING if awake == "itself" else WAKE_UPDATE)
     site_file("perplexity", min_interval_s=0, wire={"guest": ["/rest/sse/perplexity_ask"]})
 
     error = await failure(chat.ask("perplexity", "Second", session=session))

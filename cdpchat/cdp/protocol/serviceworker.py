@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import attrs
 
-from cdpchat.cdp.messages import Command
+from cdpchat.cdp.messages import Command, Event
+
+
+@attrs.frozen(kw_only=True)
+class ServiceWorkerVersion:
+    version_id: str
+    running_status: str
+    target_id: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -22,3 +29,10 @@ class StartWorker(Command[None]):
     cdp_method = "ServiceWorker.startWorker"
 
     scope_u_r_l: str = attrs.field(repr=False)
+
+
+@attrs.frozen(kw_only=True)
+class WorkerVersionUpdated(Event):
+    cdp_method = "ServiceWorker.workerVersionUpdated"
+
+    versions: list[ServiceWorkerVersion]

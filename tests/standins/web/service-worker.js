@@ -1,6 +1,7 @@
 // Forwards every request of every tab, as the service worker of many a web app does.
 
-self.addEventListener("install", () => self.skipWaiting());
+// With `?waits` in its address, it is an update that leaves the pages to the version before it.
+self.addEventListener("install", () => location.search === "?waits" || self.skipWaiting());
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 self.addEventListener("fetch", (event) => event.respondWith(forward(event.request)));
 
