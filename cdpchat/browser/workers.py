@@ -5,7 +5,6 @@ service worker it is the other way round: the page's session reports the page's 
 reaches the network is the worker's copy of it, which only the worker's session can hold.
 """
 
-import math
 from contextlib import suppress
 from functools import partial
 
@@ -67,6 +66,11 @@ class Workers:
         self._scope: str | None = None  # That of the page's service worker; "" if unregistered.
         self._running: dict[str, str | None] = {}  # The browser's service workers: version, target.
         self._stirred = Signal()  # One of them has started, stopped or come into use.
+        self._send_is_near = trio.Event()
+
+    def expect_send(self) -> None:
+        """Begin the work of `ready` while the prompt is typed, so that the press need not wait."""
+        self._send_is_near.set()
 
     async def ready(self) -> None:
         """Before the press: see to it that the page's service worker cannot pass the gate.
@@ -93,9 +97,8 @@ class Workers:
                 await self._link.execute_all(serviceworker.Enable(), wake)
 
     async def _wake_early(self, task_status: trio.TaskStatus[None]) -> None:
-        """While the prompt is typed, so that the press need not wait."""
         task_status.started()
-        await self._link.until(lambda: self._has_gap() or self._tap.gate.intent, math.inf)
+        await self._send_is_near.wait()
         if self._has_gap():
             with suppress(SiteChanged):
                 await self._wake()
