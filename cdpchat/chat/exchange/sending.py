@@ -41,6 +41,7 @@ class Sender:
         self._location, self._chooser = location, chooser
 
     async def send(self, pace: Callable[[], Awaitable[None]]) -> None:
+        self._tab.workers.expect_send()
         await self._location.check()
         if self._tab.page.state.guessed:
             self._turn.do_without("page.composer")
