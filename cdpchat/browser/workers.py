@@ -39,8 +39,9 @@ _RESUME = runtime.RunIfWaitingForDebugger()
 # A service worker that had started before our hold takes it up only once it has made a request, and
 # that request is not held. So we have it make one that goes no further than Chrome's cache.
 # The value is its scope, if it is the version that serves the pages.
+# Until a worker has loaded its script it has no `caches`, and the request would crash the tab.
 _PRIME = runtime.Evaluate(
-    expression="""WorkerGlobalScope.prototype.fetch
+    expression="""'caches' in self && WorkerGlobalScope.prototype.fetch
       .call(self, location.href, { method: "HEAD", mode: "same-origin", cache: "only-if-cached" })
       .catch(() => {})
       .then(() => self.registration.active === self.serviceWorker && self.registration.scope)""",
@@ -160,7 +161,6 @@ class Workers:
             await fast.post(self._link.session, serviceworker.Enable())
         while True:
             seen = self._stirred.count
-            # In a worker that is still starting, the script would crash the tab.
             if session.target_id in self._running.values():
                 with suppress(CdpError):  # It has been put to sleep.
                     if isinstance(scope := (await session.execute(_PRIME)).result.value, str):

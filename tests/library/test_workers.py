@@ -2,6 +2,7 @@
 
 import pytest
 
+from cdpchat.cdp import Session, runtime
 from tests.standins import Drop, Gate, Painted
 
 from .support import Live, codes, failure, only_tab, ways
@@ -117,6 +118,28 @@ async def test_the_first_request_since_a_service_worker_slept_is_held_too(
     error = await failure(chat.ask("perplexity", "Second", session=session))
 
     assert (error.code, error.sent, perplexity.prompts) == ("AUTH_REQUIRED", "no", ["First"])
+
+
+async def test_a_service_worker_that_stops_as_we_take_hold_of_it_does_not_crash_the_tab(
+    chat, chromium, perplexity, site_file, monkeypatch
+):
+    tab, session = await with_worker(chat, chromium, perplexity, "service_worker")
+    site_file("perplexity", min_interval_s=0, wire={"guest": ["/rest/sse/perplexity_ask"]})
+    execute = Session.execute
+
+    async def stop_first(target, command):  # The script then waits for the worker's next start.
+        if isinstance(command, runtime.Evaluate) and target.target_id != tab:
+            monkeypatch.setattr(Session, "execute", execute)
+            await chromium.stop_service_workers(tab)
+        return await execute(target, command)
+
+    monkeypatch.setattr(Session, "execute", stop_first)
+
+    error = await failure(chat.ask("perplexity", "Second", session=session))
+
+    assert Session.execute is execute
+    assert (error.code, error.sent, perplexity.prompts) == ("AUTH_REQUIRED", "no", ["First"])
+    assert await only_tab(chromium, perplexity) == tab
 
 
 async def test_the_user_may_send_the_same_words_through_the_same_service_worker(
