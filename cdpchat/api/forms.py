@@ -18,7 +18,7 @@ from cdpchat.api.stop_sequences import cut
 from cdpchat.api.tool_calls import MalformedCall, calls_in, code_blocks, parse_json, read_calls
 from cdpchat.errors import ChatError
 from cdpchat_drivers.events import WarningCode, warning
-from cdpchat_policy.redaction import PLACEHOLDER
+from cdpchat_policy.redaction import placeholder_in
 
 _PLACEHOLDER_IN_CALL = (
     "the call of {tool} holds a placeholder for a value that was redacted, and would have put it "
@@ -96,7 +96,7 @@ def _with_calls(
         )
         return evolve(reply, answer=answer, aside=f"No tool was run, because {problem}.")
     for call in calls:
-        if PLACEHOLDER.search(json.dumps(call.arguments).replace("\\", "")):  # However escaped.
+        if placeholder_in(call.arguments):
             reason = _PLACEHOLDER_IN_CALL.format(tool=call.name)
             return evolve(reply, text=text, aside=f"No tool was run, because {reason}.")
     return evolve(reply, text=text, calls=calls)

@@ -1,11 +1,13 @@
 """Placeholders, and the memory of what they stand for."""
 
+import base64
 import hmac
 import itertools
 import re
 import secrets
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from cdpchat_policy.finding import Finding
 from cdpchat_policy.terminal import shown
@@ -67,6 +69,27 @@ class Vault:
 
 def canonical(match: re.Match[str]) -> str:
     return f"REDACTED_{match[1]}_{match[2]}".upper()
+
+
+def placeholder_in(data: object) -> str | None:
+    """A placeholder in any key or value of JSON data, though it be escaped or in base64."""
+    texts = (text.replace("\\", "") for text in _texts(data))
+    found = next(filter(None, map(PLACEHOLDER.search, texts)), None)
+    return canonical(found) if found else None
+
+
+def _texts(data: object) -> Iterator[str]:
+    pending = [data]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict):
+            pending += [*value, *value.values()]
+        elif isinstance(value, list):
+            pending += value
+        elif isinstance(value, str):
+            yield value
+            with suppress(ValueError):  # A file that came as base64 is redacted too.
+                yield base64.b64decode(value, validate=True).decode("latin-1")
 
 
 def _merged(findings: Iterable[Finding]) -> Iterator[tuple[int, int, str]]:
