@@ -32,7 +32,8 @@ _UNIX_TIME = re.compile(r"1[4-9]\d{8}(?:\d{3})?")
 _BRAZILIAN_MOBILE = re.compile(r"55[1-9]{2}9[6-9]\d{7}")
 _YEARS = re.compile(r"(?:19|20)\d\d[ .-](?:19|20)\d\d\Z")
 _NOT_A_PHONE = re.compile(
-    r"\+?(?:\d{4}-[01]\d-[0-3]\d\b|\d{1,3}(?:\.\d{1,3}){3}\Z|\d+\.\d+(?: |-|\Z)|\d+ \d+\.\d+\Z)"
+    r"\+?(?:\d{4}-[01]\d-[0-3]\d\b|\d{1,3}(?:\.\d{1,3}){3}\Z|\d+\.\d+(?: |-|\Z)|\d+ \d+\.\d+\Z"
+    r"|\d{1,2}\.\d{1,3}\.\d{1,3}[ (-]{1,3}(?:19|20)\d\d-[01]\d)"  # A release and its date.
 )
 _COUNTING = re.compile(r"\+?1?1234567890?")
 _TERM_OF_A_SUM = re.compile(r"\+ (?:\d+\*|\d+0000\b|\d\.\d{11})")
