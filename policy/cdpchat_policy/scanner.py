@@ -1,16 +1,20 @@
 """Finding secrets and personal data in a text."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from attrs import evolve
 
 from cdpchat_policy import rulebook
 from cdpchat_policy.authorship import authors_among
+from cdpchat_policy.checks.stand_ins import is_for_show
 from cdpchat_policy.disguises import readings
 from cdpchat_policy.finding import Finding
 from cdpchat_policy.policy import Policy
+from cdpchat_policy.samples import sample_spans
 from cdpchat_policy.views import View
 
 DEFAULT = Policy()
@@ -29,12 +33,18 @@ class _Hit(NamedTuple):
 def scan(text: str, policy: Policy = DEFAULT, file: str | None = None) -> list[Finding]:
     """Everything that the rules find and `allow_values` does not excuse, in order of position.
 
-    `file` names the file that the text is, which may tell that it lists authors.
+    `file` names the file that the text is, which may tell that it lists authors or is a test.
     """
+    samples = cache(lambda: sample_spans(text, file))
+
+    def is_sample(start: int, end: int) -> bool:
+        index = bisect(samples(), (start, len(text)))
+        return index > 0 and end <= samples()[index - 1][1]
+
     hits = []
     for view, data in readings(text):
         # Within one reading, the `pass@host` of a URL is a secret and not also an address.
-        for hit in _outermost(_hits(view, data, policy, file), secrets_absorb=True):
+        for hit in _outermost(_hits(view, data, policy, file, is_sample), secrets_absorb=True):
             if not _is_allowed(view.text[hit.start : hit.end], policy):
                 start, end = view.origin(hit.start, hit.end)
                 hits.append(hit._replace(start=start, end=end))
@@ -69,12 +79,17 @@ def locate(text: str, spans: Iterable[tuple[str, str, int, int]]) -> list[Findin
     return findings
 
 
-def _hits(view: View, data: bytes, policy: Policy, file: str | None) -> Iterator[_Hit]:
+def _hits(
+    view: View, data: bytes, policy: Policy, file: str | None, is_sample: Callable[[int, int], bool]
+) -> Iterator[_Hit]:
     found = list(rulebook.matches(view.text, data))
     addresses = sorted({span for rule, span in found if rule.name == "email"})
     authors = authors_among(addresses, view.text, data, file)
     for rule, (start, end) in found:
-        address = view.text[start:end] if rule.name == "email" else ""
+        value = view.text[start:end]
+        if rule.category == "secret" and is_for_show(value) and is_sample(*view.origin(start, end)):
+            continue
+        address = value if rule.name == "email" else ""
         authorship = bool(address) and (start, end) in authors
         yield _Hit(start, end, rule.category, rule.fallback, rule.name, address, authorship)
     if policy.rules:

@@ -194,7 +194,7 @@ access_token = "token123"
 secret: "a-secret-of-at-least-32-characters"
 apiKey: "sk-ant-test-key-2"
 password = "test-password-123"
-SECRET = "synthetic-private-exception-detail"
+SECRET = "synthetic-client-secret-1"
 @requirement("client-auth:discovery:fallback-order")
 Store(path, encryption_key=None).save(KEY, value)
 # No refresh token: RFC-9700 says why
@@ -272,6 +272,12 @@ def test_look_alikes_are_left_alone(template):
         'api_key = "«key-rblttittqrjs4»"',
         "SECRET_KEY=«gemini-rising-{digits:2}»",
         "API_KEY=«tiger_at_dawn_01»",
+        'api_key = "«session-tiger-9»"',
+        "Authorization: Bearer «session-tiger-9»",
+        "SECRET_KEY=«falcon-secret-7»",
+        "SECRET_KEY=«nova-falcon-7»",
+        "DB_PASSWORD=«falcon_demo_7»",
+        "DB_PASSWORD=«acme-test-pass-1»",
         "https://admin:«hunter{digits:2}»@db.example.com/",
     ],
 )
