@@ -200,6 +200,8 @@ Store(path, encryption_key=None).save(KEY, value)
 # No refresh token: RFC-9700 says why
 let osAccessKey = isMacOSX ? a : b
 POSTGRES_PASSWORD: postgres
+run_snippet("pass", "python3.13")
+const HOOK_KEY = "__xyzDevSvcHook_v2"
 export { hashPassword$1 as hashPassword, verifyPassword$1 as verifyPassword }
 "key": "Linux-node-{hex:40}"
 setdefault("id_token_encrypted_response_enc", "A128CBC-HS256")

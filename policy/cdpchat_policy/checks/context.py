@@ -82,7 +82,9 @@ def argument(found: Candidate) -> Span | bool:
             return False  # A test says why it passes.
         plausible = is_setter and _is_unlike_a_word(value.text)
     else:
-        is_name = re.fullmatch(r"[\w.-]+:\d+|\w*[A-Z]{3}\w*_\w+|_\w+", value.text)
+        is_name = re.fullmatch(
+            r"[\w.-]+:\d+|\w*[A-Z]{3}\w*_\w+|_\w+|python[23](?:\.\d+)?", value.text
+        )
         if is_name and not shapes.looks_random(value.text, 24):
             return False
         plausible = _is_unlike_a_word(value.text)

@@ -27,6 +27,7 @@ _AFTER_NOTHING = re.compile(
     r"[),;&}\]:]+(?:\.?[a-z_][A-Za-z_]*[=:(.].*|\.[a-z_]+)?"
 )
 _OPTION = re.compile(r"--[a-z]{2,12}(?:-[a-z]{2,12}){0,3}=(?:\$[A-Z_]+|~|\.)?/[\w./-]+")
+_GLOBAL_NAME = re.compile(r"__[a-z]{2,}(?:[A-Z][a-z]{2,})+(?:_v\d)?")
 _ALGORITHM = re.compile(r"A\d{3}(?:CBC-HS\d{3}|GCM(?:KW)?|KW)|RSA-OAEP-\d{3}")
 
 _MODEL_FAMILY = re.compile(
@@ -72,7 +73,7 @@ _DEFAULTS = word_set("postgres postgresql mysql mariadb minioadmin rabbitmq keyc
 
 def is_no_password(value: str) -> bool:
     """A version, a piece of code, or a value that says that it is made up for a test."""
-    shapes = (_PACKAGE, _REDIRECTION, _AFTER_NOTHING, _OPTION, _ALGORITHM, _TEST_WORD)
+    shapes = (_PACKAGE, _REDIRECTION, _AFTER_NOTHING, _OPTION, _GLOBAL_NAME, _ALGORITHM, _TEST_WORD)
     if value in _DEFAULTS or any(shape.fullmatch(value) for shape in shapes):
         return True
     words = _words(value) if "-" in value or "_" in value else set()

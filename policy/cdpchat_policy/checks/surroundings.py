@@ -33,7 +33,7 @@ _VOCABULARY = {
     " size byte length count total sum amount balance offset delta seed nonce hash checksum crc"
     " isbn issn ean gtin upc barcode imei iccid inode max min limit lat lon lng duration elapsed"
     " model item product lot shipment port commit pedido protocolo nota fatura rastreio lote"
-    " versao orden factura po",
+    " versao orden factura po index",
 }
 _LABELS = {word: label for label, words in _VOCABULARY.items() for word in words.split()}
 _FILLER = re.compile("number|num|no|nr|n|is|was|numero|e|es|de|do|del|code|codigo")
