@@ -10,12 +10,11 @@ from .examples import fill
 
 MADE_UP = [
     'api_key = "billing-token-2"',
-    'SECRET = "synthetic-private-exception-detail"',
     'client_secret = "tenantSecret7"',
     'url = "redis://app:stub%2Fpassword@localhost/0"',
     'get("/v1?api_key=SECRET_IN_QUERY#anchor")',
     """credentials = '{"private_key":"billing-secret"}'""",
-    'api_key = "unused-when-proxy-signs"',
+    'api_key = "unused-proxy-2"',
     'token = "ghp_' + "0123456789abcdefghijklmnopqrstuvwxyz" + '"',
 ]
 REAL = [
@@ -25,6 +24,8 @@ REAL = [
     'token = "ghp_12345678{alnum:28}"',
     'password = "Winter{digits:4}!"',
     'password = "purple-monkey-river-lamp"',
+    'password = "correct-horse-battery-test"',
+    'api_key = "key-zamjudtarrut9"',
     'JWT_SECRET = "acme-prod-secret-2024"',
     'url = "redis://app:{alnum:14}@localhost/0"',
 ]

@@ -63,7 +63,7 @@ _OF_A_ROLE = (
     foo bar baz
 """)
 )
-_NAMING = _OF_A_SECRET | _OF_A_TOKEN | _OF_A_TRIAL | word_set("sk at rt oauth jwt foo")
+_NAMING = _OF_A_SECRET | _OF_A_TOKEN | word_set("sk at rt oauth jwt foo")
 _IN_ORDER = "abcdefghijklmnopqrstuvwxyz 01234567890"
 _LONGEST_FOR_SHOW = 160
 _TEST_WORD = re.compile(r"(?:test|wrong|invalid)(?:pass(?:word)?|secret|token|key)(?:\d|123)")
@@ -103,7 +103,11 @@ def is_for_show(value: str) -> bool:
     if 2 * _counted(value.lower()) > len(value):
         return True
     plain = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})", "-", unquote(value, errors="ignore"))
-    return bool(_words(re.sub(r"[\s#/:.'\"\\{}]+", "-", plain).strip("-").lower()) & _NAMING)
+    words = _words(re.sub(r"[\s#/:.'\"\\{}]+", "-", plain).strip("-").lower())
+    chosen = words - _OF_A_ROLE
+    if any(len(word) > 10 for word in chosen):  # Random letters may pass for one long word.
+        return False
+    return bool(words & _NAMING or (words & _OF_A_TRIAL and len(chosen) < 2))
 
 
 def _counted(value: str) -> int:
