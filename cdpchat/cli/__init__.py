@@ -12,7 +12,7 @@ from cdpchat.cli.app import build_app
 INTERRUPTED = 130
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_ASKING = ("ask", "compare")
+_ASKING = ("ask", "chat", "compare")
 
 
 def main() -> NoReturn:

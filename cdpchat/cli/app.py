@@ -8,6 +8,7 @@ from cyclopts import App, Group, Parameter
 _COMMANDS = {
     "Asking": {
         "ask": ("commands:ask", "Ask a site. Piped input is the prompt, or is appended to it."),
+        "chat": ("talk:chat", "Talk with a site, in this terminal."),
         "compare": ("commands:compare", "Ask several sites at once."),
         "models": ("commands:models", "List a site's models and modes."),
         "check": ("commands:check", "See what the policy finds in a prompt. Sends nothing."),
@@ -18,6 +19,7 @@ _COMMANDS = {
     "Setting up": {
         "setup": ("setup:setup", "Sign in, and add cdpchat to your MCP clients."),
         "login": ("commands:login", "Open sites, for you to sign in."),
+        "config": ("config:config", "Show where the settings are, or get and set one."),
         "register": ("setup:register", "Add cdpchat to an MCP client."),
         "unregister": ("setup:unregister", "Take cdpchat out of an MCP client."),
         "skill": ("mcp:skill", "Print or install the skill file for agents."),

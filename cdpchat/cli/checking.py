@@ -20,6 +20,7 @@ from cdpchat.outbound.report import Report
 from cdpchat.settings.home import Home
 
 SHOWN_BEFORE_ASKING = 20
+OFFER = "Redact these and send? [y/N]"
 _FATES = {"block": "blocked", "redact": "redacted", "allow": "allowed"}
 
 
@@ -55,14 +56,21 @@ def send_or_offer_redaction(
         if as_json or not (blocked.findings and sys.stderr.isatty()):
             raise
         cases = _inspect(prompt, contents).blocking
-        for line in _listed(cases[:SHOWN_BEFORE_ASKING], with_lines=True):
-            note(line)
-        if len(cases) > SHOWN_BEFORE_ASKING:
-            note(f"{len(cases) - SHOWN_BEFORE_ASKING:,} more; `cdpchat check` lists them all.")
-        can_go = bool(cases) and all(case.can_be_redacted for case in cases)
-        if not (can_go and _agrees("Redact these and send? [y/N]")):
+        show_blocking(cases)
+        if not (can_be_redacted(cases) and _agrees(OFFER)):
             raise
     return trio.run(send, evolve(contents, redact=True))
+
+
+def show_blocking(cases: Sequence[Case]) -> None:
+    for line in _listed(cases[:SHOWN_BEFORE_ASKING], with_lines=True):
+        note(line)
+    if len(cases) > SHOWN_BEFORE_ASKING:
+        note(f"{len(cases) - SHOWN_BEFORE_ASKING:,} more; `cdpchat check` lists them all.")
+
+
+def can_be_redacted(cases: Sequence[Case]) -> bool:
+    return bool(cases) and all(case.can_be_redacted for case in cases)
 
 
 def _inspect(prompt: Prompt, contents: Contents) -> Inspection:

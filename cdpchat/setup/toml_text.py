@@ -64,6 +64,13 @@ def _placements(text: str, path: Keys, value: Any) -> Iterator[str]:
         added = ("\n" if text else "") + _ascii(tomlkit.dumps(table))
         yield text + added.replace("\n", newline_of(text))
     sections = list(_sections(text))
+    if len(path) == 1 and all(map(_is_remark, opening := _lines("".join(sections[:1])))):
+        # The file's first key goes below its opening comment, and above that of the first table.
+        while sections[1:] and opening and not opening[-1].isspace():
+            opening.pop()
+        above, newline = "".join(opening), newline_of(text)
+        line = _with("", path, value).replace("\r\n", newline)
+        yield above + line + newline * (above != text) + text.removeprefix(above)
     for index, section in enumerate(sections):
         if _holds(section, path[:-1]):
             yield "".join([*sections[:index], _with(section, path, value), *sections[index + 1 :]])
