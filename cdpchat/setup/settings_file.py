@@ -110,11 +110,11 @@ def _readings(text: str, key: Keys) -> Iterator[str]:
 
 def _put(text: str, path: Keys, value: Any) -> str:
     def edits() -> Iterator[str]:
-        with suppress(ValueError, TypeError):
-            yield toml_text.put(text, path, value)
-        for depth in range(len(path) - 1, 0, -1):  # Its table is not there yet.
-            with suppress(ValueError, TypeError):
-                yield toml_text.put(text, path[:depth], _with({}, path[depth:], value))
+        # The old value may be tables of its own, and the key's table may not be there yet.
+        for base in (text, toml_text.remove(text, path)):
+            for depth in range(len(path), 0, -1):
+                with suppress(ValueError, TypeError):
+                    yield toml_text.put(base, path[:depth], _with({}, path[depth:], value))
 
     return _checked(text, edits(), path, value)
 

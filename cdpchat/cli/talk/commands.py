@@ -52,7 +52,8 @@ class Commands:
 
     async def _help(self, _: str) -> None:
         table = Table.grid(padding=(0, 2))
-        table.add_column(style="bold", no_wrap=True)
+        table.add_column(style="bold", overflow="fold")
+        table.add_column(overflow="fold")
         rows = {f"/{name} {takes}": about for name, (takes, about) in COMMANDS.items()}
         for row in (rows | {"": ""} | _KEYS).items():
             table.add_row(*row)

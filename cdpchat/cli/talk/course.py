@@ -48,6 +48,14 @@ class Course:
         self.options = self._only("model", *_LASTING, *_FILES) | self._project
         self.said, self.joined_late = [], False
 
+    def begin_again(self) -> bool:
+        """For a chat that the site does not have: start it anew, if nothing in it can be lost."""
+        if self.joined_late or not self.said or any(answer.text for _, answer in self.said):
+            return False
+        self.options |= {"new_chat": True, **self._project}
+        self.said = []
+        return True
+
     def choose_model(self, name: str | None) -> None:
         if name and self.site.models is None:
             raise InvalidRequest(f"{self.site.name} offers no choice of model.")

@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 
 from cdpchat.chat.service import Service
 from cdpchat.cli.checking import OFFER, can_be_redacted, show_blocking
+from cdpchat.cli.flags import Contents
 from cdpchat.cli.talk.keyboard import Keyboard
 from cdpchat.errors import BlockedByPolicy
 from cdpchat.outbound.explaining import Case, explain_block
@@ -23,29 +24,34 @@ Files = tuple[list[str], list[str]]
 
 @frozen
 class Gate:
-    """With `redacts`, the user has agreed once and for all."""
+    """With `--redact`, the user has agreed once and for all."""
 
     _service: Service
-    _redacts: bool
+    _contents: Contents
 
     async def check_files(self, files: Files) -> Inspection:
         """Raise if they could not go with any message."""
-        inspection = await self._service.inspect("", *files)
+        inspection = await self._inspect("", files)
         if blocking := inspection.blocking:
             raise _blocked(blocking)
         return inspection
 
-    async def check_message(self, text: str, files: Files, keyboard: Keyboard) -> None:
-        """Raise unless it may go as it is, or the user agrees to its redaction."""
-        inspection = await self._service.inspect(text, *files)
+    async def lets_through(self, text: str, files: Files, keyboard: Keyboard) -> bool:
+        """Whether it may go, as it is or redacted. Raises if no redaction would let it."""
+        inspection = await self._inspect(text, files)
         if cases := await self._service.offload(partial(self._blocking, inspection)):
             show_blocking(cases)
-            if not (can_be_redacted(cases) and await keyboard.agrees(OFFER)):
+            if not can_be_redacted(cases):
                 raise _blocked(cases)
+            return await keyboard.agrees(OFFER)
+        return True
+
+    async def _inspect(self, text: str, files: Files) -> Inspection:
+        return await self._service.inspect(text, *files)
 
     def _blocking(self, inspection: Inspection) -> list[Case]:
         policy = load_config(Home.locate()).policy
-        policy = policy.redacting() if self._redacts else policy
+        policy = policy.redacting() if self._contents.redact else policy
         return [
             evolve(case, action="block")
             for case in inspection.cases

@@ -1,13 +1,17 @@
 """Reading what the user types. prompt_toolkit runs on asyncio, so each prompt gets a thread."""
 
 import asyncio
+import os
+import signal
 import sys
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 
 import trio
 from prompt_toolkit import PromptSession
+from prompt_toolkit.application import run_in_terminal
 from prompt_toolkit.completion import Completer
 from prompt_toolkit.filters import Condition, is_searching
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -17,6 +21,7 @@ from prompt_toolkit.styles import Style
 from cdpchat.cli.output import harmless
 
 CLOSE_S = 1.0
+SUSPEND_S = 0.2
 _STYLE = Style.from_dict({"prompt": "bold ansicyan", "bottom-toolbar": "noreverse dim"})
 
 
@@ -33,7 +38,6 @@ class Keyboard:
             key_bindings=_bindings(),
             completer=completer,
             complete_while_typing=Condition(self._is_at_command),
-            enable_suspend=True,
             style=_STYLE,
             output=output,
         )
@@ -84,7 +88,17 @@ def _bindings() -> KeyBindings:
     def clear(event: KeyPressEvent) -> None:
         event.current_buffer.reset(append_to_history=True)
 
+    @keys.add("c-z")
+    def suspend(_: KeyPressEvent) -> None:
+        run_in_terminal(_suspend)
+
     return keys
+
+
+def _suspend() -> None:
+    if sys.platform != "win32":
+        os.kill(0, signal.SIGTSTP)
+        time.sleep(SUSPEND_S)  # The main thread takes the signal, and this one must not draw first.
 
 
 async def _prompt(session: PromptSession[str], draft: str) -> str | None:

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from attrs import evolve, frozen
+from rich.console import Console
 
+from cdpchat import demo
 from cdpchat._background import open_background_nursery
 from cdpchat._process import exit_signals
 from cdpchat.answer import Answer
@@ -16,7 +18,8 @@ from cdpchat.cli import INTERRUPTED
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.flags import Contents
 from cdpchat.cli.live import show_live
-from cdpchat.cli.output import note, report_answer, report_error, report_footer
+from cdpchat.cli.markdown import render
+from cdpchat.cli.output import harmless, note, report_answer, report_error, report_footer
 from cdpchat.cli.saving import save_outputs
 from cdpchat.cli.talk.commands import Commands, aside
 from cdpchat.cli.talk.course import Course
@@ -47,7 +50,7 @@ async def talk(start: Start, contents: Contents) -> int:
             open_background_nursery() as nursery,
         ):
             nursery.start_soon(signals.watch, received, service)
-            course, gate = await _set_course(service, start), Gate(service, contents.redact)
+            course, gate = await _set_course(service, start), Gate(service, contents)
             with signals.leaving, signals.on_interrupt(signals.leaving.cancel):
                 if any(course.files):
                     await gate.check_files(course.files)
@@ -75,7 +78,7 @@ async def _set_course(service: Service, start: Start) -> Course:
         raise InvalidRequest(f"{site.name} has no temporary chats. Leave out --temporary.")
     if start.resume:
         course.options["session"] = await service.sessions.last(name)
-    earlier = await course.conversation(service)
+    earlier = site.name != demo.NAME and await course.conversation(service)
     course.joined_late = bool(earlier or course.options.get("conversation"))
     return course
 
@@ -113,22 +116,25 @@ class _Chat:
     async def _send(self, text: str) -> bool:
         """Whether it may have reached the site."""
         note("")
+        had_files = any(self._course.files)
         try:
             turn = await self._take_turn(text)
         except ChatError as error:
             report_error(error, as_json=False)
             return False
         if turn is None:
-            note("Stopped. Nothing was sent.")
+            note("Nothing was sent.")
             return False
         self._report(text, turn)
+        if turn.may_be_sent and isinstance(turn.result, ChatError):
+            aside(f"Up brings your message back{', without its files' * had_files}.")
         return turn.may_be_sent
 
     async def _take_turn(self, text: str) -> TurnTask | None:
         course, turn = self._course, None
         with self._signals.interruptible() as checking:
-            await self._gate.check_message(text, course.files, self._keyboard)
-            turn = (await self._service.start(course.site.name, text, course.options)).turn
+            if await self._gate.lets_through(text, course.files, self._keyboard):
+                turn = (await self._service.start(course.site.name, text, course.options)).turn
         if turn is None:
             return None
         if checking.cancel_called:
@@ -147,18 +153,20 @@ class _Chat:
     def _report(self, text: str, turn: TurnTask) -> None:
         if isinstance(result := turn.result, Answer):
             if self._commands.shows_reasoning and result.reasoning:
-                aside(f"{result.reasoning.strip()}\n")
+                Console(stderr=True).print(render(harmless(result.reasoning)), "", style="dim")
             report_answer(result)
             save_outputs(result, self._output_dir)
             report_footer(result)
             self._course.said.append((text, evolve(result, images=[], files=[])))
             return
+        if isinstance(result, NotFound) and not turn.may_be_sent and self._course.begin_again():
+            note("The site kept no chat after that failure. Nothing was sent; Enter starts one.")
+            return
         report_error(result, as_json=False)
         if turn.may_be_sent:
-            aside("Up brings your message back.")
             self._course.said.append((text, _as_answer(result, turn)))
         elif isinstance(result, NotFound):
-            aside("Ctrl-C and /new start a new chat; Up then brings your message back.")
+            aside("For a new chat: Ctrl-C, then /new. Your message stays in the history.")
 
 
 def _as_answer(error: ChatError, turn: TurnTask) -> Answer:
