@@ -3,20 +3,18 @@
 import base64
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 
 from attrs import evolve
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from cdpchat._schemas import json_in, unusable
 from cdpchat.answer import Answer, Image
-from cdpchat.api.failures import UnusableAnswer
 from cdpchat.api.prompting import count_tokens
 from cdpchat.api.prose import Prose
-from cdpchat.api.question import Question, Reply, misfit
+from cdpchat.api.question import Question, Reply
 from cdpchat.api.stop_sequences import cut
-from cdpchat.api.tool_calls import MalformedCall, calls_in, code_blocks, parse_json, read_calls
-from cdpchat.errors import ChatError
+from cdpchat.api.tool_calls import MalformedCall, calls_in, read_calls
 from cdpchat_drivers.events import WarningCode, warning
 from cdpchat_policy.redaction import placeholder_in
 
@@ -41,12 +39,12 @@ def make_reply(
     if question.tools and answer.state == "complete":
         reply = _with_calls(question, reply, written, prose, may_mend=may_mend)
     if question.must_call and not any(call.name in question.must_call for call in reply.calls):
-        raise _unusable(answer, "made no valid call of the tool that was required", reply.aside)
+        raise unusable(answer, "made no valid call of the tool that was required", reply.aside)
     if question.format == "json" and not reply.calls:
         return evolve(reply, text=_json_in(question, reply))
     if question.format == "image" and not reply.calls:
         if not answer.images:
-            raise _unusable(answer, "made no image")
+            raise unusable(answer, "made no image")
         images = (f"![image]({data_url(image)})" for image in answer.images)
         return evolve(reply, text="\n\n".join(images))
     return _as_words(question, reply, prose)
@@ -112,15 +110,11 @@ def data_url(image: Image) -> str:
 
 
 def _json_in(question: Question, reply: Reply) -> str:
-    text = reply.text
-    braced = text[text.find("{") : text.rfind("}") + 1]
-    for candidate in [text, *code_blocks(text), braced] if reply.whole else ():
-        with suppress(ValueError):
-            value = parse_json(candidate)
-            if question.schema is None or not misfit(value, question.schema):
-                return json.dumps(value, ensure_ascii=False)
-    problem = "gave no JSON" + " that fits the schema" * bool(question.schema)
-    raise _unusable(reply.answer, problem, reply.aside)
+    try:
+        value = json_in(reply.text if reply.whole else "", question.schema)
+    except ValueError as problem:
+        raise unusable(reply.answer, str(problem), reply.aside) from None
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _plain(node: SyntaxTreeNode) -> Iterator[str]:
@@ -151,14 +145,3 @@ def _words(node: SyntaxTreeNode) -> str:
         return node.content if node.token else ""
     text, address = "".join(map(_words, node.children)), node.attrs.get("href")
     return f"{text} ({address})" if address and address != text else text
-
-
-def _unusable(answer: Answer, problem: str, aside: str = "") -> ChatError:
-    error = UnusableAnswer(
-        f"{answer.provider} {problem}. Its answer is in partial_text. {aside}".rstrip(),
-        sent="yes",
-        partial_text=answer.text,
-        conversation_url=answer.conversation_url,
-    )
-    error.turn_id = answer.turn_id
-    return error

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from cdpchat._schemas import ASK_FOR_JSON, ask_to_fit
 from cdpchat.api.history import Chat
 from cdpchat.api.question import Message, Question, estimate_tokens
 from cdpchat.api.tool_calls import MalformedCall, describe_tools, list_tools, write_call
@@ -16,7 +17,7 @@ from cdpchat_drivers.site import Site
 PREAMBLE_FILE = "conversation.txt"
 _FORMATS = {
     "plain": "Reply in plain text, with no Markdown.",
-    "json": "Reply with one JSON value in a json code block, and nothing else.",
+    "json": ASK_FOR_JSON,
     "image": "Reply by generating an image.",
 }
 
@@ -112,7 +113,7 @@ def _new_part(question: Question, messages: Sequence[Message]) -> str:
         parts.append("Make at most one tool call.")
     parts.append(_FORMATS.get(question.format, ""))
     if question.schema:
-        parts.append(f"It must fit this JSON Schema: {json.dumps(question.schema)}")
+        parts.append(ask_to_fit(question.schema))
     return _joined(*parts) or ("See the attachment." * any(m.files for m in messages))
 
 

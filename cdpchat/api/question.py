@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any, Literal
 
-import jsonschema
-import referencing
 from attrs import Factory, define, evolve, frozen
 
+from cdpchat._schemas import Schema, check_schema
 from cdpchat._values import find_flaw
 from cdpchat.answer import Answer
 from cdpchat.api.fields import Fields
@@ -20,7 +18,6 @@ from cdpchat_policy import quoted
 FORMATS = ("markdown", "plain", "json", "image")
 MAX_STOPS = 64
 MAX_STOP_CHARS = 200
-Schema = dict[str, Any]
 
 
 @frozen
@@ -226,32 +223,3 @@ def arguments_of(text: str) -> Any:
     except (ValueError, RecursionError):
         return text
     return text if find_flaw(value) else value
-
-
-def check_schema(schema: Schema, path: str) -> None:
-    try:
-        _validator(schema).check_schema(schema)
-    except Exception:  # A pattern or an address in it can make the checker itself fail.
-        raise InvalidRequest(f"{path} is not a valid JSON Schema.") from None
-
-
-def misfit(value: object, schema: Schema) -> str | None:
-    """How a value fails its schema, if it does. It names keys, and never quotes a value."""
-    try:  # With an empty registry, a $ref to an address is never fetched.
-        errors = _validator(schema)(schema, registry=referencing.Registry()).iter_errors(value)
-        found = [jsonschema.exceptions.best_match([error]) for error in islice(errors, 5)]
-    except Exception:
-        return "the schema could not be applied"
-    return "; ".join(map(_described, found)) or None
-
-
-def _described(error: Any) -> str:
-    if error.validator in ("required", "additionalProperties"):
-        return f"at {error.json_path}, {error.message[:300]}"
-    return (
-        f"{error.json_path} must have {error.validator} {json.dumps(error.validator_value)[:300]}"
-    )
-
-
-def _validator(schema: Schema) -> Any:
-    return jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)

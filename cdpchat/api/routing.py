@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from cdpchat.api.question import Question
 from cdpchat.chat.service import Service
 from cdpchat.errors import InvalidRequest, ModelUnavailable
-from cdpchat.settings.names import match_provider
+from cdpchat.settings.names import match_provider, split_model
 from cdpchat_drivers.site import Site
 
 PROVIDER_HEADER = "x-cdpchat-provider"
@@ -28,13 +28,13 @@ async def destination(service: Service, question: Question) -> tuple[Site, str |
     if wanted.partition("/")[0].lower() not in names:
         aliases = (to for glob, to in settings.models.items() if fnmatchcase(wanted, glob))
         wanted = next(aliases, question.fallback or wanted)
-    provider, _, model = wanted.partition("/")
+    provider, model = split_model(wanted)
     try:
         provider = match_provider(provider, names)
     except InvalidRequest as error:
         advice = "Other names can be mapped to these under [serve.models] in config.toml."
         raise ModelUnavailable(f"{error.message} {advice}") from None
-    return await service.site(provider), model or None
+    return await service.site(provider), model
 
 
 def is_side_request(question: Question) -> bool:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from cdpchat._schemas import FENCED, misfit, parse_json
 from cdpchat._values import find_flaw
-from cdpchat.api.question import Call, Tool, find_tool, misfit, qualified
+from cdpchat.api.question import Call, Tool, find_tool, qualified
 from cdpchat_policy import quoted
 
 # From the first line that may begin a call, a stream waits for the end.
@@ -14,9 +15,7 @@ MAY_BE_A_CALL = re.compile(r"[ \t]*(```|~~~|\\?<tool_call|\{)")
 
 _KEYS = {"name", "namespace", "arguments", "id", "type"}
 _BLOCK = re.compile(
-    r"^[ \t]*(?P<fence>`{3,}|~{3,})(?P<language>[^\n`]*)\n"
-    r"(?P<code>.*?)(?:^[ \t]*(?P=fence)[ \t]*$|\Z)"
-    r"|^[ \t]*<tool_call>(?P<tagged>.*?)(?:</tool_call>|\Z)",
+    FENCED + r"|^[ \t]*<tool_call>(?P<tagged>.*?)(?:</tool_call>|\Z)",
     re.DOTALL | re.MULTILINE,
 )
 
@@ -106,22 +105,6 @@ def _call(code: str, tools: Sequence[Tool], call_id: str) -> Call:
     if fault := misfit(arguments, tool.schema):
         raise MalformedCall(f"the arguments of {tool.name} do not fit its schema: {fault}")
     return Call(call_id, tool.name, arguments)
-
-
-def parse_json(text: str) -> Any:
-    """Raises `ValueError`. A line end inside a string is a model's commonest slip, and harmless."""
-
-    def refuse(constant: str) -> None:
-        raise ValueError(constant)
-
-    try:
-        return json.loads(text, strict=False, parse_constant=refuse)
-    except RecursionError:
-        raise ValueError("too deep") from None
-
-
-def code_blocks(text: str) -> list[str]:
-    return [block["code"] for block in _BLOCK.finditer(text) if block["code"]]
 
 
 def _parsed(text: str) -> Any:

@@ -130,6 +130,10 @@ class Scheduler:
         for task in tasks:
             task.shared = True
 
+    async def check_options(self, provider: str, options: Mapping[str, object]) -> Options:
+        """Raise what is wrong with them, before there is a prompt to go with them."""
+        return await self._with_addresses(await self.provider(provider), check_options(options))
+
     def own(self, turn_id: str) -> TurnTask | None:
         """A turn that this client runs, or still remembers."""
         return self._running.get(turn_id) or self._ended.get(turn_id)

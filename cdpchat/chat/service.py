@@ -63,7 +63,7 @@ class Service:
         self.start, self.start_all = scheduler.start, scheduler.start_all
         self.stream, self.stream_all = scheduler.stream, scheduler.stream_all
         self.own, self.find, self.result = scheduler.own, scheduler.find, scheduler.result
-        self.attending = scheduler.attending
+        self.attending, self.check_options = scheduler.attending, scheduler.check_options
         self.refuse_new, self.shut_down = scheduler.refuse_new, scheduler.shut_down
         self.read, self.history = self.sessions.read, scheduler.history
 

@@ -51,7 +51,7 @@ class Sessions:
             if not session.conversation.by_client:
                 return session
         whose = f"{name} has" if name else "There is"
-        raise NotFound(f"{whose} no chat of yours to continue. Ask without --continue.")
+        raise NotFound(f"{whose} no chat of yours yet. Begin one with `cdpchat ask`.")
 
     async def named(self, name: str) -> SessionRecord | None:
         """The session of this name, or of PROVIDER/NAME where several sites have one."""
@@ -90,19 +90,20 @@ class Sessions:
     async def read(self, target: str) -> Conversation:
         """The conversation of a session, or at an address."""
         session = await self.named(check_target("The conversation", target))
-        if session is None and not is_address(target):
+        if session:
+            return await self.read_session(session)
+        if not is_address(target):
             raise NotFound(
                 f"There is no session {quoted(target)}. List them to see the names, or give the "
                 "chat's whole address."
             )
-        if session is None:
-            provider = await self._scheduler.provider_at(target.strip())
-            return await provider.read(provider.address("conversation", target.strip()))
-        if session.conversation.url is None:
-            raise NotFound(f"The chat of session {quoted(target)} has no address to read it at.")
-        return await (await self._scheduler.provider(session.provider)).read(
-            session.conversation.url
-        )
+        provider = await self._scheduler.provider_at(target.strip())
+        return await provider.read(provider.address("conversation", target.strip()))
+
+    async def read_session(self, session: SessionRecord) -> Conversation:
+        if (url := session.conversation.url) is None:
+            raise NotFound(f"The chat of session {quoted(session.name)} has no address to read.")
+        return await (await self._scheduler.provider(session.provider)).read(url)
 
     async def under_way(self) -> list[TurnRecord]:
         return await self._recorder.read(self._store.under_way)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from cdpchat.cli.app import build_app
+from cdpchat.cli.file_lists import spread
 
 INTERRUPTED = 130
 
@@ -60,6 +61,7 @@ def _run(arguments: list[str]) -> int:
         show_trace()
         arguments = [flag for flag in flags if flag != "--verbose"] + arguments[len(flags) :]
     try:
+        arguments = spread(arguments)
         return int(build_app(arguments)(arguments, exit_on_error=False, print_error=False) or 0)
     except Exception as error:
         from cdpchat.cli.output import as_failure, report_error

@@ -13,6 +13,8 @@ _COMMANDS = {
         "models": ("commands:models", "List a site's models and modes."),
         "check": ("commands:check", "See what the policy finds in a prompt. Sends nothing."),
         "result": ("sessions:result", "Read a turn's answer back."),
+        "show": ("reading:show", "Print a whole conversation."),
+        "history": ("reading:history", "List a site's recent chats."),
         "stop": ("sessions:stop", "Stop a turn."),
         "sessions": ("sessions:sessions", "List sessions, or forget some."),
     },

@@ -91,7 +91,7 @@ async def _show(turn: TurnTask, prompt: Prompt, showing: Showing) -> int:
     elif not showing.as_json and sys.stdout.isatty():
         from cdpchat.cli.live import show_live  # Markdown and its highlighter are slow to import.
 
-        await show_live({turn.provider: turn})
+        await show_live({turn.provider: turn}, reasoning=showing.reasoning)
     await turn.ended.wait()
     answer = prompt.warn_in(turn.answer)
     if not showing.as_json:

@@ -74,7 +74,7 @@ def can_be_redacted(cases: Sequence[Case]) -> bool:
 
 
 def _inspect(prompt: Prompt, contents: Contents) -> Inspection:
-    files = contents.files or [], contents.attachments or []
+    files = contents.files or [], contents.attachments or [], contents.exclude or []
     return with_service(
         lambda service: service.inspect(prompt.text, *files),
         redact=contents.redact,

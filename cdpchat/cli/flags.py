@@ -1,6 +1,7 @@
 """The flags that several commands share."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from cyclopts import Parameter
 from cdpchat.chat.options import SharedOptions, TurnOptions
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.tables import read_text
+from cdpchat_policy import quoted
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value, for a failure too.")]
 SchemaFile = Annotated[
@@ -131,6 +133,8 @@ def turn_options(contents: Contents, manner: Manner, one: OneSite) -> TurnOption
 def read_schema(path: Path | None) -> dict[str, Any] | None:
     if path is None:
         return None
+    if not os.path.isfile(path):  # noqa: PTH113 (JSON given in its place is too long a name)
+        raise InvalidRequest(f"--schema takes a file, and there is no file {quoted(path)}.")
     try:
         schema = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:

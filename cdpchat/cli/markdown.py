@@ -23,6 +23,10 @@ def print_markdown(text: str) -> None:
     Console().print(render(text))
 
 
+def print_dim_markdown(text: str) -> None:
+    Console(stderr=True).print(render(text), "", style="dim")
+
+
 def print_dim(text: str) -> None:
     """An aside, on standard error. The terminal wraps it, so an address can be copied whole."""
     Console(stderr=True).print(Text(text, style="dim"), soft_wrap=True)

@@ -77,9 +77,9 @@ def report_footer(answer: Answer) -> None:
 def report_reasoning(answer: Answer) -> None:
     """On standard error, so that a pipe still gets the answer alone."""
     if answer.reasoning and sys.stderr.isatty():
-        from cdpchat.cli.markdown import print_dim
+        from cdpchat.cli.markdown import print_dim_markdown
 
-        print_dim(harmless(f"{answer.reasoning}\n"))
+        print_dim_markdown(harmless(answer.reasoning))
     elif answer.reasoning:
         note(f"{answer.reasoning}\n")
 

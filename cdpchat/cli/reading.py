@@ -2,12 +2,12 @@
 
 from attrs import asdict
 
-from cdpchat.answer import list_sources
 from cdpchat.chat.service import Service
 from cdpchat.cli.addressee import address
 from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import FAILED, note, report_warnings, say, say_json, say_markdown
+from cdpchat.cli.transcripts import as_markdown
 from cdpchat.conversation import Conversation, RecentChat
 
 
@@ -23,8 +23,7 @@ def show(target: str | None = None, /, *, as_json: Json = False) -> int:
     async def read(service: Service) -> Conversation:
         if target is not None:
             return await service.read(target)
-        last = await service.sessions.last(None)
-        return await service.read(f"{last.provider}/{last.name}")
+        return await service.sessions.read_session(await service.sessions.last(None))
 
     conversation = with_service(read)
     if as_json:
@@ -57,16 +56,3 @@ def history(provider: str | None = None, /, *, as_json: Json = False) -> int:
     if not chats:
         note(f"{name} lists no chats.")
     return 0
-
-
-def as_markdown(conversation: Conversation) -> str:
-    """What it may lack is said in the text, which may be read without the warnings."""
-    title = " ".join(conversation.title.split()) or f"A chat with {conversation.provider}"
-    parts = [f"# {title}", f"<{conversation.conversation_url}>"]
-    if not conversation.complete:
-        reasons = (warning.message for warning in conversation.warnings)
-        parts.append(" ".join(["> This is not the whole conversation.", *reasons]))
-    for message in conversation.messages:
-        speaker = "You" if message.role == "user" else conversation.provider
-        parts += [f"## {speaker}", message.text, list_sources(message.sources)]
-    return "\n\n".join(filter(None, parts))

@@ -46,7 +46,7 @@ class Config:
 def load_config(home: Home, *, cdp_url: str | None = None, policy: Policy | None = None) -> Config:
     path = home.config_file
     # A dangling link is an error, not an absent file: the user's policy would be lost.
-    config = _parse(read_text(path) if os.path.lexists(path) else "", path)
+    config = parse_config(read_text(path) if os.path.lexists(path) else "", path)
     return evolve(
         config,
         cdp_url=(cdp_url or os.environ.get("CDPCHAT_CDP_URL") or config.cdp_url).strip(),
@@ -56,7 +56,7 @@ def load_config(home: Home, *, cdp_url: str | None = None, policy: Policy | None
 
 
 @lru_cache(maxsize=1)  # The file is read at every use, and seldom changes.
-def _parse(text: str, path: Path) -> Config:
+def parse_config(text: str, path: Path) -> Config:
     table = parse_table(text, path)
     check_version(table, FORMAT_VERSION, path)
     return structure(table, Config, path)

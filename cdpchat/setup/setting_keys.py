@@ -11,7 +11,7 @@ import attrs
 
 from cdpchat.errors import InvalidRequest
 from cdpchat.settings.config import Config
-from cdpchat.settings.names import match_provider
+from cdpchat.settings.names import match_provider, split_model
 from cdpchat.setup.toml_text import Keys
 from cdpchat_policy import quoted
 
@@ -95,12 +95,6 @@ def _read_list(key: str, words: Sequence[str]) -> Any:
         ) from None
 
 
-def split_provider(spelling: str) -> tuple[str, str]:
-    """PROVIDER/MODEL as its two parts. The model may be empty."""
-    provider, _, model = (spelling, "", "") if "://" in spelling else spelling.partition("/")
-    return provider, model
-
-
 def with_known_provider(
     path: Keys, value: Any, names: Sequence[str], aliases: Sequence[str]
 ) -> Any:
@@ -109,5 +103,5 @@ def with_known_provider(
         return value
     if path in _PROVIDERS[1:] and any(fnmatchcase(value, alias) for alias in aliases):
         return value
-    provider, model = split_provider(value)
+    provider, model = split_model(value)
     return "/".join(filter(None, [match_provider(provider, names), model]))

@@ -9,7 +9,7 @@ from typing import Any
 from attrs import frozen
 
 from cdpchat.errors import InvalidRequest
-from cdpchat.settings.config import _parse as parse_config
+from cdpchat.settings.config import parse_config
 from cdpchat.settings.home import Home
 from cdpchat.settings.sites import site_names
 from cdpchat.settings.tables import MAX_FILE_BYTES, read_text

@@ -16,7 +16,7 @@ def attached(cdp_url, monkeypatch):
 
 @pytest.fixture
 def cli():
-    async def run(*arguments, stdin=b""):
+    async def run(*arguments, stdin=subprocess.DEVNULL):
         with trio.fail_after(150):
             done = await trio.run_process(
                 [*COMMAND, *map(str, arguments)],

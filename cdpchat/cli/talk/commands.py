@@ -10,7 +10,7 @@ from rich.table import Table
 from cdpchat.chat.service import Service
 from cdpchat.cli.markdown import print_dim
 from cdpchat.cli.output import harmless, note, report_warnings
-from cdpchat.cli.talk import transcript
+from cdpchat.cli.talk import saving
 from cdpchat.cli.talk.course import Course
 from cdpchat.cli.talk.entries import COMMANDS, Command, CommandCompleter, paths_in
 from cdpchat.cli.talk.gate import Files, Gate
@@ -148,11 +148,8 @@ class Commands:
         aside("Reasoning is shown, where the site gives it." if wanted else "Reasoning is hidden.")
 
     async def _save(self, argument: str) -> None:
-        if not self._course.said:
-            raise InvalidRequest("There is nothing to save yet.")
-        words = paths_in(argument)
-        path, agrees = Path(" ".join(words)), self.keyboard.agrees
-        saved = await transcript.save(self._course, path, agrees, reasoning=self.shows_reasoning)
+        said = await saving.gather(self._service, self._course, reasoning=self.shows_reasoning)
+        saved = await saving.save(said, Path(" ".join(paths_in(argument))), self.keyboard.agrees)
         aside(f"Saved {saved}" if saved else "Nothing was saved.")
-        if saved and self._course.joined_late:
-            aside("It lacks the messages from before this sitting, which are on the site.")
+        if saved and not said.complete:
+            aside("It is not the whole conversation, and says so.")

@@ -9,7 +9,7 @@ from cdpchat import demo
 from cdpchat.answer import Answer
 from cdpchat.chat.service import Service, TurnTask
 from cdpchat.errors import InvalidRequest
-from cdpchat.store.records import Conversation
+from cdpchat.store.records import Conversation, SessionRecord
 from cdpchat_drivers.site import Site
 
 _LASTING = ("mode", "temporary", "timeout_s", "exclude")
@@ -68,12 +68,15 @@ class Course:
         parts = [self.site.name, options.get("model"), options.get("mode"), temporary, files]
         return " · ".join(map(str, filter(None, parts)))
 
-    async def conversation(self, service: Service) -> Conversation | None:
-        """The one that the session continues, if there is one yet."""
+    async def session(self, service: Service) -> SessionRecord | None:
+        """The one to continue, if there is one yet."""
         if (name := self.options.get("session")) and not self.options.get("new_chat"):
             for session in await service.sessions.find(name=name, provider=self.site.name):
-                return session.conversation
+                return session
         return None
+
+    async def conversation(self, service: Service) -> Conversation | None:
+        return session.conversation if (session := await self.session(service)) else None
 
     async def way_back(self, service: Service) -> str | None:
         if (conversation := await self.conversation(service)) is None:

@@ -47,7 +47,7 @@ class Gate:
         return True
 
     async def _inspect(self, text: str, files: Files) -> Inspection:
-        return await self._service.inspect(text, *files)
+        return await self._service.inspect(text, *files, self._contents.exclude or [])
 
     def _blocking(self, inspection: Inspection) -> list[Case]:
         policy = load_config(Home.locate()).policy

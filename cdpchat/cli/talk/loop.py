@@ -3,23 +3,29 @@
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve, frozen
-from rich.console import Console
 
 from cdpchat import demo
 from cdpchat._background import open_background_nursery
 from cdpchat._process import exit_signals
 from cdpchat.answer import Answer
-from cdpchat.chat.options import check_options
+from cdpchat.chat.options import TurnOptions
 from cdpchat.chat.service import Service, TurnTask, open_service
 from cdpchat.cli import INTERRUPTED
+from cdpchat.cli.addressee import address
 from cdpchat.cli.approval import announcing_approval
 from cdpchat.cli.flags import Contents
+from cdpchat.cli.interrupts import outlasting_terminal
 from cdpchat.cli.live import show_live
-from cdpchat.cli.markdown import render
-from cdpchat.cli.output import harmless, note, report_answer, report_error, report_footer
+from cdpchat.cli.output import (
+    note,
+    note_size,
+    report_answer,
+    report_error,
+    report_footer,
+    report_reasoning,
+)
 from cdpchat.cli.saving import save_outputs
 from cdpchat.cli.talk.commands import Commands, aside
 from cdpchat.cli.talk.course import Course
@@ -27,7 +33,6 @@ from cdpchat.cli.talk.entries import Command, understand
 from cdpchat.cli.talk.gate import Gate
 from cdpchat.cli.talk.signals import Signals
 from cdpchat.errors import ChatError, InvalidRequest, NotFound
-from cdpchat.setup.setting_keys import split_provider
 
 
 @frozen
@@ -35,8 +40,7 @@ class Start:
     """What the command line asked for."""
 
     provider: str | None
-    model: str | None
-    options: dict[str, Any]
+    options: TurnOptions
     resume: bool
     reasoning: bool
     output_dir: Path | None
@@ -64,20 +68,13 @@ async def talk(start: Start, contents: Contents) -> int:
 
 async def _set_course(service: Service, start: Start) -> Course:
     """What is wrong with the flags is told now, before the user has typed a message."""
-    if not (wanted := start.provider or (await service.config()).default_provider):
-        raise InvalidRequest(
-            "Name a site, as in `cdpchat chat demo`, or choose one for good with `cdpchat config "
-            f"set default_provider NAME`. Known: {', '.join(await service.site_names())}."
-        )
-    name, model = split_provider(wanted)
-    if start.provider and model and start.model:
-        raise InvalidRequest("Give the model once: as PROVIDER/MODEL, or with --model.")
-    course = Course(site := await service.site(name), dict(start.options))
-    course.choose_model(start.model or model or None)
-    if check_options(course.options).choices.temporary and site.temporary is None:
+    name, options = await address(service, start.provider, start.options, resume=start.resume)
+    course = Course(site := await service.site(name), dict(options))
+    course.choose_model(options.get("model"))
+    checked = await service.check_options(name, options)
+    if checked.choices.temporary and site.temporary is None:
         raise InvalidRequest(f"{site.name} has no temporary chats. Leave out --temporary.")
-    if start.resume:
-        course.options["session"] = await service.sessions.last(name)
+    course.options |= {"session": checked.session, "conversation": checked.destination.conversation}
     earlier = site.name != demo.NAME and await course.conversation(service)
     course.joined_late = bool(earlier or course.options.get("conversation"))
     return course
@@ -139,9 +136,10 @@ class _Chat:
             return None
         if checking.cancel_called:
             turn.cancel()
+        note_size(turn.payload)
         try:
             with self._signals.on_interrupt(turn.cancel):
-                async with announcing_approval([turn]):
+                async with outlasting_terminal([turn]), announcing_approval([turn]):
                     if sys.stdout.isatty():
                         reasoning = self._commands.shows_reasoning
                         await show_live({turn.provider: turn}, reasoning=reasoning)
@@ -152,8 +150,8 @@ class _Chat:
 
     def _report(self, text: str, turn: TurnTask) -> None:
         if isinstance(result := turn.result, Answer):
-            if self._commands.shows_reasoning and result.reasoning:
-                Console(stderr=True).print(render(harmless(result.reasoning)), "", style="dim")
+            if self._commands.shows_reasoning:
+                report_reasoning(result)
             report_answer(result)
             save_outputs(result, self._output_dir)
             report_footer(result)

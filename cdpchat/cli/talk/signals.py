@@ -1,4 +1,7 @@
-"""What signals do to a chat: Ctrl-C ends the work in hand, and any other ends the chat."""
+"""What signals do to a chat: Ctrl-C ends the work in hand, and any other ends the chat.
+
+A closed terminal leaves a running turn to the site.
+"""
 
 import signal
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -8,6 +11,7 @@ import trio
 
 from cdpchat._process import EXIT_GRACE_S
 from cdpchat.chat.service import Service
+from cdpchat.cli.interrupts import hang_up, is_hang_up
 
 
 class Signals:
@@ -19,7 +23,10 @@ class Signals:
 
     async def watch(self, received: AsyncIterator[int], service: Service) -> None:
         async for number in received:
-            if number != signal.SIGINT:
+            if is_hang_up(number):
+                await hang_up(service)
+                self.leaving.cancel()
+            elif number != signal.SIGINT:
                 service.shut_down(within_s=EXIT_GRACE_S)
                 self.leaving.cancel()
             elif self._interrupt:
