@@ -19,12 +19,17 @@ def spread(arguments: list[str]) -> list[str]:
             flag, has_value = name if name in _LISTING else "", bool(equals)
         elif flag and not has_value:
             has_value = True
-        elif flag and _is_file(word, arguments, is_last=place + 1 == len(arguments)):
+        elif flag and _is_file(word, arguments, is_last=_ends_run(arguments, place)):
             spread.append(flag)
         else:
             flag = ""
         spread.append(word)
     return spread + arguments[end:]
+
+
+def _ends_run(arguments: list[str], place: int) -> bool:
+    following = arguments[place + 1 : place + 2]
+    return not following or (following[0].startswith("-") and "--" not in arguments)
 
 
 def _is_file(word: str, arguments: list[str], *, is_last: bool) -> bool:

@@ -35,7 +35,9 @@ class Exclusions:
         if self._patterns is None:
             return False
         absolute, top = (Path(os.path.abspath(each)) for each in (path, top))  # noqa: PTH100
-        bases = (base for base in (Path.cwd(), top, top.parent) if base in absolute.parents)
+        here = Path.cwd()
+        bases = [base for base in (here, top) if base in absolute.parents]
+        bases += [] if top.is_relative_to(here) else [top.parent]  # The site is told that name.
         names = [absolute.relative_to(base).as_posix() + "/" * is_folder for base in bases]
         return any(map(self._patterns.match_file, names)) or any(
             each.match(str(whole))

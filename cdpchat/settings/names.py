@@ -38,7 +38,7 @@ def nearest_provider(spelling: str, names: Collection[str]) -> tuple[str | None,
     for key in keys:
         if key and key in by_key:
             return by_key[key], True
-    near = difflib.get_close_matches(keys[-1], by_key, n=1)
+    near = [match for key in reversed(keys) for match in difflib.get_close_matches(key, by_key, 1)]
     return by_key[near[0]] if near else None, False
 
 

@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 import trio
 
 from .support import COMMAND
+from .terminal import IN_TERMINAL, Terminal
 
 
 @pytest.fixture
@@ -49,3 +51,26 @@ async def spawn():
         process.kill()
         with trio.CancelScope(shield=True):
             await process.wait()
+
+
+@pytest.fixture
+async def in_terminal(monkeypatch, tmp_path):
+    """Start cdpchat with a terminal of its own."""
+    monkeypatch.setenv("TERM", "xterm")
+    opened = []
+
+    async def start(*arguments):
+        ours, theirs = os.openpty()
+        command = [sys.executable, "-c", IN_TERMINAL, *COMMAND, *arguments]
+        process = await trio.lowlevel.open_process(command, stdin=theirs, cwd=tmp_path)
+        opened.append((terminal := Terminal(trio.lowlevel.FdStream(ours), process), theirs))
+        return terminal
+
+    yield start
+    for terminal, theirs in opened:
+        terminal.process.kill()
+        terminal.stream.close()
+        os.close(theirs)
+        with trio.CancelScope(shield=True):
+            await terminal.process.wait()
+        assert b"Traceback" not in terminal.seen

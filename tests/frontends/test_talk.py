@@ -1,9 +1,7 @@
 """`cdpchat chat`, in a real terminal."""
 
-import os
 import re
 import signal
-import sys
 
 import pytest
 import trio
@@ -16,61 +14,20 @@ from cdpchat.settings.sites import builtin_site
 from tests.standins import Gate, Reply
 from tests.standins.script import Fail, Refusal, Thinking
 
-from .support import COMMAND, posix_only
+from .support import posix_only
+from .terminal import PROMPTING
 
-PROMPTING = b" \xc2\xb7 /help"
 ADDRESS = "ada.lovelace@gmail.com"
-# The process is given the terminal as its own, so that Ctrl-C and a hang-up are the real things.
-IN_TERMINAL = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
-
-
-class Terminal:
-    def __init__(self, stream, process):
-        self.stream, self.process = stream, process
-        self.seen, self._unread = b"", b""
-
-    async def until(self, wanted):
-        with trio.move_on_after(30):
-            while wanted not in self._unread:
-                chunk = await self.stream.receive_some()
-                self.seen, self._unread = self.seen + chunk, self._unread + chunk
-                if b"\x1b[6n" in chunk:
-                    await self.stream.send_all(b"\x1b[1;1R")
-        assert wanted in self._unread, self.seen[-2000:]
-        self._unread = self._unread.partition(wanted)[2]
-
-    async def press(self, keys, until=None):
-        await self.stream.send_all(keys.encode())
-        if until:
-            await self.until(until.encode())
-
-    async def enter(self, keys, shows):
-        """Type an entry, see its result, and wait for the next prompt."""
-        await self.press(f"{keys}\r", shows)
-        await self.until(PROMPTING)
 
 
 @pytest.fixture
-async def chat(monkeypatch, tmp_path):
-    monkeypatch.setenv("TERM", "xterm")
-    opened = []
-
+def chat(in_terminal):
     async def start(*arguments):
-        ours, theirs = os.openpty()
-        command = [sys.executable, "-c", IN_TERMINAL, *COMMAND, "chat", *arguments]
-        process = await trio.lowlevel.open_process(command, stdin=theirs, cwd=tmp_path)
-        opened.append((terminal := Terminal(trio.lowlevel.FdStream(ours), process), theirs))
+        terminal = await in_terminal("chat", *arguments)
         await terminal.until(PROMPTING)
         return terminal
 
-    yield start
-    for terminal, theirs in opened:
-        terminal.process.kill()
-        terminal.stream.close()
-        os.close(theirs)
-        with trio.CancelScope(shield=True):
-            await terminal.process.wait()
-        assert b"Traceback" not in terminal.seen
+    return start
 
 
 def chats(site):

@@ -42,7 +42,8 @@ async def open_conversation(
 ) -> None:
     """Show `conversation`, or a new chat, with its history loaded and its message box ready.
 
-    A new chat may be in a `project`. It is opened `warily` if the last one gave way to an earlier conversation.
+    A new chat may be in a `project`. It is opened `warily` if the last one gave way to an
+    earlier conversation.
     """
     tab.page.landmarks = conversation.marks if conversation else []
     queries = [switch.query for switch in (switches or {}).values() if switch.query]
