@@ -111,7 +111,7 @@ class Page:
     """
 
     def __init__(self, link: Link, site: Site) -> None:
-        self.watcher = Watcher(self._execute)
+        self.watcher = Watcher(self.call)
         self.state = PageState()
         self.blocks: list[str] = []
         self.revision = 0
@@ -275,7 +275,8 @@ class Page:
                 )
         self._object_id = self._result(started).object_id
 
-    async def _execute(self, name: str, *arguments: object) -> Any:
+    async def call(self, name: str, *arguments: object) -> Any:
+        """Make one of the script's calls. `Watcher` and `Reader` give them their types."""
         with suppress(CommandError):
             return self._result(await self._link.execute(self._call(name, *arguments))).value
         raise self._gone()

@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 
 from cdpchat.answer import Model
 from cdpchat.chat.context import TurnContext
+from cdpchat.conversation import Conversation, RecentChat
 from cdpchat.outbound.files import FileAccess
 from cdpchat.store.log import Log
 from cdpchat.store.store import Store
@@ -44,6 +45,12 @@ class Provider(Protocol):
         """Stop an earlier turn that no process runs. Returns whether its generation is over."""
 
     async def models(self) -> list[Model]: ...
+
+    async def read(self, url: str) -> Conversation:
+        """Read the conversation at an address on the site's host. Nothing is typed or sent."""
+
+    async def history(self) -> list[RecentChat]:
+        """The site's own list of chats, in its order."""
 
 
 class Backend(Protocol):

@@ -16,6 +16,12 @@ from cdpchat.store.records import TurnRecord
 
 OWNER_STOPS_S = 30.0
 
+_READ_BACK = {
+    "wire": "The answer was read back from the conversation's history, which may keep less of its "
+    "reasoning.",
+    "page": "The answer was read back from the conversation's page, which may show less of its "
+    "sources and reasoning.",
+}
 _ENDED = ("complete", "stopped", "truncated")
 # After these, the conversation holds no answer to go back for.
 _REFUSALS = ("AUTH_REQUIRED", "RATE_LIMITED", "MODEL_UNAVAILABLE", "INVALID_REQUEST", "SITE_ERROR")
@@ -35,11 +41,7 @@ async def collect(turn: TurnContext, provider: Provider, recorder: Recorder) -> 
     turn.start_deadline()
     await provider.read_back(turn)
     if not turn.place.research:  # A report is read in the same way by whoever collects it.
-        turn.transcript.warn(
-            "READ_BACK",
-            "The answer was read back from the conversation's page, which may show less of its "
-            "sources and reasoning.",
-        )
+        turn.transcript.warn("READ_BACK", _READ_BACK[turn.transcript.capture])
     record = await recorder.find(record.id)
     if TurnState.from_record(record, turn.trace).stopping:  # It may have been stopped as we read.
         turn.state.stop_requested()

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 
 import trio
-from attrs import frozen
+from attrs import Factory, frozen
 
 from cdpchat.answer import Image, Model
 from cdpchat.chat.backend import OthersFirst, Result, Runner
@@ -12,6 +12,7 @@ from cdpchat.chat.client import Client
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.scheduler import open_scheduler
 from cdpchat.chat.state import End
+from cdpchat.conversation import Conversation, Message, RecentChat
 from cdpchat.errors import ChatError, InvalidRequest, NotFound
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.names import match_provider
@@ -19,8 +20,13 @@ from cdpchat.store.log import Log
 from cdpchat.store.records import Place
 from cdpchat.store.store import Store
 from cdpchat.testing.script import Delay, Reply, Script, SentPrompt, next_reply, providers_of
-from cdpchat_drivers.events import Served, TextDelta
+from cdpchat_drivers.events import Served, TextDelta, warning
 from cdpchat_policy import Policy
+
+TITLE_CHARS = 40
+
+_Chats = dict[str, list[tuple[SentPrompt, TurnContext]]]
+"""The turns at each address, with the chat that was last written to at the end."""
 
 
 @asynccontextmanager
@@ -37,12 +43,16 @@ class _Backend:
     policy: Policy
     store: Store
     log: Log
+    chats: _Chats = Factory(dict)
+    answering: set[str] = Factory(set)  # The addresses at which a reply is being played.
 
     async def provider(self, name: str) -> "_Provider":
         return _Provider(
             self.script,
             match_provider(name, providers_of(self.script)),
             FileAccess(self.policy),
+            self.chats,
+            self.answering,
         )
 
     async def offload(self, work: Callable[[], Result]) -> Result:
@@ -54,6 +64,8 @@ class _Provider:
     script: Script
     name: str
     access: FileAccess
+    chats: _Chats
+    answering: set[str]
 
     def check(self, turn: TurnContext) -> None:
         pass
@@ -76,18 +88,50 @@ class _Provider:
         if reply.steps and isinstance(first := reply.steps[0], ChatError) and first.sent == "no":
             raise first
         sent = self._send(turn)
+        if not sent.temporary:
+            url = sent.conversation_url
+            self.chats[url] = [*self.chats.pop(url, []), (sent, turn)]
         if not any(isinstance(s, ChatError) and s.sent == "unknown" for s in reply.steps):
             turn.state.confirmed()
+        self.answering.add(sent.conversation_url)
         try:
             await _play(reply, turn)
         except trio.Cancelled:
             turn.state.confirmed()
             self.script.stopped.append(sent)
             raise
+        finally:
+            self.answering.discard(sent.conversation_url)
 
     async def models(self) -> list[Model]:
         await trio.lowlevel.checkpoint()
         return list(self.script.models.get(self.name, []))
+
+    async def read(self, url: str) -> Conversation:
+        await trio.lowlevel.checkpoint()
+        if not (turns := self.chats.get(url)) or turns[0][0].provider != self.name:
+            raise NotFound(f"{self.name}: the script has had no conversation at that address.")
+        messages = []
+        for sent, turn in turns:
+            messages.append(Message("user", sent.prompt))
+            if text := str(turn.transcript.text):
+                messages.append(Message("assistant", text, list(turn.transcript.sources)))
+        writing = url in self.answering
+        still = warning("STILL_ANSWERING", "The last answer is still being written.")
+        return Conversation(
+            provider=self.name,
+            title=turns[0][0].prompt[:TITLE_CHARS],
+            conversation_url=url,
+            complete=not writing,
+            messages=messages,
+            warnings=[still] if writing else [],
+        )
+
+    async def history(self) -> list[RecentChat]:
+        await trio.lowlevel.checkpoint()
+        firsts = [turns[0][0] for turns in reversed(self.chats.values())]
+        ours = [sent for sent in firsts if sent.provider == self.name]
+        return [RecentChat(sent.prompt[:TITLE_CHARS], sent.conversation_url) for sent in ours]
 
     def _send(self, turn: TurnContext) -> SentPrompt:
         known = turn.conversation.url if turn.conversation else None

@@ -84,6 +84,7 @@ class WireHooks:
     resume: tuple[str, ...] = ()
     standing: tuple[str, ...] = ()  # Streams that open with the page, and carry every turn.
     guest: tuple[str, ...] = ()  # Sends of a signed-out page, which are never let through.
+    history: tuple[str, ...] = ()  # Those by which a page loads a conversation, or more of it.
     sockets: bool = False
 
     @property
@@ -151,6 +152,19 @@ class ResearchHooks:
 
 
 @frozen(kw_only=True)
+class RecentHooks:
+    """Where a page lists the account's chats."""
+
+    item: Selectors  # One chat's row, or its link.
+    title: Selectors = ()  # Inside it. Default: its first line of text.
+    list: Selectors = ()  # Around the rows. Only this can show that there are none.
+    open: Selectors = ()  # Controls that unfold the list, pressed in turn while it has no rows.
+    # For a row with no link: the attribute that ends with the chat's id, and its path with `{id}`.
+    id_attribute: str = ""
+    path: str = ""
+
+
+@frozen(kw_only=True)
 class Walls:
     """How to tell that the site wants its user, beyond the signs that all sites share."""
 
@@ -185,6 +199,7 @@ class Site:
     temporary: Switch | None = None
     upload: UploadHooks | None = None
     research: ResearchHooks | None = None
+    recent: RecentHooks | None = None
 
     @property
     def tapped(self) -> WireHooks | None:

@@ -1,11 +1,14 @@
 """The shape of a wire decoder."""
 
 from abc import ABC, abstractmethod
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from attrs import field, frozen
 
 from cdpchat_drivers.events import Source, WireEvent
+
+if TYPE_CHECKING:
+    from cdpchat_drivers.history import History
 
 
 class WireError(Exception):
@@ -96,4 +99,8 @@ class Decoder(ABC):
 
         It is the run that the turn with the `Located` id began. With no id, it is the last turn's.
         """
+        return None
+
+    def history(self, conversation: str) -> "History | None":
+        """A reader of the conversation whose address ends so, if the format has a history."""
         return None

@@ -43,6 +43,20 @@ class Faults:
     reopen_delay_s: float = 0.2
 
     history_delay_s: float = 0
+    # The history comes so many turns at a time, on a site that pages it.
+    page_turns: int | None = None
+    # The HTTP status with which the history is refused: all of it, or its later pages.
+    history_status: int | None = None
+    paging_status: int | None = None
+    # The history also holds an abandoned answer to each prompt, on a site that keeps a tree.
+    branches: bool = False
+    # The page fetches the history of every other chat before that of its own.
+    prefetches: bool = False
+    # The thread can be scrolled through, which asks for further pages. Without this, only the last
+    # few turns are ever shown. With it, a site that virtualises holds only those in view.
+    scrolls: bool = False
+    # The list of chats is `late`, `folded` until a button is pressed, or `missing`.
+    sidebar: str | None = None
     # The newest node comes first in the document, and a style turns the thread round.
     reversed_thread: bool = False
     paints_on_frames: bool = False

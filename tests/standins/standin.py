@@ -6,6 +6,7 @@ from collections import deque
 import attrs
 import trio
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import (
@@ -29,6 +30,7 @@ from .uploads import Uploads
 from .waiting import Signal, patiently
 
 TITLE_CHARS = 30
+ABANDONED = "An answer on another branch."
 
 
 class Refused(Exception):
@@ -72,6 +74,7 @@ class StandIn:
         # Labels of the controls pressed that no client should touch.
         self.stray_presses = []
         self.page_loads = []
+        self.turns_served = 0  # By the history, counting each time.
 
         self._conversations = {}
         self._draft_stamp = 0
@@ -83,6 +86,7 @@ class StandIn:
                 Route("/generated/{id}", self.image),
                 Route("/{kind}-worker.js", self._worker),
                 Route("/analytics/{kind}", self._analytics, methods=["POST"]),
+                Route("/standin/chats", self._late_chats),
                 Route("/standin/{kind}", self._report, methods=["POST"]),
                 *self.routes(),
                 Route("/login", self.sign_in),
@@ -120,11 +124,12 @@ class StandIn:
     def queue(self, *replies):
         self.replies.extend(replies)
 
-    def seed(self, conversation, prompt, text):
+    def seed(self, conversation, prompt, text, *steps, files=()):
         """Add a finished turn to a conversation, as if made on another device."""
-        message = Message(prompt, self.model)
-        generation = Generation(message, Reply(opening=text), self.model, conversation, None)
-        generation.running = False
+        message = Message(prompt, self.model, files=files)
+        reply = Reply(*steps, text) if steps else Reply(opening=text)
+        generation = Generation(message, reply, self.model, conversation, None)
+        generation.running, generation.played = False, list(reply.steps)
         self._conversations.setdefault(conversation, []).append(generation)
 
     def forget(self, conversation):
@@ -199,7 +204,24 @@ class StandIn:
         # Taken before the delay, so that a late reply is also a stale one.
         generations = list(self._conversations.get(conversation, []))
         await trio.sleep(self.faults.history_delay_s)
+        if self.faults.history_status:
+            raise HTTPException(self.faults.history_status, headers={"retry-after": "50"})
         return generations
+
+    def window(self, turns, cursor, *, from_first=False):
+        """One page of a history, oldest first, and the cursor for the next if there is one."""
+        if cursor and self.faults.paging_status:
+            raise HTTPException(self.faults.paging_status, headers={"retry-after": "50"})
+        size = self.faults.page_turns or len(turns)
+        edge = int(cursor.removeprefix("at-")) if cursor else 0 if from_first else len(turns)
+        start, end = (edge, edge + size) if from_first else (max(0, edge - size), edge)
+        self.turns_served += len(turns[start:end])
+        edge = end if from_first else start
+        return turns[start:end], f"at-{edge}" if 0 < edge < len(turns) else None
+
+    def title(self, conversation):
+        firsts = self._conversations.get(conversation, [])[:1]
+        return "".join(first.prompt[:TITLE_CHARS] for first in firsts)
 
     async def page(self, request):
         self.page_loads.append(request.url.path)
@@ -269,6 +291,10 @@ class StandIn:
                 if not first.message.temporary
             ],
         }
+
+    async def _late_chats(self, request):
+        await trio.sleep(self.faults.history_delay_s)
+        return JSONResponse({})
 
     async def _refuse(self, request, refused):
         (refusal,) = refused.args

@@ -80,8 +80,8 @@ function click(element) {
 /** The key of the first selector that this browser cannot parse. */
 function badSelector() {
   const modes = Object.entries(site.modes).map(([name, mode]) => [`modes.${name}`, mode]);
-  const { page, walls, models, temporary, upload, research } = site;
-  const tables = { page, walls, models, temporary, upload, research, ...Object.fromEntries(modes) };
+  const { page, walls, models, temporary, upload, research, recent } = site;
+  const tables = { page, walls, models, temporary, upload, research, recent, ...Object.fromEntries(modes) };
   const notSelectors = ["titles", "paths", "names", "transfers", "reports", "history"];
   for (const [table, hooks] of Object.entries(tables)) {
     for (const [key, selectors] of Object.entries(hooks ?? {})) {

@@ -5,6 +5,7 @@ import { noteControls } from "./modules/controls.js";
 import { emptyPage } from "./modules/failure.js";
 import { fileCalls } from "./modules/file_cards.js";
 import { matchedSelectors } from "./modules/matches.js";
+import { readerCalls } from "./modules/reader.js";
 import { hasServiceWorker, serviceWorkerScope } from "./modules/service_worker.js";
 import { watchUser } from "./modules/user.js";
 
@@ -163,6 +164,17 @@ return {
   ...picker,
   ...files,
   ...fileCalls({ hooks: site.page, cards: () => ownFileCards(ownAnswer().parts), click, until }),
+  ...readerCalls({
+    hooks: site.page,
+    recent: site.recent,
+    idOf: (element) => idsOf([element]).join(" "),
+    blocksOf(parts, extras) {
+      htmlCache = new WeakMap();
+      return turnBlocks(parts, extras);
+    },
+    box: () => locateComposer().box,
+    find, outermost, until, drawn, click, inMessage, showsDone, isBusy,
+  }),
   ...tools,
 
   badSelector,

@@ -18,6 +18,7 @@ from cdpchat.chat.chrome.recovery import Recovery
 from cdpchat.chat.chrome.research import follow_research, look_at_research
 from cdpchat.chat.chrome.tabs import own_tab, spare_tab
 from cdpchat.chat.context import TurnContext, TurnRequest
+from cdpchat.chat.exchange.listing import check_listable, list_chats
 from cdpchat.chat.exchange.location import TabMoved
 from cdpchat.chat.exchange.opening import renamed_to
 from cdpchat.chat.exchange.ours import same_place
@@ -26,19 +27,25 @@ from cdpchat.chat.exchange.read_back import (
     Visit,
     as_read_only,
     conclude_reading,
+    show_past,
     unidentified,
 )
+from cdpchat.chat.exchange.reading import check_readable, find_turn, read_conversation
 from cdpchat.chat.exchange.research import check_research
 from cdpchat.chat.exchange.run import exchange, list_models
 from cdpchat.chat.exchange.stopping import stop_site
 from cdpchat.chat.exchange.switches import check_choices
+from cdpchat.chat.exchange.visiting import check_address
 from cdpchat.chat.state import Hold
-from cdpchat.errors import CdpUnavailable, SiteChanged, SiteError
+from cdpchat.conversation import Conversation, RecentChat
+from cdpchat.errors import CdpUnavailable, ChatError, InvalidRequest, SiteChanged, SiteError
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config
 from cdpchat.store.database import StoreError
 from cdpchat.store.log import Entry, Log
 from cdpchat.store.store import Store
+from cdpchat_drivers.events import FileMade
+from cdpchat_drivers.history import PastTurn
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Research
 
@@ -96,7 +103,20 @@ class ChromeProvider:
         if turn.place.research and self.site.research and self.site.wire:
             await follow_research(self.site, turn, partial(self._look_at_research, turn))
         else:
-            conclude_reading(turn, await self._revisit(turn, "read"))
+            conclude_reading(turn, await self._collect(turn))
+
+    async def read(self, url: str) -> Conversation:
+        self._check_keeps_chats()
+        check_readable(self.site)
+        check_address(self.site, url)
+        async with self._spare(TurnContext(TurnRequest(self.name))) as tab:
+            return await read_conversation(tab, self.site, url)
+
+    async def history(self) -> list[RecentChat]:
+        self._check_keeps_chats()
+        check_listable(self.site)
+        async with self._spare(TurnContext(TurnRequest(self.name))) as tab:
+            return await list_chats(tab, self.site)
 
     async def stop(self, turn: TurnContext) -> bool:
         return not turn.place.research and (await self._revisit(turn, "stop")).over
@@ -128,6 +148,48 @@ class ChromeProvider:
             patient=patient and not may_start,
             on_approval=partial(turn.enter, "awaiting-approval"),
         )
+
+    def _check_keeps_chats(self) -> None:
+        if not self.browser.keeps_chats:
+            raise InvalidRequest(f"The {self.name} keeps no chats to read. Name a real site.")
+
+    @asynccontextmanager
+    async def _spare(self, turn: TurnContext) -> AsyncIterator[Tab]:
+        """A tab in which to read. It needs no lease, since nothing is sent."""
+        try:
+            async with (
+                self.browser.readers,
+                self.connection(turn, may_start=True) as connection,
+                spare_tab(connection, self.store, turn.scopes) as target_id,
+                open_tab(connection, target_id, as_read_only(self.site), turn.trace) as tab,
+            ):
+                yield tab
+        except CdpError as error:
+            raise CdpUnavailable(f"{self.name}: lost the browser: {error}. Try again.") from error
+
+    async def _collect(self, turn: TurnContext) -> Visit:
+        """The history has the exact text. Only the page can follow an answer, or get its files."""
+        was_over = turn.state.is_over
+        past = await self._look_up(turn) if was_over else None
+        if past is None or past.images or any(isinstance(r, FileMade) for r in past.remarks):
+            visit = await self._revisit(turn, "read")
+            past = await self._look_up(turn) if visit.over and not was_over else past
+            if past is None:
+                return visit
+        return show_past(turn, past)
+
+    async def _look_up(self, turn: TurnContext) -> PastTurn | None:
+        """The turn in the site's history, by the id that its stream gave, if it has ended there."""
+        url, message_id, wire = turn.place.url, turn.place.message_id, self.site.tapped
+        if not (url and message_id and wire and wire.history and self.browser.keeps_chats):
+            return None
+        turn.enter("recovering")
+        with suppress(ChatError):  # Whatever is wrong, the page's own reading will tell.
+            async with self._spare(turn) as tab:
+                past = await find_turn(tab, self.site, url, message_id)
+            if past and past.end != "open" and not past.doubtful and (past.text or past.images):
+                return past
+        return None
 
     async def _revisit(self, turn: TurnContext, errand: Errand) -> Visit:
         """It needs no lease, since nothing is sent."""

@@ -24,6 +24,7 @@ from cdpchat.chat.exchange.stopping import Stage, press_stop
 from cdpchat.chat.state import End
 from cdpchat.errors import ChatError, NotFound, SiteChanged, SiteError
 from cdpchat.store.records import digest
+from cdpchat_drivers.history import PastTurn
 from cdpchat_drivers.site import Site
 
 APPEARS_S = 3.0
@@ -53,10 +54,23 @@ def as_read_only(site: Site) -> Site:
 def conclude_reading(turn: TurnContext, visit: Visit) -> None:
     """Finish a turn by the last of the visits that it took to read it."""
     if visit.end is End.CUT and not turn.state.stopping:
-        turn.transcript.warn("STREAM_CUT", "The page does not show this answer as finished.")
+        turn.transcript.warn("STREAM_CUT", "The site does not show this answer as finished.")
     elif visit.end is End.INFERRED:
         turn.transcript.warn_of_inferred_end()
     turn.state.finished(visit.end)
+
+
+def show_past(turn: TurnContext, past: PastTurn) -> Visit:
+    """Take a turn's answer from the site's history, in place of whatever the page gave."""
+    transcript = turn.transcript
+    turn.state.confirmed()
+    transcript.capture = "wire"
+    transcript.withdraw("SOURCES_INCOMPLETE")
+    transcript.show(past.text, past.reasoning or str(transcript.reasoning), list(past.sources))
+    for remark in past.remarks:
+        transcript.apply(remark)
+    transcript.point_out_omissions(turn.place.url)
+    return Visit(over=True, end=End.WHOLE if past.end == "whole" else End.CUT)
 
 
 def unidentified(site: Site, why: str) -> ChatError:

@@ -89,6 +89,18 @@ class AnswerBuilder:
         self._in_background &= not messages.hold_an_ending(stored)
         return events + self._finish() if self._is_answered() else events
 
+    def read_past(self, stored: list[Object]) -> list[WireEvent]:
+        """Take a turn of a conversation's history. An old one may have no mark of its end."""
+        events = self.read_stored(stored, whole=True)
+        if self.over:
+            return events
+        answers = self._answers()
+        unmarked = answers and at(answers[-1], "end_turn") is None
+        if unmarked and not any(map(messages.is_running, stored)):
+            return events + self._finish()
+        rendering = self._render()
+        return events + self._settle(rendering) + self._new_remarks(rendering)
+
     def conclude(self) -> list[WireEvent]:
         """A stream ended in good order, which it also does while the work goes on elsewhere."""
         if self.over:

@@ -1,14 +1,14 @@
 """Which requests and responses belong to the turn."""
 
-import re
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.chatgpt.answer_builder import DONE, AnswerBuilder
+from cdpchat_drivers.chatgpt.history import ChatGptHistory
 from cdpchat_drivers.chatgpt.recording import read_recording
 from cdpchat_drivers.chatgpt.refusals import refusal_in
-from cdpchat_drivers.chatgpt.research import research_in
+from cdpchat_drivers.chatgpt.research import research_in, without_mention
 from cdpchat_drivers.chatgpt.transports import Transports, frame_in, is_frame
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
@@ -17,8 +17,6 @@ from cdpchat_drivers.sse import SseEvent
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Research, WireError
 
 _STRANGERS_BEFORE_GIVING_UP = 3
-# The editor writes the research mode's chip into the prompt.
-_MENTION = re.compile(r"\[[^][\n]{1,60}\]\(app://connector_openai_deep_research\)(?: |&#x20;)?")
 
 
 class ChatGptDecoder(Decoder):
@@ -33,7 +31,7 @@ class ChatGptDecoder(Decoder):
             return Asked(continues=at(body, "action") == "continue")
         parts = [string(part) for part in array(prompt, "content", "parts") if string(part)]
         if any("deep_research" in string(hint) for hint in array(body, "system_hints")):
-            parts = [_MENTION.sub("", "".join(parts), count=1)]
+            parts = [without_mention("".join(parts))]
         attachments = at(prompt, "metadata", "attachments")
         return Asked(
             "".join(parts) or None,
@@ -56,6 +54,9 @@ class ChatGptDecoder(Decoder):
         builder.conversation = string(body, "conversation_id")
         self._transports = Transports(builder, string(_prompt_in(body), "id") or None)
         return SseOrJsonReader(_Response(self._transports, is_send=True))
+
+    def history(self, conversation: str) -> ChatGptHistory:
+        return ChatGptHistory(conversation)
 
     def open_recording(self) -> BodyReader:
         return Recording(read_recording)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from cdpchat_drivers.chatgpt.patches import part, text
+from cdpchat_drivers.history import branch_to
 from cdpchat_drivers.live_text import Part
 from cdpchat_drivers.loose_json import Object, array, at
 
@@ -116,7 +117,7 @@ def starts_research(message: object) -> bool:
 
 def turn_in(conversation: object, prompt_id: str | None) -> list[Object]:
     """What follows a prompt in a stored conversation: the last prompt, unless one is named."""
-    line = _line_of(conversation)
+    line = line_of(conversation)
     starts = [i for i, m in enumerate(line) if is_prompt(m) and prompt_id in (None, text(m, "id"))]
     if not starts:
         return line if prompt_id is None else []
@@ -128,26 +129,32 @@ def turn_around(conversation: object, message_id: str | None) -> list[Object]:
     if message_id is None:
         return turn_in(conversation, None)
     turns: list[list[Object]] = [[]]
-    for message in _line_of(conversation):
+    for message in line_of(conversation):
         if is_prompt(message):
             turns.append([])
         turns[-1].append(message)
     return next((turn for turn in turns if any(text(m, "id") == message_id for m in turn)), [])
 
 
-def _line_of(conversation: object) -> list[Object]:
+def line_of(conversation: object) -> list[Object]:
     mapping = at(conversation, "mapping")
     if not isinstance(mapping, dict):
         listed = [at(entry, "message") or entry for entry in array(conversation, "messages")]
     else:
         # A tree, of which the page shows the way to one leaf.
-        nodes, listed = dict(mapping), []
-        key = text(conversation, "current_node") or next(reversed(nodes), "")
-        while node := nodes.pop(key, None):
-            listed.append(at(node, "message"))
-            key = text(node, "parent")
-        listed.reverse()
+        leaf = text(conversation, "current_node") or next(reversed(mapping), "")
+        branch = branch_to(leaf, mapping, lambda node: text(node, "parent"))
+        listed = [at(node, "message") for node in branch.items]
     return [message for message in listed if isinstance(message, dict)]
+
+
+def is_rooted(conversation: object) -> bool:
+    """Whether a tree names the leaf that the page shows, and holds all of the way to it."""
+    nodes, leaf = at(conversation, "mapping"), text(conversation, "current_node")
+    if not (isinstance(nodes, dict) and leaf):
+        return False
+    branch = branch_to(leaf, nodes, lambda node: text(node, "parent"))
+    return not branch.missing and all("parent" in node for node in branch.items[-1:])
 
 
 def is_hidden(message: object) -> bool:

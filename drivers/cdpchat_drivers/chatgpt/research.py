@@ -1,5 +1,6 @@
 """Deep Research, an app that keeps its plan and its report in the state of its widget."""
 
+import re
 from typing import Literal
 
 from cdpchat_drivers.chatgpt import messages
@@ -9,6 +10,8 @@ from cdpchat_drivers.chatgpt.references import References
 from cdpchat_drivers.loose_json import Object, array, at, parse_or_none
 from cdpchat_drivers.wire import Research
 
+# The editor writes the research mode's chip into the prompt.
+_MENTION = re.compile(r"\[[^][\n]{1,60}\]\(app://connector_openai_deep_research\)(?: |&#x20;)?")
 _STAGES: dict[str, Literal["planned", "failed", "limited"]] = {
     "waiting_for_user_response_on_plan": "planned",
     "rate_limited": "limited",
@@ -17,7 +20,14 @@ _STAGES: dict[str, Literal["planned", "failed", "limited"]] = {
 
 
 def research_in(conversation: object, message_id: str | None) -> Research | None:
-    turn = messages.turn_around(conversation, message_id)
+    return research_of(messages.turn_around(conversation, message_id))
+
+
+def without_mention(prompt: str) -> str:
+    return _MENTION.sub("", prompt, count=1)
+
+
+def research_of(turn: list[Object]) -> Research | None:
     if not any(map(messages.starts_research, turn)):
         return None
     state = _state(turn)

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.claude.connect import GZIPPED, TRAILER, FrameParser
 from cdpchat_drivers.claude.follower import Follower
+from cdpchat_drivers.claude.history import ClaudeHistory
 from cdpchat_drivers.claude.legacy import Completion
 from cdpchat_drivers.claude.protobuf import to_tree
 from cdpchat_drivers.claude.recording import read_recording
@@ -39,6 +40,9 @@ class ClaudeDecoder(Decoder):
         if _method(request) == "PerformAction":
             return Receipt(self._follower)
         return SseOrJsonReader(Completion(self._report, send))
+
+    def history(self, conversation: str) -> ClaudeHistory:
+        return ClaudeHistory(conversation)
 
     def open_recording(self) -> BodyReader:
         return Recording(read_recording)

@@ -94,14 +94,24 @@ def _sse_events(data: bytes) -> Iterator[Typed]:
             yield string(body, "type") or last.name, body
 
 
+def read_stored(messages: list[object]) -> list[WireEvent]:
+    """One answer of the legacy page's history, which may go on over several messages."""
+    blocks = [block for message in messages for block in _blocks_of(message)]
+    reason = at(messages[-1], "stop_reason")
+    return _legacy(_stored_events({"content": blocks, "stop_reason": reason}, None))
+
+
+def _blocks_of(message: object) -> list[object]:
+    return array(message, "content") or [{"type": "text", "text": at(message, "text")}]
+
+
 def _stored_events(message: object, conversation: object) -> Iterator[Typed]:
     """A message of the conversation that the legacy page reads back, as the stream told it."""
     if string(message, "sender") == "human":
         raise WireError("the conversation's last message has no answer")
     identity = {"uuid": at(message, "uuid"), "model": at(conversation, "model")}
     yield "message_start", {"message": identity}
-    blocks = array(message, "content") or [{"type": "text", "text": at(message, "text")}]
-    for index, block in enumerate(blocks):
+    for index, block in enumerate(_blocks_of(message)):
         yield "content_block_start", {"index": index, "content_block": block}
         deltas: list[object] = [
             {"type": "thinking_summary_delta", "summary": s} for s in array(block, "summaries")

@@ -129,13 +129,13 @@ class Timeline:
         self.blocks: dict[str, Block] = {}
         self.turn_states: dict[str, int] = {}  # By the prompt's id.
         self.challengers: dict[str, str] = {}  # The second of two answers, and its prompt.
-        self._groups: dict[str, Group] = {}
+        self.groups: dict[str, Group] = {}
         self._chars = 0
 
     def update(self, update: Message, stamp: Stamp) -> None:
         earlier = self.blocks
         if update.number(1):
-            self.posts, self._groups, self.blocks = {}, {}, {}
+            self.posts, self.groups, self.blocks = {}, {}, {}
         self.conversation_id = conversation_of(update) or self.conversation_id
         if conversation := update.child(2):
             self.conversation = conversation
@@ -144,12 +144,12 @@ class Timeline:
         for record in update.children(3):
             self.posts[record.text(1)] = _read_post(record)
         for record in update.children(4):
-            self._groups[record.text(1)] = Group(record.text(2), record.number(3), record.number(4))
+            self.groups[record.text(1)] = Group(record.text(2), record.number(3), record.number(4))
         for record in update.children(5):
             key = record.text(1)
             self.blocks[key] = earlier.get(key) or Block(stamp)
             self.blocks[key].overwrite(record, stamp)
-        for number, records in ((10, self.posts), (11, self._groups), (12, self.blocks)):
+        for number, records in ((10, self.posts), (11, self.groups), (12, self.blocks)):
             for key in update.texts(number):
                 records.pop(key, None)
         for turn in update.children(31):
@@ -162,14 +162,32 @@ class Timeline:
     def count(self, chars: int) -> None:
         """Take note that so much more is held."""
         self._chars += chars
-        records = len(self.posts) + len(self._groups) + len(self.blocks)
+        records = len(self.posts) + len(self.groups) + len(self.blocks)
         records += len(self.turn_states) + len(self.challengers)
         if self._chars > MAX_CHARS or records > MAX_RECORDS:
             raise WireError("the conversation is too large to follow")
 
+    def by_post(self) -> dict[str, "Timeline"]:
+        """Each message by itself, so that reading one does not go through all the others."""
+        pieces = {key: Timeline() for key in self.posts}
+        for key, piece in pieces.items():
+            piece.posts[key] = self.posts[key]
+        for key, group in self.groups.items():
+            if group.post in pieces:
+                pieces[group.post].groups[key] = group
+        for key, block in self.blocks.items():
+            if block.group in self.groups and self.groups[block.group].post in pieces:
+                pieces[self.groups[block.group].post].blocks[key] = block
+        return pieces
+
+    def absorb(self, other: "Timeline") -> None:
+        self.posts |= other.posts
+        self.groups |= other.groups
+        self.blocks |= other.blocks
+
     def blocks_of(self, post: Post) -> list[tuple[int, Block]]:
         """Each with its group's style, in reading order. Ties go by arrival."""
-        groups = {key: group for key, group in self._groups.items() if group.post == post.id}
+        groups = {key: group for key, group in self.groups.items() if group.post == post.id}
         rank = {key: (group.index, n) for n, (key, group) in enumerate(groups.items())}
         blocks = [block for block in self.blocks.values() if block.group in groups]
         blocks.sort(key=lambda block: (rank[block.group], block.index))

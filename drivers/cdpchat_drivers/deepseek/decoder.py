@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.deepseek import refusals
+from cdpchat_drivers.deepseek.history import DeepSeekHistory
 from cdpchat_drivers.deepseek.recording import LastResponse
 from cdpchat_drivers.deepseek.stream import AnswerBuilder, Stream
 from cdpchat_drivers.events import WireEvent
@@ -45,6 +46,9 @@ class DeepSeekDecoder(Decoder):
         ):
             return _Unread()
         return SseOrJsonReader(Stream(self._builder))
+
+    def history(self, conversation: str) -> DeepSeekHistory:
+        return DeepSeekHistory(conversation)
 
     def open_recording(self) -> BodyReader:
         return Recording(lambda body: read_whole(SseOrJsonReader(LastResponse()), body))

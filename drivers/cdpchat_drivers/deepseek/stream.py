@@ -95,11 +95,15 @@ class Stream:
     def document(self, document: object) -> list[WireEvent]:
         """A refusal, or the whole message where there was nothing left to resume."""
         if message := _message_in(at(document, "data", "biz_data")):
-            events = self._patch({"v": {"response": message}})
-            return events if self.status == "FINISHED" else events + self._conclude()
+            return self.read_saved(message)
         if refusal := refusals.in_reply(document):
             return [refusal]
         raise WireError("the JSON holds neither an answer nor a refusal")
+
+    def read_saved(self, message: object) -> list[WireEvent]:
+        """A whole message, as the site keeps it."""
+        events = self._patch({"v": {"response": message}})
+        return events if self.status == "FINISHED" else events + self._conclude()
 
     def end(self) -> list[WireEvent]:
         if self._strangers and self._document.response is None:

@@ -8,6 +8,7 @@ from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.gemini import channel, slots
 from cdpchat_drivers.gemini.answer_builder import AnswerBuilder
 from cdpchat_drivers.gemini.framing import Record, RecordParser, has_batches, records_among
+from cdpchat_drivers.gemini.history import CALL, GeminiHistory, pages_in
 from cdpchat_drivers.gemini.research import research_among
 from cdpchat_drivers.loose_json import parse, parse_or_none
 from cdpchat_drivers.reader import SteadyReader, up_to_verdict
@@ -15,7 +16,6 @@ from cdpchat_drivers.recorded import Recording
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Research, WireError
 
 _ACCOUNT = re.compile(r"https?://[^/]+(/u/\d+)/")
-_HISTORY_CALL = "hNvQHb"
 _CHANNEL_BODY = re.compile(rb"[\s\d]*\[\s*(?:\[\s*)?\d")
 
 
@@ -48,6 +48,9 @@ class GeminiDecoder(Decoder):
         folder = f"{account[1]}/app" if account else "app"
         return _Response(AnswerBuilder(None if asked.temporary else folder, asked.prompt or ""))
 
+    def history(self, conversation: str) -> GeminiHistory:
+        return GeminiHistory(conversation)
+
     def open_recording(self) -> BodyReader:
         return Recording(_read_recording)
 
@@ -59,10 +62,8 @@ class GeminiDecoder(Decoder):
         )
 
     def research_in(self, body: bytes, message_id: str | None) -> Research | None:
-        for record in records_among(body.decode(errors="replace")):
-            is_history = slots.slot(record, 1) == _HISTORY_CALL
-            turns = slots.items(_payload(record), 0) if is_history else []
-            if found := research_among(turns, message_id):
+        for page in pages_in(body):
+            if found := research_among(slots.items(page, 0), message_id):
                 return found
         return None
 
@@ -106,7 +107,7 @@ def _last_turn(document: str) -> list[Record]:
     for record in records_among(document):
         if record[0] == "e":
             ended = True
-        elif slots.text(record, 1) in ("", _HISTORY_CALL) or not last:
+        elif slots.text(record, 1) in ("", CALL) or not last:
             if ended:
                 last, ended = [], False
             last.append(record)
@@ -119,7 +120,7 @@ def _read_saved(records: list[Record]) -> Iterator[WireEvent]:
     builder = AnswerBuilder("app")
     for record in records:
         payload = _payload(record)
-        if slots.slot(record, 1) == _HISTORY_CALL and (newest := slots.items(payload, 0, 0)):
+        if slots.slot(record, 1) == CALL and (newest := slots.items(payload, 0, 0)):
             yield from builder.locate(slots.slot(newest, 0))
             yield from builder.name_model(slots.text(newest, 3, 21))
             yield from builder.read_saved(slots.slot(newest, 3, 0, 0))

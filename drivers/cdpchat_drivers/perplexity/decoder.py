@@ -6,6 +6,7 @@ from cdpchat_drivers.body import SseOrJsonReader
 from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse, parse_or_none, string
 from cdpchat_drivers.perplexity.answer_builder import AnswerBuilder
+from cdpchat_drivers.perplexity.history import PerplexityHistory
 from cdpchat_drivers.recorded import Recording, read_whole
 from cdpchat_drivers.sse import SseEvent, SseParser
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Upload, WireError
@@ -36,6 +37,9 @@ class PerplexityDecoder(Decoder):
     def open(self, request: Request) -> BodyReader:
         reconnect = _RECONNECT.search(request.url)
         return SseOrJsonReader(_Response(self._shared, reconnect[1] if reconnect else None))
+
+    def history(self, conversation: str) -> PerplexityHistory:
+        return PerplexityHistory(conversation)
 
     def open_recording(self) -> BodyReader:
         return Recording(lambda body: read_whole(PerplexityDecoder().open(Request("")), body))

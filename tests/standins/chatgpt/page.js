@@ -56,6 +56,12 @@ const chat = new Chat({
   attachments: files,
   thread: $(".thread"),
   mounted: 5,
+  // Every other row is a button, with no link.
+  chatRow: (id, title, index) => ({
+    attributes: `data-sidebar-chatgpt-conversation-key="chatgpt:conversation:${id}"`,
+    inside: `<span data-thread-title>${title}</span>`,
+    isButton: index % 2 === 1,
+  }),
   drawTurn: layout.drawTurn,
   drawControls({ stoppable, filled }) {
     const wanted = controls[stoppable ? "stop" : filled ? "send" : "voice"];
@@ -98,8 +104,8 @@ async function send(turn) {
   else if (await chat.accepted(turn, response)) await new Reply(chat, turn, settleIn).follow(response);
 }
 
-async function load({ id }) {
-  const turns = await storedTurns(id);
+async function load({ id }, cursor) {
+  const turns = await storedTurns(id, cursor);
   if (!turns) location.replace("/");
   return turns ?? [];
 }

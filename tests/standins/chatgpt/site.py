@@ -1,7 +1,8 @@
 """The routes of chatgpt.com that its page uses during a chat.
 
 `options` takes `layout` ("shell" or "classic"), `components` (the shell's second renderer),
-`hidden_copy`, `stuck_in_progress`, `busy_mark_delay_s`, `efforts` and `unmarked_guest`.
+`hidden_copy`, `stuck_in_progress`, `busy_mark_delay_s`, `efforts`, `unmarked_guest` and `mapping`
+(the history is one tree, as older clients get it).
 """
 
 import mimetypes
@@ -11,10 +12,10 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from ..account import Features, File
-from ..standin import StandIn
+from ..standin import ABANDONED, StandIn
 from ..streaming import Stream
 from . import research, socket
-from .wire import Encoder
+from .wire import HIDDEN, Encoder, message
 
 API = "/backend-api"
 EVENT_STREAM = "text/event-stream; charset=utf-8"
@@ -59,6 +60,8 @@ class ChatGPT(StandIn):
             Route(f"{API}/conversation/{{id}}/interpreter/download", self._find_file),
             Route("/frame", self._nothing),
             Route(f"{API}/conversations/{{id}}", self._conversation),
+            Route(f"{API}/conversations/{{id}}/messages", self._conversation),
+            Route(f"{API}/conversation/{{id}}", self._conversation),
             Route(f"{API}/files", self._upload, methods=["POST"]),
             Route(f"{API}/estuary/content", self._content),
             Route("/unauth-mweb/conversation/updates", self._guest_send, methods=["POST"]),
@@ -110,8 +113,27 @@ class ChatGPT(StandIn):
         generations = await self.history(request.path_params["id"])
         if not generations or generations[0].message.temporary:
             return JSONResponse({"detail": "Not Found"}, 404)
+        about = {"title": self.title(request.path_params["id"])}
+        is_tree, cursor = "/conversation/" in request.url.path, None
+        if not is_tree:
+            generations, cursor = self.window(generations, request.query_params.get("before"))
         encoders = [self._encoders.get(g.id) or Encoder(g, f"{g.id}-prompt") for g in generations]
-        return JSONResponse({"messages": [m for encoder in encoders for m in encoder.stored()]})
+        line = [] if cursor else [message("rules", "system", "Be helpful.", HIDDEN)]
+        line += [each for encoder in encoders for each in encoder.stored()]
+        about["current_node"] = line[-1]["id"]
+        if is_tree:
+            return JSONResponse(about | {"mapping": self._tree(line)})
+        more = {"has_previous_page": bool(cursor), "start_cursor": cursor}
+        return JSONResponse(about | {"messages": line, "page_info": more})
+
+    def _tree(self, line):
+        nodes, parent = {"root": {"message": None, "parent": None}}, "root"
+        for each in line:
+            nodes[each["id"]], parent = {"message": each, "parent": parent}, each["id"]
+        for each in line if self.faults.branches else ():
+            other = message(f"old-{each['id']}", "assistant", ABANDONED, end_turn=True)
+            nodes[other["id"]] = {"message": other, "parent": each["id"]}
+        return nodes
 
     async def _upload(self, request):
         upload = self.uploads.receive(File(request.query_params["name"], await request.body()))

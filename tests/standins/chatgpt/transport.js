@@ -1,5 +1,5 @@
 // Following a reply: by its response, the socket, a resumed stream, or the stored conversation.
-import { faults, post, sleep } from "../web/settings.js";
+import { faults, post, settings, sleep } from "../web/settings.js";
 import { eventBatches } from "../web/streams.js";
 import { contentOf, Deltas, turnsOf } from "./messages.js";
 
@@ -30,9 +30,14 @@ async function* itemsOf(topic) {
   }
 }
 
-export async function storedTurns(conversation) {
-  const response = await fetch(`${API}/conversations/${conversation}`);
-  return response.ok ? turnsOf((await response.json()).messages) : null;
+export async function storedTurns(conversation, cursor) {
+  const paged = `conversations/${conversation}${cursor ? `/messages?before=${cursor}` : "?num_turns=10"}`;
+  const response = await fetch(`${API}/${settings.mapping ? `conversation/${conversation}` : paged}`);
+  if (!response.ok) return response.status === 404 ? null : [];
+  const { mapping, current_node: leaf, messages = [], page_info: more } = await response.json();
+  for (let node = mapping?.[leaf]; node?.message; node = mapping[node.parent]) messages.unshift(node.message);
+  const turns = turnsOf(messages.filter(({ author }) => author.role !== "system"));
+  return Object.assign(turns, { cursor: more?.start_cursor });
 }
 
 export class Reply {

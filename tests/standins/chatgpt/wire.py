@@ -142,7 +142,8 @@ class Encoder:
         return re.sub(r"(\[\d+\])+", marker, text) if self.generation.content().sources else text
 
     def _prompt(self):
-        return message(self._prompt_id, "user", self.generation.prompt)
+        files = [{"name": file.name} for file in self.generation.message.files]
+        return message(self._prompt_id, "user", self.generation.prompt, {"attachments": files})
 
     def _answer(self, text):
         metadata = {

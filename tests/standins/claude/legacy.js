@@ -28,9 +28,13 @@ export function legacy({ chatId }, chat) {
   }
 
   async function history() {
-    const { chat_messages: messages } = await (await fetch(`${base}?tree=True`)).json();
+    const response = await fetch(`${base}?tree=True`);
+    const messages = response.ok ? (await response.json()).chat_messages : [];
+    const cited = (block) => ({ ...block, citations: block.citations.map(({ url, end_index: end }) => ({ url, end })) });
     return messages.flatMap(({ uuid, sender, content }, index) =>
-      sender === "human" ? [] : { id: uuid, prompt: messages[index - 1].content[0].text, parts: content },
+      sender === "human" || uuid.startsWith("old-")
+        ? []
+        : { id: uuid, prompt: messages[index - 1].content[0].text, parts: content.map(cited) },
     );
   }
 

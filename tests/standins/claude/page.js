@@ -38,7 +38,9 @@ const chat = new Chat({
     if (!wanted.isConnected) document.getElementById("control").replaceChildren(wanted);
     if (controls.send.disabled === filled) controls.send.disabled = !filled;
   },
-  load: (conversation) => connect(conversation).history(),
+  // Every other row is a button, with no link.
+  chatRow: (id, title, index) => ({ attributes: `data-row-key="chat:${id}"`, isButton: index % 2 === 1 }),
+  load: (conversation, cursor) => (cursor ? transports.get(conversation) : connect(conversation)).history(cursor),
   onShow(conversation) {
     for (const other of transports.keys()) if (other !== conversation) disconnect(other);
     if (!transports.has(conversation)) connect(conversation);

@@ -14,12 +14,12 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from ..account import Features, File
-from ..standin import StandIn
+from ..standin import ABANDONED, StandIn
 from ..streaming import Stream
 from ..uploads import read_form
 from . import legacy, proto
-from .steps import Presented
-from .timeline import Log, TimelineResponse
+from .steps import Presented, is_citation, spans
+from .timeline import ROOT, Log, TimelineResponse, records_of
 
 RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
 CHAT = "/api/organizations/{org}/chat_conversations/{chat}"
@@ -57,6 +57,7 @@ class Claude(StandIn):
             Route("/chat/{chat}", self.page),
             Route(f"{RPC}/PerformAction", self._act, methods=["POST"]),
             Route(f"{RPC}/StreamTimeline", self._timeline, methods=["POST"]),
+            Route(f"{RPC}/ReadConversationHistory", self._older, methods=["POST"]),
             Route(CHAT, self._tree),
             Route(f"{CHAT}/completion", self._complete, methods=["POST"]),
             Route(f"{CHAT}/stop_response", self._stop_response, methods=["POST"]),
@@ -113,7 +114,19 @@ class Claude(StandIn):
         for seeded in (await self.history(chat)) if not seen else ():
             if not seeded.running and not log.has(seeded):
                 await log.record(seeded, log.begin(seeded, f"prompt-{seeded.id}"))
-        return TimelineResponse(log, seen)
+        return TimelineResponse(log, seen, lambda: self._snapshot(chat))
+
+    def _snapshot(self, chat):
+        turns, cursor = self.window(self._logs[chat].turns, None)
+        about = [turn.chat | {2: self.title(chat), 7: turn.answer[1]} for turn in turns[-1:]]
+        return {1: 1, 2: about or {1: chat}, 29: cursor, **records_of(turns, self.faults.branches)}
+
+    async def _older(self, request):
+        asked = proto.decode(await request.body())
+        turns = self._logs[proto.string(asked, 90)].turns
+        turns, cursor = self.window(turns, proto.string(asked, 91))
+        reply = {1: records_of(turns, self.faults.branches), 2: cursor}
+        return Response(proto.encode(reply), media_type="application/proto")
 
     async def _complete(self, request):
         body = await request.json()
@@ -130,15 +143,27 @@ class Claude(StandIn):
         return Stream(generation, legacy.Encoder(generation), "text/event-stream; charset=utf-8")
 
     async def _tree(self, request):
-        messages = [
-            {"uuid": generation.id, "sender": sender, "content": [{"type": "text", "text": text}]}
-            for generation in await self.history(request.path_params["chat"])
-            for sender, text in (
-                ("human", generation.prompt),
-                ("assistant", generation.content().text),
+        chat, messages, leaf = request.path_params["chat"], [], ROOT
+
+        def add(uuid, parent, sender, block, **more):
+            ids = {"uuid": uuid, "parent_message_uuid": parent}
+            messages.append(
+                {**ids, "sender": sender, "content": [{"type": "text", **block}], **more}
             )
-        ]
-        return JSONResponse({"chat_messages": messages})
+
+        for generation in await self.history(chat):
+            asked, files = f"prompt-{generation.id}", generation.message.files
+            names = [{"file_name": file.name} for file in files]
+            add(asked, leaf, "human", {"text": generation.prompt}, attachments=names)
+            if not generation.running:
+                reason = "user_canceled" if generation.stopped else "end_turn"
+                add(generation.id, asked, "assistant", _cited(generation), stop_reason=reason)
+            leaf = messages[-1]["uuid"]
+            if self.faults.branches:
+                add(f"old-{generation.id}", asked, "assistant", {"text": ABANDONED})
+            self.turns_served += 1
+        about = {"uuid": chat, "name": self.title(chat), "current_leaf_message_uuid": leaf}
+        return JSONResponse(about | {"chat_messages": messages}, 200 if messages else 404)
 
     async def _stop_response(self, request):
         self._stop_last(request.path_params["chat"])
@@ -164,3 +189,15 @@ class Claude(StandIn):
     async def _upload(self, request):
         upload = self.uploads.receive((await read_form(request))["file"])
         return JSONResponse({"file_uuid": upload.id}, 200 if await upload.settled() else 400)
+
+
+def _cited(generation):
+    """A stored block of text, whose citations say where they end."""
+    content, text, citations = generation.content(), "", []
+    for span in spans(content.text, content.sources):
+        if is_citation(span):
+            page = {"title": span.title, "url": span.url}
+            citations.append({"uuid": f"k{len(citations)}", "end_index": len(text), **page})
+        else:
+            text += span
+    return {"text": text, "citations": citations}

@@ -1,7 +1,7 @@
 // The timeline transport. A turn's `parts` are {text, citations}, {thought}, {tool}, {path} or {report}.
 import { t } from "../web/labels.js";
 import { sleep } from "../web/settings.js";
-import { encode, framed, messageBatches } from "./proto.js";
+import { decode, encode, framed, messageBatches } from "./proto.js";
 
 const RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService";
 const REOPEN_S = 0.1;
@@ -31,21 +31,18 @@ export function timeline(conversation, chat) {
     const block = blocks.get(append.text(1));
     if (block) block.text += append.text(2);
     if (append.has(4)) block.citations.push(readCitation(append.child(4)));
-    if (update.number(1)) loaded.resolve(history());
+    if (update.number(1)) loaded.resolve(turnsIn(update, update.text(29)));
     return true;
   }
 
   const partsOf = (id) => [...blocks.values()].filter((b) => groups.get(b.group).text(2) === id);
 
-  const history = () =>
-    [...messages.values()]
-      .filter((message) => message.number(3) === 2)
-      .map((answer) => ({
-        id: answer.text(1),
-        prompt: partsOf(answer.text(11))[0].text,
-        parts: partsOf(answer.text(1)),
-        running: !answer.number(6),
-      }));
+  async function older(cursor) {
+    const response = await call("ReadConversationHistory", "application/proto", encode({ 90: chatId, 91: cursor }));
+    if (!response.ok) return [];
+    const reply = decode(new Uint8Array(await response.arrayBuffer()));
+    return turnsIn(reply.child(1), reply.text(2));
+  }
 
   function sync(turn) {
     const answer = messages.get(turn.id);
@@ -64,6 +61,7 @@ export function timeline(conversation, chat) {
       try {
         const asked = framed(encode({ 90: chatId, 91: version }));
         const response = await call("StreamTimeline", "application/connect+proto", asked, listening.signal);
+        if (!response.ok) return loaded.resolve([]);
         for await (const batch of messageBatches(response)) {
           if (!batch.filter((message) => take(message.child(1))).length) continue;
           conversation.turns.forEach(sync);
@@ -115,9 +113,22 @@ export function timeline(conversation, chat) {
     send: holding(send),
     resume: holding(resume),
     stop: () => act({ 3: {} }),
-    history: () => loaded.promise,
+    history: (cursor) => (cursor ? older(cursor) : loaded.promise),
     release,
   };
+}
+
+function turnsIn(update, cursor) {
+  const owners = new Map(update.children(4).map((group) => [group.text(1), group.text(2)]));
+  const parts = Map.groupBy(update.children(5).map(readBlock), ({ group }) => owners.get(group));
+  const answers = update.children(3).filter((each) => each.number(3) === 2 && !each.text(1).startsWith("old-"));
+  const turns = answers.map((answer) => ({
+    id: answer.text(1),
+    prompt: parts.get(answer.text(11))[0].text,
+    parts: parts.get(answer.text(1)) ?? [],
+    running: !answer.number(6),
+  }));
+  return Object.assign(turns, { cursor });
 }
 
 const readCitation = (citation) => ({ url: citation.text(3), end: citation.number(5) });

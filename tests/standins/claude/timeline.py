@@ -7,6 +7,7 @@ from contextlib import aclosing
 import trio
 
 from ..script import Drop, Fail, Handoff, Rewrite, Sources, Text, Thinking
+from ..standin import ABANDONED
 from ..waiting import Signal
 from . import proto
 from .steps import Presented, Report, Tool, is_citation, reset_time, spans
@@ -18,12 +19,13 @@ PRESENTED = 2
 ERROR_CLASSES = {"rate_limit": 1, "sign_in": 3, "error": 10}
 REPEATED_EVENTS = 3
 HEARTBEAT_S = 0.1
+ROOT = "00000000-0000-4000-8000-000000000000"
 
 
 class Turn:
     """An encoder that gives lists of events, and holds the records as they stand."""
 
-    def __init__(self, generation, prompt_id, index):
+    def __init__(self, generation, prompt_id, index, parent):
         self._generation = generation
         self._sources = ()
         self._appends = 0
@@ -31,7 +33,7 @@ class Turn:
         chat, answer = generation.conversation, generation.id
         self.chat = {1: chat, 3: RUNNING, 6: {2: generation.served.id}}
         self.chat[12] = generation.message.temporary
-        self.prompt = {1: prompt_id, 2: chat, 3: 1, 4: index, 6: 1}
+        self.prompt = {1: prompt_id, 2: chat, 3: 1, 4: index, 6: 1, 11: parent}
         self.answer = {1: answer, 2: chat, 3: 2, 4: index + 1, 11: prompt_id}
         self.groups = [{1: f"g-{prompt_id}", 2: prompt_id, 4: INLINE, 6: 1}]
         self.blocks = [{1: f"b-{prompt_id}", 2: f"g-{prompt_id}", 4: 1, 9: generation.prompt}]
@@ -128,7 +130,8 @@ class Log:
         return any(turn.answer[1] == generation.id for turn in self.turns)
 
     def begin(self, generation, prompt_id):
-        self.turns.append(Turn(generation, prompt_id, 2 * len(self.turns)))
+        parent = self.turns[-1].answer[1] if self.turns else ROOT
+        self.turns.append(Turn(generation, prompt_id, 2 * len(self.turns), parent))
         return self.turns[-1]
 
     async def record(self, generation, turn):
@@ -146,12 +149,12 @@ class Log:
             index += 1
         await write(turn.closing())
 
-    async def frames(self, seen):
+    async def frames(self, seen, snapshot):
         """From a snapshot, or from a little before the version that the page has `seen`."""
         opened_at = len(self._entries)
         at = max(0, seen - REPEATED_EVENTS) if seen else opened_at
         if not seen:
-            yield proto.frame({1: self._snapshot(), 10: at})
+            yield proto.frame({1: snapshot(), 10: at})
         while True:
             with trio.move_on_after(HEARTBEAT_S):
                 await self._signal.until(lambda at=at: at < len(self._entries))
@@ -164,20 +167,25 @@ class Log:
             elif at > opened_at:
                 yield entry
 
-    def _snapshot(self):
-        turns = self.turns
-        return {
-            1: 1,
-            2: [turn.chat for turn in turns[-1:]],
-            3: [message for turn in turns for message in (turn.prompt, turn.answer)],
-            4: [group for turn in turns for group in turn.groups],
-            5: [block for turn in turns for block in turn.blocks],
-        }
+
+def records_of(turns, branches):
+    """An update that holds these turns. With `branches`, each prompt has a second answer."""
+    update = {
+        3: [message for turn in turns for message in (turn.prompt, turn.answer)],
+        4: [group for turn in turns for group in turn.groups],
+        5: [block for turn in turns for block in turn.blocks],
+    }
+    for turn in turns if branches else ():
+        old = f"old-{turn.answer[1]}"
+        update[3].append(turn.answer | {1: old})
+        update[4].append({1: f"g-{old}", 2: old, 4: INLINE, 6: 1})
+        update[5].append({1: f"b-{old}", 2: f"g-{old}", 4: 1, 9: ABANDONED})
+    return update
 
 
 class TimelineResponse:
-    def __init__(self, log, seen):
-        self._frames = log.frames(seen)
+    def __init__(self, log, seen, snapshot):
+        self._frames = log.frames(seen, snapshot)
 
     async def __call__(self, scope, receive, send):
         headers = [(b"content-type", b"application/connect+proto")]

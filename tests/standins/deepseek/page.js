@@ -156,9 +156,11 @@ function takeReply(turn, { code, data, reload }) {
 }
 
 async function load({ id: session }) {
-  const { chat_messages } = await call(`chat/history_messages?chat_session_id=${session}`);
+  const get = (path, more = "") => call(`${path}?chat_session_id=${session}${more}`).catch(() => ({ chat_messages: [] }));
+  const fresh = await get("chat/history_messages", settings.cached ? "&cache_version=3" : "");
+  const { chat_messages, chat_session: about } = settings.cached ? await get("cache") : fresh;
   return chat_messages
-    .filter(({ role }) => role === "ASSISTANT")
+    .filter(({ role, message_id: id }) => role === "ASSISTANT" && id <= about.current_message_id)
     .map((message) => ({
       id: `${session}/${message.message_id}`,
       prompt: chat_messages[message.message_id - 2].fragments[0].content,

@@ -1,7 +1,8 @@
 """The routes of chat.deepseek.com that its page uses during a chat.
 
 `options` for the page: `radios` (False: no model picker), `old_buttons`, `parse_lag_s` (Send stays
-disabled this long after a file is accepted) and `resume_delay_s`.
+disabled this long after a file is accepted), `resume_delay_s` and `cached` (the page has the
+messages already, and the history holds none).
 """
 
 import time
@@ -11,7 +12,7 @@ from starlette.responses import HTMLResponse, JSONResponse
 from starlette.routing import Route
 
 from ..account import Features, Model
-from ..standin import StandIn
+from ..standin import ABANDONED, StandIn
 from ..streaming import Stream
 from ..uploads import read_form
 from .wire import Encoder
@@ -55,6 +56,7 @@ class DeepSeek(StandIn):
             Route("/a/chat/s/{id}", self.page),
             Route("/sign_in", self.sign_in),
             Route("/api/v0/chat/history_messages", self._history),
+            Route("/api/v0/cache", self._history),  # In place of the page's IndexedDB.
             Route("/api/v0/file/fetch_files", self._files),
             *(Route(f"/api/v0/{path}", to, methods=["POST"]) for path, to in posts.items()),
         ]
@@ -107,13 +109,26 @@ class DeepSeek(StandIn):
         return reply()
 
     async def _history(self, request):
-        messages = []
-        for generation in await self.history(request.query_params["chat_session_id"]):
+        messages, session = [], request.query_params["chat_session_id"]
+        for generation in await self.history(session):
             number = len(messages) + 2
+            files = [{"file_name": file.name} for file in generation.message.files]
             question = [{"id": 1, "type": "REQUEST", "content": generation.prompt}]
-            messages.append({"message_id": number - 1, "role": "USER", "fragments": question})
-            messages.append(Encoder(generation, number, len(generation.played)).message())
-        return reply({"chat_messages": messages})
+            question += [{"id": 2, "type": "FILE", "files": files}] if files else []
+            asked = {"message_id": number - 1, "role": "USER", "fragments": question}
+            answer = Encoder(generation, number, len(generation.played)).message()
+            messages += [
+                asked | {"parent_id": number - 2 or None},
+                answer | {"parent_id": number - 1},
+            ]
+        about = {"title": self.title(session), "current_message_id": len(messages) or None}
+        for asked in messages[::2] if self.faults.branches else ():
+            old = {"role": "ASSISTANT", "status": "FINISHED", "parent_id": asked["message_id"]}
+            old["fragments"] = [{"id": 1, "type": "RESPONSE", "content": ABANDONED}]
+            messages.append(old | {"message_id": len(messages) + 1})
+        self.turns_served += len(messages) // 2
+        cached = "cache_version" in request.query_params
+        return reply({"chat_session": about, "chat_messages": [] if cached else messages})
 
     async def _upload(self, request):
         upload = self.uploads.receive((await read_form(request))["file"])

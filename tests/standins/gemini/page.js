@@ -32,6 +32,12 @@ const chat = new Chat({
   attachments,
   thread: document.querySelector("infinite-scroller"),
   mounted: 6,
+  grows: true,
+  chatRow: (id, title) => ({
+    tag: "gem-nav-list-item",
+    attributes: 'data-test-id="conversation"',
+    inside: `<span class="title-text">${title}</span>`,
+  }),
   drawTurn: (turn) => drawTurn(turn, startResearch),
   drawControls({ stoppable, filled }) {
     control.className = `send-button ${stoppable ? "stop" : filled ? "submit" : ""}`;
@@ -116,12 +122,13 @@ function take(turn, record) {
   if (at(payload, 4, 0)) Object.assign(turn, contentOf(at(payload, 4, 0)));
 }
 
-async function load({ id: conversation }) {
-  const turns = (await call("hNvQHb", `c_${conversation}`))?.[0] ?? [];
-  return turns.toReversed().map((turn) => {
+async function load({ id: conversation }, cursor) {
+  const [turns = [], next] = (await call("hNvQHb", `c_${conversation}`, faults.page_turns ?? 1000, cursor)) ?? [];
+  const read = turns.toReversed().map((turn) => {
     const content = contentOf(at(turn, 3, 0, 0));
     return { id: turn[0][1].slice(2), prompt: turn[2][0][0], running: !content.settled, ...content };
   });
+  return Object.assign(read, { cursor: next });
 }
 
 chat.open();

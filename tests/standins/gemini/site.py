@@ -150,8 +150,9 @@ class Gemini(StandIn):
         if name == "NkpXw":
             self.stop(subject)
         else:
-            generations = reversed(await self.history(subject))
-            result = [[self._encoder(each, each.content()).saved_turn() for each in generations]]
+            page, cursor = self.window(await self.history(subject), json.loads(arguments)[2])
+            turns = [self._encoder(each, each.content()).saved_turn() for each in reversed(page)]
+            result = [turns, cursor]
         return Response(wire.whole(["wrb.fr", name, json.dumps(result)]), media_type=JSON)
 
     async def _upload(self, request):

@@ -32,9 +32,9 @@ export function records(line) {
   return line.startsWith("[") ? JSON.parse(line) : [];
 }
 
-export async function call(name, subject) {
+export async function call(name, ...subject) {
   let result;
-  const envelope = [[[name, JSON.stringify([subject]), null, "generic"]]];
+  const envelope = [[[name, JSON.stringify(subject), null, "generic"]]];
   await post(`batchexecute?rpcids=${name}`, envelope, (batch) => {
     for (const record of batch) if (record[1] === name) result = JSON.parse(record[2]);
   });

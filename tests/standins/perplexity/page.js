@@ -3,7 +3,7 @@ import { Chat } from "../web/chat.js";
 import { idInAddress } from "../web/chat-list.js";
 import { element } from "../web/dom.js";
 import { t } from "../web/labels.js";
-import { faults, post, sleep } from "../web/settings.js";
+import { faults, post, settings, sleep } from "../web/settings.js";
 import { eventBatches } from "../web/streams.js";
 import { Blocks } from "./blocks.js";
 import { lexicalEditor } from "./editor.js";
@@ -117,14 +117,17 @@ function take(turn, blocks, { name, data }) {
   return frame.settled;
 }
 
-async function load({ id: slug }) {
-  const { entries } = await (await fetch(`/rest/thread/${slug}`)).json();
-  return entries.map((entry) => ({
+async function load({ id: slug }, cursor) {
+  const newer = Boolean(settings.from_first);
+  const response = await fetch(`/rest/thread/${slug}?from_first=${newer}${cursor ? `&cursor=${cursor}` : ""}`);
+  const { entries, next_cursor: next } = response.ok ? await response.json() : { entries: [] };
+  const turns = entries.map((entry) => ({
     id: entry.backend_uuid,
     prompt: entry.query_str,
     running: entry.status === "PENDING",
     ...new Blocks().update(entry.blocks).content(),
   }));
+  return Object.assign(turns, { cursor: next, newer });
 }
 
 fetch("/api/auth/session").then((response) => response.json());

@@ -1,4 +1,7 @@
-"""The routes of www.perplexity.ai that its page uses during a chat."""
+"""The routes of www.perplexity.ai that its page uses during a chat.
+
+With `options["from_first"]`, a thread is paged from its oldest turn.
+"""
 
 import json
 import uuid
@@ -45,8 +48,12 @@ class Perplexity(StandIn):
 
     async def _thread(self, request):
         generations = await self.history(request.path_params["slug"])
+        query, title = request.query_params, self.title(request.path_params["slug"])
+        from_first = query.get("from_first") == "true"
+        generations, cursor = self.window(generations, query.get("cursor"), from_first=from_first)
         entries = [Encoder(generation, generation.content()).entry() for generation in generations]
-        return JSONResponse({"status": "success", "entries": entries, "has_next_page": False})
+        more = {"has_next_page": bool(cursor), "next_cursor": cursor}
+        return JSONResponse({"entries": entries, "thread_metadata": {"title": title}, **more})
 
     async def _ask(self, request):
         body = await request.json()

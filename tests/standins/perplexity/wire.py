@@ -97,6 +97,7 @@ class Encoder:
             "context_uuid": self._generation.conversation[::-1],
             "thread_url_slug": self._generation.conversation,
             "query_str": self._generation.prompt,
+            "attachments": [f"https://files.test/{f.name}" for f in self._generation.message.files],
             "display_model": self._generation.served.id,
             "user_selected_model": self._generation.message.model.id,
             "search_mode": "RESEARCH" if "research" in self._generation.message.modes else "SEARCH",

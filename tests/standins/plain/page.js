@@ -28,7 +28,7 @@ const chat = new Chat({
     sendButton.toggleAttribute("hidden", stoppable);
     sendButton.toggleAttribute("disabled", !filled);
   },
-  load: async ({ id }) => (await fetch(`/api/history/${id}`)).json(),
+  load: async ({ id }) => (await fetch(`/api/history/${id}`)).json().catch(() => []),
   send,
   resume,
   stop: (turn) => post(`/api/halt/${turn.id}`, {}),

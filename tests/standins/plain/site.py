@@ -19,6 +19,7 @@ _SELECTORS = {
     "send": "button.send",
     "done": ".bot .actions",
     "error": ".notice",
+    "question": ".user",
 }
 
 
@@ -33,7 +34,7 @@ class Plain(StandIn):
         self.options = {"send_over": "fetch", "resume_over": "fetch"}
 
     def hooks(self, *optional):
-        """A site file's [page] table: the required keys, and any of `send`, `done` and `error`."""
+        """A site file's [page] table: the required keys, and any others that are named."""
         return {key: [_SELECTORS[key]] for key in ("composer", "answer", "stop", *optional)}
 
     def routes(self):

@@ -30,10 +30,16 @@ export class ChatList {
   #onVisit;
 
   // onVisit(conversation) is called when the address has moved to it.
-  constructor(onVisit) {
+  // row(id, title, index) gives {tag, attributes, inside, isButton} for what lies around a link.
+  constructor(onVisit, row) {
     this.#onVisit = onVisit;
-    this.#nav.append(this.#link("", t("New chat")), ...listed.map(({ id, title }) => this.#link(id, title)));
-    document.querySelector("main").before(this.#nav);
+    const rows = listed.map(({ id, title }, index) => this.#row(id, title, row?.(id, escape(title), index)));
+    const fill = () => this.#nav.append(...rows);
+    this.#nav.append(this.#link("", t("New chat")));
+    if (faults.sidebar === "late") fetch("/standin/chats").then((response) => response.json()).then(fill);
+    else fill();
+    if (faults.sidebar === "folded") this.#fold();
+    else if (faults.sidebar !== "missing") document.querySelector("main").before(this.#nav);
     // A link to a fragment fires this too.
     addEventListener("popstate", () => address() !== this.#address && onVisit(this.arrive()));
   }
@@ -101,6 +107,30 @@ export class ChatList {
     if (conversation !== this.#addressed || location.pathname === path) return;
     history[method](null, "", path);
     this.#address = address();
+  }
+
+  // The site remembers how the sidebar was left.
+  #fold() {
+    const toggle = element('<button aria-label="Open sidebar" style="position: fixed; top: 80px; left: 0"></button>');
+    toggle.onclick = () => {
+      if (this.#nav.isConnected) this.#nav.remove();
+      else toggle.after(this.#nav);
+      localStorage.sidebar = this.#nav.isConnected ? "open" : "folded";
+    };
+    document.querySelector("main").before(toggle);
+  }
+
+  #row(id, title, { tag = "div", attributes, inside = escape(title), isButton } = {}) {
+    const link = this.#link(id, title);
+    if (!attributes) return link;
+    if (isButton) {
+      link.removeAttribute("href");
+      link.role = "button";
+    }
+    link.replaceChildren(element(`<span>${inside}</span>`));
+    const row = element(`<${tag} ${attributes}></${tag}>`);
+    row.append(link);
+    return row;
   }
 
   #link(id, title) {

@@ -4,7 +4,10 @@
 //   mounted           how many turns stay in the page
 //   drawTurn(turn, index)   creates or updates turn.nodes
 //   drawControls({stoppable, filled})
-//   load(conversation)   resolves to its stored turns
+//   load(conversation, cursor)   resolves to its stored turns. If there are more, the list has a
+//                     `cursor`, and `newer` if those come after it
+//   grows             optional: when scrolled, it keeps every turn in the page
+//   chatRow           optional: see chat-list.js
 //   onShow(conversation)   optional: it has taken over the page
 //   send(turn), resume(turn)   resolve once the reply is over, for better or worse
 //   stop(turn)
@@ -15,13 +18,15 @@ import { ChatList } from "./chat-list.js";
 import { t } from "./labels.js";
 import { showLimitDialog } from "./limit.js";
 import { rescramble } from "./scrambling.js";
+import { Scrolling } from "./scrolling.js";
 import { faults, report, settings, sleep } from "./settings.js";
 
 const STOP_LINGERS_S = 0.1;
 
 export class Chat {
-  list = new ChatList((conversation) => this.#visit(conversation));
-  shown = this.list.arrive();
+  list;
+  shown;
+  #scrolling = null;
   // The visit whose history is awaited, if any.
   #loading = null;
   #nodes = [];
@@ -31,7 +36,13 @@ export class Chat {
 
   constructor(site) {
     this.site = site;
+    this.list = new ChatList((conversation) => this.#visit(conversation), site.chatRow);
+    this.shown = this.list.arrive();
     if (faults.reversed_thread) site.thread.style.cssText = "display: flex; flex-direction: column-reverse";
+    if (faults.scrolls) {
+      this.#scrolling = new Scrolling(site.thread, site.grows);
+      addEventListener("scroll", () => (site.grows || this.draw(), this.#loadMore()));
+    }
     if (faults.limit_dialog) showLimitDialog(faults.limit_dialog);
     if (faults.asks_before_unload) {
       addEventListener("beforeunload", (event) => event.preventDefault());
@@ -51,6 +62,9 @@ export class Chat {
 
   async open() {
     const conversation = this.shown;
+    for (const { id } of faults.prefetches ? settings.chats.listed : []) {
+      if (id !== conversation.id) await this.site.load({ id, turns: [] });
+    }
     this.#visit(conversation);
     if (conversation.id) return this.#show(conversation);
     this.list.reopenLast();
@@ -137,9 +151,24 @@ export class Chat {
     const restore = (fields) => newTurn({ ...fields, owner: conversation, finished: !fields.running });
     const turns = stored.map((fields) => live.find((turn) => isSame(turn, fields)) ?? restore(fields));
     conversation.turns = [...new Set([...turns, ...live])];
+    Object.assign(conversation, { cursor: stored.cursor, newer: stored.newer });
     this.#show(conversation);
+    if (this.#scrolling && !stored.newer) scrollTo(0, document.documentElement.scrollHeight);
     const last = turns.findLast((turn) => !live.includes(turn));
     if (last?.running && !conversation.current) await this.#run(last, this.site.resume(last));
+  }
+
+  async #loadMore() {
+    const conversation = this.shown;
+    const { cursor, newer } = conversation;
+    if (!cursor || this.#scrolling.edge !== (newer ? "bottom" : "top")) return;
+    conversation.cursor = null;
+    const stored = await this.site.load(conversation, cursor);
+    const turns = stored.map((fields) => newTurn({ ...fields, owner: conversation, finished: true }));
+    conversation.turns = newer ? [...conversation.turns, ...turns] : [...turns, ...conversation.turns];
+    if (newer) this.#paint();
+    else this.#scrolling.keepingPlace(() => this.#paint());
+    conversation.cursor = stored.length ? stored.cursor : cursor;
   }
 
   #show(conversation) {
@@ -166,8 +195,8 @@ export class Chat {
   #paint() {
     const { thread } = this.site;
     const mounted = faults.shows_one_turn ? 1 : this.site.mounted;
-    const first = Math.max(0, this.shown.turns.length - mounted);
-    const turns = this.shown.turns.slice(first);
+    const [first, end] = this.#scrolling?.range(this.shown.turns) ?? [Math.max(0, this.shown.turns.length - mounted)];
+    const turns = this.shown.turns.slice(first, end);
     turns.forEach((turn, offset) => this.site.drawTurn(turn, first + offset));
     const nodes = turns.flatMap((turn) => turn.nodes);
     if (faults.reversed_thread) nodes.reverse();
@@ -178,6 +207,7 @@ export class Chat {
       if (node === place) place = node.nextElementSibling;
       else thread.insertBefore(node, place);
     }
+    this.#scrolling?.measure(turns);
     for (const turn of turns) {
       if (turn.confirmPaint) report("painted", { id: turn.id });
       turn.confirmPaint = false;

@@ -96,6 +96,7 @@ export function showsMore(part, cards) {
  * @property {string[]} answer The selectors of an answer, and of the message around its parts.
  * @property {string[]} cards
  * @property {Element[]} foreign The message box, and every other message.
+ * @property {Element} [row] Where to look, if that is known.
  */
 
 /**
@@ -104,10 +105,10 @@ export function showsMore(part, cards) {
  * @param {Turn} turn
  * @returns {{element: Element, role: "among" | "beside"}[]}
  */
-export function surroundingsOf({ parts, question, answer, cards, foreign }) {
+export function surroundingsOf({ parts, question, answer, cards, foreign, row }) {
   const [first, last] = [parts[0], parts[parts.length - 1]];
   const message = messageAround(first, answer, foreign);
-  const top = commonAncestor([question ?? message, last]);
+  const top = row ?? commonAncestor([question ?? message, last]);
   if (!top) return [];
   const isThread = top.matches("body, main") || foreign.some((e) => e !== question && top.contains(e));
   return [...branchesOff(top, parts)].flatMap((element) => {

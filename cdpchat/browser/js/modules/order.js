@@ -5,6 +5,11 @@
  * @type {Map<Element, Element[]>}
  */
 let rearranged = new Map();
+/**
+ * The place of each of their children in that order.
+ * @type {Map<Element, number>}
+ */
+let places = new Map();
 
 /**
  * The messages as they follow each other on screen. Later calls go by the layout found here.
@@ -19,6 +24,7 @@ export function arrange(messages) {
       rearranged.set(parent, fromTheTop(parent));
     }
   }
+  places = new Map([...rearranged.values()].flatMap((row) => row.map((child, place) => [child, place])));
   return inOrder(messages);
 }
 
@@ -33,9 +39,9 @@ export function inOrder(elements) {
  * @param {Element} b
  */
 export function precedes(a, b) {
-  for (const [parent, children] of rearranged) {
+  for (const parent of rearranged.keys()) {
     if (!parent.contains(a) || !parent.contains(b)) continue;
-    const [first, second] = [a, b].map((each) => children.findIndex((c) => c.contains(each)));
+    const [first, second] = [a, b].map((each) => placeIn(parent, each));
     if (first !== second) return first < second;
   }
   return Boolean(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
@@ -71,6 +77,16 @@ export function sideBySide(a, b) {
 }
 
 /**
+ * @param {Element} parent
+ * @param {Element} element Somewhere inside it.
+ */
+function placeIn(parent, element) {
+  let child = element;
+  while (child.parentElement && child.parentElement !== parent) child = child.parentElement;
+  return child.parentElement ? (places.get(child) ?? -1) : -1;
+}
+
+/**
  * @param {Element | null | undefined} element
  * @returns {Element[]}
  */
@@ -85,7 +101,7 @@ function ancestry(element) {
 function after(element) {
   const parent = element.parentElement;
   const row = parent && rearranged.get(parent);
-  const next = row ? row[row.indexOf(element) + 1] : element.nextElementSibling;
+  const next = row ? row[(places.get(element) ?? -1) + 1] : element.nextElementSibling;
   return next ?? (parent && after(parent));
 }
 

@@ -1,0 +1,162 @@
+// Reads a thread from its top down, a window at a time. A list may hold only the rows in view,
+// and reuse their nodes, and two messages may read alike. So each window has to be joined to the
+// last at one message, which is known again by its id, its place or its node.
+
+import { surroundingsOf } from "./leftovers.js";
+import { arrange } from "./order.js";
+import { paneOf, scroll, topOf } from "./scroller.js";
+import { typedIn } from "./typed.js";
+
+const OVERLAP_PX = 48;
+const SAME_PLACE_PX = 4;
+const MORE = /\b(load|show|view|see)\b.{0,12}\b(earlier|older|previous|more)\b/i;
+
+/**
+ * @typedef {"question" | "answer" | "card" | "image"} Kind
+ * @typedef {{element: Element, kind: Kind}} Item
+ * @typedef {{element: Element, role: string}} Extra
+ * @typedef {{role: "user" | "assistant" | "gap", text?: string, blocks?: string[], images?: number}} Piece
+ *
+ * @typedef {object} Scene
+ * @property {Record<"question" | "answer" | "message" | "elsewhere" | "file" | "image" | "report" | "report_source" | "done" | "ignore", string[]>} hooks
+ * @property {(selectors: string[]) => Element[]} find
+ * @property {(elements: Element[]) => Element[]} outermost
+ * @property {(element: Element) => string} idOf
+ * @property {(parts: Element[], extras: Extra[]) => string[]} blocksOf
+ * @property {() => Element | null} box
+ */
+
+/** @param {Scene} scene */
+export function harvester(scene) {
+  const { hooks } = scene;
+  /** @type {{element: Element, kind: Kind, text: string, id: string, top: number, alone: boolean} | null} */
+  let last = null;
+
+  /** @returns {Item[]} What the page holds now, from the top down. */
+  function items() {
+    /** @type {[Kind, string[]][]} */
+    const sought = [
+      ["image", hooks.image],
+      ["card", hooks.elsewhere],
+      ["card", hooks.file],
+      ["answer", hooks.answer],
+      ["question", hooks.question],
+    ];
+    const kinds = new Map(sought.flatMap(([kind, selectors]) => scene.find(selectors).map((e) => [e, kind])));
+    const reports = new Set(scene.find(hooks.report));
+    const everything = [...sought.flatMap(([, selectors]) => selectors), ...hooks.report].join(",");
+    const found = [...document.querySelectorAll(everything)].filter((e) => kinds.has(e) || reports.has(e));
+    const ordered = arrange(scene.outermost(found));
+    // A report that follows every message is in a panel, and may belong to any of them.
+    const thread = ordered.slice(0, ordered.findLastIndex((element) => kinds.has(element)) + 1);
+    return thread.map((element) => ({ element, kind: kinds.get(element) ?? "answer" }));
+  }
+
+  /** @param {Item[]} all Where the last message that was read is among them, or -1. */
+  function placeOfLast(all) {
+    if (!last) return -1;
+    const known = last;
+    const alike = all.filter(({ element, kind }) => kind === known.kind && element.textContent === known.text);
+    const byId = known.id ? alike.filter(({ element }) => scene.idOf(element) === known.id) : alike;
+    const found =
+      (known.id && byId.length === 1 ? byId[0] : null) ??
+      alike.find(({ element }) => Math.abs(element.getBoundingClientRect().top - known.top) <= SAME_PLACE_PX) ??
+      alike.find(({ element }) => element === known.element) ??
+      (known.alone && byId.length === 1 ? byId[0] : null) ??
+      // It is still being written.
+      all.find(({ element }) => element === known.element && element === all.at(-1)?.element && known.kind !== "question");
+    return found ? all.indexOf(found) : -1;
+  }
+
+  /**
+   * @param {Item[]} run The parts of one answer.
+   * @param {(Item | undefined)[]} neighbours
+   * @param {Element | null} box
+   * @returns {Piece}
+   */
+  function answerOf(run, neighbours, box) {
+    /** @param {Kind} wanted */
+    const only = (wanted) => run.filter(({ kind }) => kind === wanted).map(({ element }) => element);
+    const parts = only("answer");
+    const foreign = [...neighbours.map((each) => each?.element), box].filter((each) => each instanceof Element);
+    const answer = [...hooks.answer, ...hooks.message];
+    const cards = [...hooks.elsewhere, ...hooks.file];
+    /** @type {Extra[]} */
+    const extras = parts.length ? surroundingsOf({ parts, question: null, answer, cards, foreign, row: rowOf(parts, foreign) }) : [];
+    const loose = only("card").filter((card) => !extras.some(({ element }) => element.contains(card)));
+    const blocks = scene.blocksOf(parts, [...extras, ...loose.map((element) => ({ element, role: "beside" }))]);
+    const inside = hooks.image.length ? parts.flatMap((part) => [...part.querySelectorAll(hooks.image.join(","))]) : [];
+    return { role: "assistant", blocks, images: new Set([...only("image"), ...inside].map((e) => e.getAttribute("src"))).size };
+  }
+
+  return {
+    items,
+
+    /** Whether the page holds anything after the last message that was read. */
+    hasNews() {
+      const all = items();
+      return all.length > 0 && placeOfLast(all) < all.length - 1;
+    },
+
+    /** The messages that have not been read yet. */
+    take() {
+      const [all, box] = [items(), scene.box()];
+      const known = placeOfLast(all);
+      /** @type {Piece[]} */
+      const pieces = last && all.length && known < 0 ? [{ role: "gap" }] : [];
+      for (let start = known + 1, end = start + 1; start < all.length; start = end++) {
+        if (all[start].kind === "question") {
+          pieces.push({ role: "user", ...typedIn(all[start].element, hooks.ignore) });
+          continue;
+        }
+        while (end < all.length && all[end].kind !== "question") end++;
+        pieces.push(answerOf(all.slice(start, end), [all[start - 1], all[end]], box));
+      }
+      const item = all.at(-1);
+      if (item) {
+        const text = item.element.textContent ?? "";
+        const alone = !all.some((other) => other !== item && other.element.textContent === text);
+        last = { ...item, text, alone, id: scene.idOf(item.element), top: item.element.getBoundingClientRect().top };
+      }
+      return pieces;
+    },
+
+    /** Scroll on until only the end of the last message is in view. False at the thread's end. */
+    advance() {
+      const element = items().at(-1)?.element;
+      const pane = paneOf(element);
+      if (!element || !pane || !last) return false;
+      const far = element.getBoundingClientRect().bottom - topOf(pane) - OVERLAP_PX;
+      const moved = scroll(pane, far > SAME_PLACE_PX ? far : pane.clientHeight / 2);
+      last.top -= moved;
+      return moved > 1;
+    },
+
+    /** Whether the page offers a control for what came before its first message. */
+    offersEarlier() {
+      const first = items()[0]?.element;
+      if (!first) return false;
+      const { top, left, right } = first.getBoundingClientRect();
+      return [...document.querySelectorAll('button, [role="button"]')].some((control) => {
+        if (!MORE.test(control.textContent ?? "") || control.closest("nav, aside") || !control.checkVisibility()) return false;
+        const place = control.getBoundingClientRect();
+        return place.bottom <= top && (paneOf(first)?.contains(control) ?? (place.left < right && place.right > left));
+      });
+    },
+  };
+}
+
+/**
+ * The largest element that holds all of an answer, and no other message.
+ * @param {Element[]} parts
+ * @param {Element[]} foreign
+ */
+function rowOf(parts, foreign) {
+  let row = parts[0];
+  for (let next = row.parentElement; next && !next.matches("body, main"); next = next.parentElement) {
+    const around = next;
+    if (foreign.some((other) => around.contains(other))) break;
+    row = around;
+  }
+  return row.contains(parts[parts.length - 1]) ? row : undefined;
+}

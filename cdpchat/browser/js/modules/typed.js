@@ -1,0 +1,49 @@
+// A user's message as it was typed, as far as its drawing tells.
+
+const NOT_TYPED = 'button, [role="button"], [aria-hidden="true"], .sr-only, script, style, svg, template';
+const BLANK_LINE_PX = 4;
+const ICON_PX = 48;
+
+/**
+ * @param {Element} message
+ * @param {string[]} ignored Selectors.
+ */
+export function typedIn(message, ignored) {
+  const skipped = [NOT_TYPED, ...ignored].join(",");
+  let text = "";
+  let breaks = 0;
+  /** @type {number | null} */
+  let bottom = null;
+
+  /** @param {string} words */
+  function write(words) {
+    const have = text.endsWith("\n") ? 1 : 0;
+    text += (text && breaks ? "\n".repeat(Math.max(0, breaks - have)) : "") + words;
+    breaks = 0;
+  }
+
+  /** @param {Element} element */
+  function read(element) {
+    const { display, whiteSpace } = getComputedStyle(element);
+    if (display === "none" || (element !== message && element.matches(skipped))) return;
+    if (element.localName === "br") return write("\n");
+    const place = display.startsWith("inline") || display === "contents" ? null : element.getBoundingClientRect();
+    // Some sites draw each line as a block, and some each paragraph. Only the latter are set apart.
+    if (place) breaks = Math.max(breaks, bottom !== null && place.top - bottom > BLANK_LINE_PX ? 2 : 1);
+    if (place) bottom = null;
+    for (const node of element.childNodes) {
+      if (node instanceof Element) read(node);
+      else if (node instanceof Text && /^(pre|break-spaces)/.test(whiteSpace)) node.data && write(node.data);
+      else if (node instanceof Text) {
+        const words = node.data.replace(/[ \t\r\n]+/g, " ");
+        const kept = breaks || !text || /[ \n]$/.test(text) ? words.trimStart() : words;
+        if (kept) write(node.nextSibling || !place ? kept : kept.trimEnd());
+      }
+    }
+    if (place) [breaks, bottom] = [Math.max(breaks, 1), place.bottom];
+  }
+
+  read(message);
+  const images = [...message.querySelectorAll("img")].filter(({ width, height }) => Math.min(width, height) > ICON_PX);
+  return { text: text.toWellFormed(), images: images.length };
+}
