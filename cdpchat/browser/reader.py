@@ -1,4 +1,4 @@
-"""The calls of `js/modules/reader.js`, by which a page's whole thread is read, and its list of chats."""
+"""The calls of `js/modules/reader.js` that read a whole thread, or the list of chats."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
@@ -47,7 +47,7 @@ class Reader:
         return bool(await self._call("goToEnd", -1 if side == "older" else 1))
 
     async def thread_changes(self, within_s: float) -> bool:
-        """Since just before the last `go_to_end`."""
+        """Whether it comes to differ from how it was before each `go_to_end`."""
         return bool(await self._call("threadChanges", within_s * 1000))
 
     async def offers_earlier(self) -> bool:

@@ -7,8 +7,38 @@ from nicegui import ui
 from replies import pieces_of_reply
 
 
+def list_chats():
+    with ui.left_drawer(value=True):
+        ui.link("Forty turns", "/stored/40")
+
+
+@ui.page("/stored/{count}")
+async def stored(count: int):
+    """An old conversation, which comes over the socket: ten turns for each scroll to the top."""
+    left = list(range(count))
+
+    def load(event=None):
+        if event and event.vertical_position > 0:
+            return
+        for _ in range(min(10, len(left))):
+            with thread, ui.chat_message(name="Bot") as answer:
+                ui.markdown(f"Turn **{left.pop()}**")
+            answer.move(thread, 0)
+            ui.chat_message("yes\nplease", name="You", sent=True).move(thread, 0)
+        if left:
+            pane.scroll_to(pixels=500)
+
+    list_chats()
+    with ui.scroll_area(on_scroll=load).classes("h-96") as pane:
+        thread = ui.column().classes("w-full items-stretch")
+    ui.input()
+    await ui.context.client.connected()
+    load()
+
+
 @ui.page("/")
 def page():
+    list_chats()
     turns = []
 
     async def send():

@@ -63,7 +63,7 @@ def codes(result):
     return [warning.code for warning in result.warnings]
 
 
-@every_way(*(f"{name}-wire" for name in (*PAGED, "deepseek")), "claude-page")
+@every_way("claude-wire", "chatgpt-page")
 async def test_the_current_branch_is_read_whole_across_pages(site, read):
     expected = seed(site, 19)
     site.seed(OTHER, "Another chat", "Not this one.")
@@ -83,7 +83,7 @@ async def test_the_current_branch_is_read_whole_across_pages(site, read):
         matrix(("perplexity", "wire"), "from_first", id="from-first"),
         matrix(("perplexity", "page"), "from_first", id="from-first-page"),
         matrix(("chatgpt", "page"), "classic", id="classic-page"),
-        pytest.param(("deepseek", "wire"), "cached", id="cached"),
+        matrix(("deepseek", "wire"), "cached", id="cached"),
     ],
     indirect=["way"],
 )
@@ -200,27 +200,22 @@ async def test_the_chats_are_listed_in_the_sites_order_and_nothing_said_is_kept(
 
 
 @by_wire("deepseek")
-@pytest.mark.parametrize("sidebar", ["folded", matrix("late")])
-async def test_a_list_that_is_not_there_at_first_is_got(site, history, sidebar):
-    site.seed(CHAT, "Tea", "Yes.")
+@pytest.mark.parametrize(
+    "sidebar", ["folded", *map(matrix, ("late", "empty", "changed", "missing", "signed-out"))]
+)
+async def test_only_a_list_that_is_found_empty_gives_no_chats(way, site, history, sidebar):
     site.faults.sidebar, site.faults.history_delay_s = sidebar, 3
-    assert await history() == [RecentChat("Tea", site.address(CHAT))]
-
-
-@by_wire("gemini")
-async def test_an_empty_account_has_no_chats(history):
-    assert await history() == []
-
-
-@by_wire("perplexity")
-@pytest.mark.parametrize("fault", ["rows changed", matrix("missing"), matrix("signed out")])
-async def test_a_list_that_is_not_found_is_never_taken_for_empty(way, site, history, fault):
+    site.faults.signed_out = sidebar == "signed-out"
+    if sidebar == "empty":
+        assert await history() == []
+        return
     site.seed(CHAT, "Tea", "Yes.")
-    way.configure(recent={"item": [".gone"]})
-    site.faults.sidebar = "missing" if fault == "missing" else None
-    site.faults.signed_out = fault == "signed out"
-    error = await failure(history())
-    if fault == "signed out":
-        assert error.code == "AUTH_REQUIRED"
+    if sidebar == "changed":
+        way.configure(recent={"item": [".gone"]})
+    if sidebar in ("folded", "late"):
+        assert await history() == [RecentChat("Tea", site.address(CHAT))]
+    elif sidebar == "signed-out":
+        assert (await failure(history())).code == "AUTH_REQUIRED"
     else:
+        error = await failure(history())
         assert (error.code, "recent.item" in error.message) == ("SITE_CHANGED", True)

@@ -23,6 +23,7 @@ from cdpchat.chat.exchange.location import TabMoved
 from cdpchat.chat.exchange.opening import renamed_to
 from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.read_back import (
+    LOCAL_TROUBLE,
     Errand,
     Visit,
     as_read_only,
@@ -38,7 +39,7 @@ from cdpchat.chat.exchange.switches import check_choices
 from cdpchat.chat.exchange.visiting import check_address
 from cdpchat.chat.state import Hold
 from cdpchat.conversation import Conversation, RecentChat
-from cdpchat.errors import CdpUnavailable, ChatError, InvalidRequest, SiteChanged, SiteError
+from cdpchat.errors import CdpUnavailable, InvalidRequest, SiteChanged, SiteError
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config
 from cdpchat.store.database import StoreError
@@ -172,7 +173,12 @@ class ChromeProvider:
         was_over = turn.state.is_over
         past = await self._look_up(turn) if was_over else None
         if past is None or past.images or any(isinstance(r, FileMade) for r in past.remarks):
-            visit = await self._revisit(turn, "read")
+            try:
+                visit = await self._revisit(turn, "read")
+            except LOCAL_TROUBLE:
+                if was_over or (past := await self._look_up(turn)) is None:
+                    raise
+                return show_past(turn, past)
             past = await self._look_up(turn) if visit.over and not was_over else past
             if past is None:
                 return visit
@@ -184,7 +190,7 @@ class ChromeProvider:
         if not (url and message_id and wire and wire.history and self.browser.keeps_chats):
             return None
         turn.enter("recovering")
-        with suppress(ChatError):  # Whatever is wrong, the page's own reading will tell.
+        with suppress(*LOCAL_TROUBLE, CdpUnavailable, InvalidRequest):  # The page may do better.
             async with self._spare(turn) as tab:
                 past = await find_turn(tab, self.site, url, message_id)
             if past and past.end != "open" and not past.doubtful and (past.text or past.images):

@@ -65,10 +65,12 @@ async def _rows(tab: Tab, site: Site, tap: HistoryTap, reader: Reader) -> list[R
             _check_signed_in(tab, site)
             begun = tap.begun
             rows = await reader.listed_chats(QUIET_S)
-            is_loading = tap.waiting or (tap.begun > begun > 0 and not tap.refused)
-            if rows or is_loading or await reader.list_state() == "loading":
+            if rows or (state := await reader.list_state()) == "loading":
                 continue
-            if not await reader.unfold_list():
+            # A page may be busy with other things for good, so a folded list is not waited for.
+            is_busy = tap.waiting or (tap.begun > begun > 0 and not tap.refused)
+            has_pressed = (state == "missing" or not is_busy) and await reader.unfold_list()
+            if not (has_pressed or is_busy):
                 break
     # Pinned chats, or a cached few, may come before the rest.
     with trio.move_on_after(PASSING_S):

@@ -15,6 +15,7 @@ from cdpchat_drivers.markdown import Citations, to_markdown
 TOP_QUIET_S = 1.0  # For how long nothing may have come before the top is taken for the beginning.
 END_QUIET_S = 0.5
 DRAWS_WITHIN_S = 0.3
+MAX_GAPS = 10
 MAX_CHARS = 256 * 2**20
 IMAGE = "an image"
 TOO_LONG = f"reading it took more than {READ_LIMIT_S:g} s"
@@ -44,6 +45,9 @@ async def read_page(visitor: Visitor) -> Reading:
         reading.doubts.append(
             "The page jumped as it scrolled, so messages may be missing or repeated at each note"
         )
+    # The sites whose history we know greet nobody.
+    if visitor.site.wire and visitor.site.wire.history and pieces and pieces[0].role != "user":
+        reading.doubts.append("The page begins with an answer, so its beginning is missing")
     end = await visitor.reader.thread_end()
     reading.writing = end.unfinished
     await trio.to_thread.run_sync(_convert, pieces, end, reading)
@@ -78,10 +82,15 @@ async def _go_to_beginning(visitor: Visitor) -> str:
 
 async def _walk_down(visitor: Visitor) -> tuple[list[Piece], str]:
     reader, pieces, size = visitor.reader, list[Piece](), 0
+    gaps, last_news = 0, trio.current_time()
     while not visitor.is_overdue:
         visitor.check_place()
         taken = await reader.take_messages()
         pieces += taken
+        gaps += sum(piece.role == "gap" for piece in taken)
+        last_news = trio.current_time() if taken else last_news
+        if gaps >= MAX_GAPS or trio.current_time() - last_news > PAGE_LIMIT_S:
+            return pieces, "the page could not be scrolled through"
         size += sum(len(text) for piece in taken for text in (piece.text, *piece.blocks))
         if size > MAX_CHARS:
             return pieces, f"it is longer than {MAX_CHARS:,} characters of HTML"
@@ -103,15 +112,16 @@ def _convert(pieces: list[Piece], end: ThreadEnd, reading: Reading) -> None:
     # An answer may have come in several windows.
     runs = [[*run] for _, run in groupby(pieces, lambda p: p.role == "assistant" or id(p))]
     carded = [run for run in runs if any(_CARD in b for piece in run for b in piece.blocks)]
+    # The panel does not say whose report it shows. A page opens that of its last answer.
+    is_plain = end.report and carded and (len(carded) == 1 or carded[-1] is runs[-1])
+    owner = carded[-1] if is_plain else None
     for run in runs:
         if run[0].role == "gap":
             reading.messages.append(Message("assistant", omissions.left_out(_GAP)))
         elif run[0].role == "user":
             reading.messages.append(Message("user", with_images(run[0].text, run[0].images)))
         else:
-            # The panel shows one report, and does not say of which answer.
-            has_report = bool(end.report) and len(carded) == 1 and run is carded[0]
-            answer = _answer(run, end if has_report else None, reading)
+            answer = _answer(run, end if run is owner else None, reading)
             reading.messages += [answer] if answer.text else []
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
@@ -35,10 +36,7 @@ _GONE = (
 
 
 def check_address(site: Site, url: str) -> None:
-    parts = urlsplit(url)
-    is_bare = not (parts.path.strip("/") or parts.query or parts.fragment)
-    is_front = same_place(url, site.url) and parts.path.strip("/") and not parts.fragment
-    if is_bare or is_front or not is_own_address(url, site, None):
+    if not (_conversation_in(site, url) and is_own_address(url, site, None)):
         raise InvalidRequest(
             f"{site.name}: that is the address of a new chat, and of no conversation. Open the "
             f"conversation and copy its address, or see `cdpchat history {site.name}`."
@@ -68,7 +66,7 @@ class Visitor:
         state = self.tab.page.state
         if state.wall and state.wall.kind != "limit":
             raise_at_wall(self.tab, self.site, but_limits=True)
-        if state.url and not same_place(state.url, self.url):
+        if self._has_left():
             raise self._why_not_shown() or self._not_found("the site leaves that address")
 
     async def wait_for_history(self) -> None:
@@ -92,11 +90,11 @@ class Visitor:
         # The first scroll may come before the page has drawn, or begun to listen.
         other: Side = "newer" if side == "older" else "older"
         for end in (side, side, other, side) if is_sure else (side,):
-            begun = tap.begun
+            has_asked = partial(_has_asked, tap, tap.begun, pages)
             self.check_place()
             with suppress(SiteChanged):
                 await self.reader.go_to_end(end)
-            await until(lambda n=begun: tap.begun > n or tap.pages != pages, ASKS_WITHIN_S)  # type: ignore[misc]
+            await until(has_asked, ASKS_WITHIN_S)
             await until(lambda: tap.pages != pages or not tap.waiting, PAGE_LIMIT_S)
             if tap.pages != pages or tap.refused or tap.waiting:
                 break
@@ -110,9 +108,10 @@ class Visitor:
 
         def is_decided() -> bool:
             state = page.state
-            has_left = state.url and not same_place(state.url, self.url)
             is_walled = state.wall and state.wall.kind != "limit"
-            return bool(has_come() or has_left or is_walled or (tap.refused and not tap.waiting))
+            return bool(
+                has_come() or self._has_left() or is_walled or (tap.refused and not tap.waiting)
+            )
 
         def is_idle() -> bool:
             is_up = page.state.composer != "missing" or page.state.empty_page or tap.begun
@@ -129,6 +128,10 @@ class Visitor:
         self.check_place()
         if not has_come():
             raise self._why_not_shown() or self._nothing_shown()
+
+    def _has_left(self) -> bool:
+        here, name = self.tab.page.state.url, _conversation_in(self.site, self.url)
+        return bool(here) and not (same_place(here, self.url) and name in unquote(here))
 
     def _is_error_page(self) -> bool:
         return bool(self.tap.document and self.tap.document.refused)
@@ -163,6 +166,10 @@ class Visitor:
         )
 
 
+def _has_asked(tap: HistoryTap, begun: int, pages: int) -> bool:
+    return tap.begun > begun or tap.pages != pages
+
+
 def refusal_of(site: Site, response: Response) -> ChatError:
     """The error for a request of the page's that failed."""
     if response.status is None or not response.refused:
@@ -173,10 +180,21 @@ def refusal_of(site: Site, response: Response) -> ChatError:
 @asynccontextmanager
 async def visit(tab: Tab, site: Site, url: str) -> AsyncIterator[Visitor]:
     """Load `url` in a tab that is ours to spare. `site` is the one with its wire."""
-    parts = urlsplit(url)
-    is_in_path = parts.path.strip("/") != urlsplit(site.url).path.strip("/")
-    place = parts.path if is_in_path else parts.fragment or parts.query.rpartition("=")[2]
-    async with tap_history(tab.link, site, unquote(place.rstrip("/").rpartition("/")[2])) as tap:
+    async with tap_history(tab.link, site, _conversation_in(site, url)) as tap:
         tab.page.mirroring = False
         await tab.page.load(url)
         yield Visitor(tab, site, url, tap, trio.current_time() + READ_LIMIT_S)
+
+
+def _conversation_in(site: Site, url: str) -> str:
+    """The word of an address that names a chat. It is empty for the front page."""
+
+    def last_of(place: str) -> str:
+        return unquote(place.rstrip("/").rpartition("/")[2])
+
+    parts = urlsplit(url)
+    if (last := last_of(parts.path)) and last != last_of(urlsplit(site.url).path):
+        return last
+    # The sites whose history we know all have it in the path.
+    in_path = site.wire and site.wire.history
+    return "" if in_path else last_of(parts.fragment or parts.query.rpartition("=")[2])

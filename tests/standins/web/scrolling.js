@@ -39,7 +39,7 @@ export class Scrolling {
   measure(turns) {
     if (this.#grows) return;
     const tops = turns.map(({ nodes }) => nodes[0].getBoundingClientRect().top);
-    tops.push(this.#thread.getBoundingClientRect().bottom - parseFloat(this.#thread.style.paddingBottom));
+    tops.push(this.#thread.getBoundingClientRect().bottom - parseFloat(getComputedStyle(this.#thread).paddingBottom));
     turns.forEach((turn, index) => (turn.height = tops[index + 1] - tops[index]));
   }
 

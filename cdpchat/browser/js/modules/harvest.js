@@ -31,6 +31,7 @@ export function harvester(scene) {
   const { hooks } = scene;
   /** @type {{element: Element, kind: Kind, text: string, id: string, top: number, alone: boolean} | null} */
   let last = null;
+  let textWhenRead = "";
 
   /** @returns {Item[]} What the page holds now, from the top down. */
   function items() {
@@ -58,13 +59,14 @@ export function harvester(scene) {
     const known = last;
     const alike = all.filter(({ element, kind }) => kind === known.kind && element.textContent === known.text);
     const byId = known.id ? alike.filter(({ element }) => scene.idOf(element) === known.id) : alike;
+    const isInPlace = (/** @type {Item} */ { element }) => Math.abs(element.getBoundingClientRect().top - known.top) <= SAME_PLACE_PX;
     const found =
       (known.id && byId.length === 1 ? byId[0] : null) ??
-      alike.find(({ element }) => Math.abs(element.getBoundingClientRect().top - known.top) <= SAME_PLACE_PX) ??
+      alike.find(isInPlace) ??
       alike.find(({ element }) => element === known.element) ??
       (known.alone && byId.length === 1 ? byId[0] : null) ??
-      // It is still being written.
-      all.find(({ element }) => element === known.element && element === all.at(-1)?.element && known.kind !== "question");
+      // It is still being written, or drawn.
+      all.find((item) => item.kind === known.kind && (isInPlace(item) || (item.element === known.element && item === all.at(-1))));
     return found ? all.indexOf(found) : -1;
   }
 
@@ -98,6 +100,9 @@ export function harvester(scene) {
       return all.length > 0 && placeOfLast(all) < all.length - 1;
     },
 
+    /** Whether the last message has changed since it was read. */
+    hasGrown: () => last !== null && items().at(-1)?.element.textContent !== textWhenRead,
+
     /** The messages that have not been read yet. */
     take() {
       const [all, box] = [items(), scene.box()];
@@ -116,6 +121,7 @@ export function harvester(scene) {
       if (item) {
         const text = item.element.textContent ?? "";
         const alone = !all.some((other) => other !== item && other.element.textContent === text);
+        if (pieces.length) textWhenRead = text;
         last = { ...item, text, alone, id: scene.idOf(item.element), top: item.element.getBoundingClientRect().top };
       }
       return pieces;

@@ -6,6 +6,7 @@ import { goToEnd, paneOf } from "./scroller.js";
 
 const FRAME_MS = 100;
 const OPENING_CHARS = 40;
+const LINE_PX = 16;
 
 /**
  * @typedef {object} Page
@@ -26,15 +27,16 @@ export function readerCalls(scene) {
   const listed = () => (recent ? recentChats(recent, inMessage) : []);
   /** @type {Element[]} */
   const pressed = [];
-  let outlineBefore = "";
+  /** @type {Set<string>} A page that goes back and forth between them is getting nowhere. */
+  const outlines = new Set();
 
   /** It changes when the thread gains or swaps messages. */
   function outline() {
     const all = harvest.items();
-    const ends = [all[0], all.at(-1)].map((item) => item?.element.textContent?.slice(0, OPENING_CHARS));
+    const [first, last] = [all[0]?.element, all.at(-1)?.element];
     // An answer that is being written adds to the height, too.
-    const height = scene.isBusy() ? 0 : paneOf(all[0]?.element)?.scrollHeight;
-    return JSON.stringify([all.length, ends, height]);
+    const height = (paneOf(first)?.scrollHeight ?? 0) - (last?.getBoundingClientRect().height ?? 0);
+    return JSON.stringify([all.length, first?.textContent?.slice(0, OPENING_CHARS), Math.round(height / LINE_PX)]);
   }
 
   return {
@@ -46,14 +48,14 @@ export function readerCalls(scene) {
     /** @param {1 | -1} direction */
     async goToEnd(direction) {
       const pane = paneOf(harvest.items()[0]?.element);
-      outlineBefore = outline();
+      outlines.add(outline());
       if (pane) await goToEnd(pane, direction, drawn);
       await drawn();
       return pane !== null;
     },
 
     /** @param {number} ms */
-    threadChanges: (ms) => until(() => outline() !== outlineBefore, ms),
+    threadChanges: (ms) => until(() => !outlines.has(outline()), ms),
 
     /** @param {number} ms */
     moreMessages: (ms) => until(harvest.hasNews, ms),
@@ -72,7 +74,7 @@ export function readerCalls(scene) {
       const isUnmarked = last?.kind === "answer" && find(hooks.done).length > 0 && !scene.showsDone([last.element]);
       const isBusy = scene.isBusy() || Boolean(last?.element.closest('[aria-busy="true"]'));
       return {
-        unfinished: isBusy || isUnmarked || last?.kind === "question",
+        unfinished: isBusy || isUnmarked || harvest.hasGrown() || last?.kind === "question",
         report: scene.blocksOf(panel, []),
         sources: links.flatMap((link) => (link ? [[link.innerText.replace(/\s+/g, " ").trim().toWellFormed(), link.href]] : [])),
       };

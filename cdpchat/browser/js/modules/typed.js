@@ -15,8 +15,12 @@ export function typedIn(message, ignored) {
   /** @type {number | null} */
   let bottom = null;
 
+  let owesSpace = false; // One that is drawn only if more follows on the line.
+
   /** @param {string} words */
   function write(words) {
+    if (owesSpace && !breaks && words !== "\n" && /[^ \n]$/.test(text)) text += " ";
+    owesSpace = false;
     const have = text.endsWith("\n") ? 1 : 0;
     text += (text && breaks ? "\n".repeat(Math.max(0, breaks - have)) : "") + words;
     breaks = 0;
@@ -36,8 +40,9 @@ export function typedIn(message, ignored) {
       else if (node instanceof Text && /^(pre|break-spaces)/.test(whiteSpace)) node.data && write(node.data);
       else if (node instanceof Text) {
         const words = node.data.replace(/[ \t\r\n]+/g, " ");
-        const kept = breaks || !text || /[ \n]$/.test(text) ? words.trimStart() : words;
-        if (kept) write(node.nextSibling || !place ? kept : kept.trimEnd());
+        owesSpace ||= words.startsWith(" ");
+        if (words.trim()) write(words.trim());
+        owesSpace ||= words.endsWith(" ");
       }
     }
     if (place) [breaks, bottom] = [Math.max(breaks, 1), place.bottom];

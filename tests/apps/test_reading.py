@@ -1,0 +1,29 @@
+"""A real app's stored conversation, which comes over a socket, read by a site file alone."""
+
+import pytest
+
+from cdpchat.chat.chrome.backend import open_backend
+from cdpchat.conversation import Message, RecentChat
+
+from .running import running
+
+HOOKS = {
+    "composer": ["input"],
+    "question": [".q-message-sent .q-message-text-content"],
+    "answer": [".q-message-received .nicegui-markdown"],
+}
+
+
+@pytest.mark.large_install
+async def test_its_chats_are_listed_and_read(attached, site_file, tmp_path):
+    app = running("nicegui==4.2.0", "{script} {port}", tmp_path)
+    async with app as (name, url, _), open_backend() as backend:
+        site_file(name, url=url, page=HOOKS, recent={"item": [".q-drawer a"]})
+        provider = await backend.provider(name)
+        assert await provider.history() == [RecentChat("Forty turns", f"{url}stored/40")]
+        conversation = await provider.read(f"{url}stored/40")
+    turns = [
+        (Message("user", "yes\nplease"), Message("assistant", f"Turn **{n}**")) for n in range(40)
+    ]
+    assert conversation.messages == [message for turn in turns for message in turn]
+    assert (conversation.title, conversation.complete) == ("Forty turns", True)
