@@ -84,12 +84,20 @@ async def test_the_current_branch_is_read_whole_across_pages(site, read):
         matrix(("perplexity", "page"), "from_first", id="from-first-page"),
         matrix(("chatgpt", "page"), "classic", id="classic-page"),
         matrix(("deepseek", "wire"), "cached", id="cached"),
+        matrix(("gemini", "wire"), "scrambled_wire", id="unknown-shape"),
+        matrix(("claude", "wire"), "scrambled_wire", id="unknown-stream"),
+        matrix(("chatgpt", "wire"), "service_worker", id="service-worker"),
+        matrix(("perplexity", "wire"), "web_worker", id="web-worker"),
+        matrix(("gemini", "page"), "reversed_thread", id="reversed"),
     ],
     indirect=["way"],
 )
 async def test_so_it_is_in_a_sites_other_forms(site, read, option):
     expected = seed(site, 19 if option.startswith("from") else 7)
-    site.options |= {"layout": option} if option == "classic" else {option: True}
+    if hasattr(site.faults, option):
+        setattr(site.faults, option, True)
+    else:
+        site.options |= {"layout": option} if option == "classic" else {option: True}
     site.faults.page_turns, site.faults.branches = 8, True
     conversation = await read()
     assert (conversation.messages, conversation.complete, codes(conversation)) == (
@@ -107,7 +115,7 @@ async def test_an_answer_reads_as_it_did_live_and_result_gives_the_same(
     site.reply("A later answer.")
     prompt = "Tell me of tea.\n\n  Briefly, 日本語 😀"
     live = await ask(prompt, session="s")
-    await ask("And then?", session="s")
+    await ask(prompt, session="s")  # Only its id tells the first turn from this one.
     assert len(live.sources) == 2
     conversation = await read(live.conversation_url)
     assert conversation.messages[:2] == [

@@ -10,6 +10,8 @@ from cdpchat_drivers.catalog import new_decoder
 from cdpchat_drivers.claude.protobuf import from_tree
 from cdpchat_drivers.wire import Request, WireError
 from tests.selection import matrix
+from tests.standins import Source
+from tests.standins.gemini.research import START, Research
 
 ID = "0a1b2c3d"
 RPC = "https://claude.ai/claudeai-rpc/a.ConversationService"
@@ -216,3 +218,20 @@ def test_chatgpts_research_gives_its_report_and_not_its_acknowledgement():
     report = chatgpt_message("r", "assistant", "# Tea")
     assert said(history({"status": "completed", "report_message": report})) == [("Tea", "# Tea")]
     assert history({"status": "researching"}).turns()[0].end == "open"
+
+
+def test_geminis_research_gives_its_report_with_its_sources():
+    def turn(run):
+        rich, documents = run.slots(START)
+        rich = [{str(slot + 1): value for slot, value in rich.items()}]
+        candidate = ["rc", ["I am on it."], {"13": rich, "31": documents}]
+        page = [[[[f"c_{ID}", "r_1"], None, [[START]], [[candidate]]]]]
+        reply = [["wrb.fr", "hNvQHb", json.dumps(page)]]
+        return read("gemini", (next(gemini(5))[0], reply)).turns()[0]
+
+    run = Research("Tea is old. [cite: 4]", {4: Source("Tea", "https://tea.example/")})
+    assert turn(run).end == "open"
+    run.done = True
+    done = turn(run)
+    assert (done.text, done.end) == ("Tea is old.[1]", "whole")
+    assert [source.url for source in done.sources] == ["https://tea.example/"]
