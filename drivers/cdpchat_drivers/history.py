@@ -20,7 +20,7 @@ from cdpchat_drivers.events import (
     TextReplace,
     WireEvent,
 )
-from cdpchat_drivers.wire import Request
+from cdpchat_drivers.request import Request
 
 Item = TypeVar("Item")
 

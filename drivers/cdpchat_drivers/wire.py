@@ -1,26 +1,17 @@
 """The shape of a wire decoder."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
 from attrs import field, frozen
 
 from cdpchat_drivers.events import Source, WireEvent
-
-if TYPE_CHECKING:
-    from cdpchat_drivers.history import History
+from cdpchat_drivers.history import History
+from cdpchat_drivers.request import Request as Request
 
 
 class WireError(Exception):
     """The bytes are not in the format that the decoder knows. The message quotes none of them."""
-
-
-@frozen
-class Request:
-    """A request that the page made."""
-
-    url: str
-    body: bytes | None = field(default=None, repr=False)
 
 
 @frozen
@@ -101,6 +92,6 @@ class Decoder(ABC):
         """
         return None
 
-    def history(self, conversation: str) -> "History | None":
+    def history(self, conversation: str) -> History | None:
         """A reader of the conversation whose address ends so, if the format has a history."""
         return None
