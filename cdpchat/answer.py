@@ -71,7 +71,8 @@ class Answer:
             {"name": file.name, "media_type": file.media_type, "bytes": len(file.data)}
             for file in self.files
         ]
-        return asdict(self) | {"images": images, "files": files}
+        told = asdict(self, filter=lambda field, value: field.name != "data" or value is not None)
+        return told | {"images": images, "files": files}
 
 
 def list_sources(sources: list[Source]) -> str:

@@ -42,6 +42,9 @@ def calls():
     yield from (f"{name}=" for name in TurnOptions.__annotations__)
     for record in (
         cdpchat.Answer,
+        cdpchat.Conversation,
+        cdpchat.Message,
+        cdpchat.RecentChat,
         cdpchat.Source,
         cdpchat.File,
         cdpchat.Image,

@@ -11,7 +11,9 @@ from cdpchat.browser.responses import Role, closes_channel, path_matches, place_
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Asked, Request, WireError
 
-Objection = Literal["signed-out", "not-temporary", "files-missing", "strange-files"]
+Objection = Literal[
+    "signed-out", "not-temporary", "not-in-project", "files-missing", "strange-files"
+]
 
 
 @frozen
@@ -23,6 +25,7 @@ class Intent:
     files: int = 0
     temporary_unseen: bool = False  # The page gave no sign of it, so the request has to say so.
     earlier_files: int = 0  # Those of the conversation so far, which a site may list again.
+    in_project: bool = False
 
 
 class SendGate:
@@ -101,6 +104,8 @@ class SendGate:
                 not said if self.intent.temporary_unseen else said is False
             ):
                 self._object("not-temporary")
+            elif self.intent.in_project and self.asked.in_project is False:
+                self._object("not-in-project")
             elif self.asked.files is not None and self.asked.files < self.intent.files:
                 self._object("files-missing")
             elif self._has_strange_files(self.intent):

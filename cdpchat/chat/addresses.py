@@ -3,9 +3,10 @@
 import re
 from fnmatch import fnmatchcase
 from typing import Literal
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from cdpchat.errors import InvalidRequest
+from cdpchat.settings.sites import is_web_address
 from cdpchat_drivers.site import Site
 
 ID_CHARS = 12
@@ -43,8 +44,26 @@ def same_place(a: str, b: str) -> bool:
     return not bare and (one.fragment == other.fragment or not (one.fragment and other.fragment))
 
 
+def chat_name_in(site: Site, url: str) -> str:
+    """The word of an address that names a chat. It is empty for the front page."""
+
+    def last_of(place: str) -> str:
+        return unquote(place.rstrip("/").rpartition("/")[2])
+
+    parts = urlsplit(url)
+    if (last := last_of(parts.path)) and last != last_of(urlsplit(site.url).path):
+        return last
+    # The sites whose history we know all have it in the path.
+    in_path = site.wire and site.wire.history
+    return "" if in_path else last_of(parts.fragment or parts.query.rpartition("=")[2])
+
+
 def host_of(url: str) -> str:
     return urlsplit(url).netloc.lower().removeprefix("www.")
+
+
+def is_on(site: Site, url: str) -> bool:
+    return is_web_address(url) and host_of(url) == host_of(site.url)
 
 
 def same_project(site: Site, asked: str, shown: str) -> bool:
@@ -60,9 +79,9 @@ def address_to_load(site: Site, kind: Kind, url: str) -> str:
 
     Sites send a prompt that is in the query, and sign out or share at other paths.
     """
+    if not is_on(site, url):
+        raise InvalidRequest(f"That address is not on {host_of(site.url)}, where {site.name} is.")
     home, parts = urlsplit(site.url), urlsplit(url)
-    if host_of(url) != host_of(site.url):
-        raise InvalidRequest(f"That address is not on {home.netloc}, where {site.name} is.")
     paths, others = site.addresses.conversation, site.addresses.project
     if kind == "project":
         paths, others = others, paths
@@ -71,15 +90,17 @@ def address_to_load(site: Site, kind: Kind, url: str) -> str:
                 f"{site.name} has no projects that we know. Ask without project, or set "
                 f"addresses.project in sites/{site.name}.toml."
             )
-    bare = home._replace(path=parts.path.rstrip("/") or "/", query="", fragment="")
-    if not paths and not names_one_chat(bare.geturl(), site.url):  # Its id may be further on.
+    bare = home._replace(path=parts.path, query="", fragment="")
+    if not paths and not chat_name_in(site, bare.geturl()):  # Its id may be further on.
         ids = [pair for pair in parts.query.split("&") if _ID_IN_QUERY.fullmatch(pair)]
         bare = bare._replace(query="&".join(ids), fragment=parts.fragment)
     loaded = bare.geturl()
-    fits = _fits(loaded, paths) if paths else names_one_chat(loaded, site.url)
+    fits = _fits(loaded, paths) if paths else chat_name_in(site, loaded)
     if not fits or _fits(loaded, site.provisional_paths) or _CLIMBS.search(parts.path):
         other = "project" if kind == "conversation" else "conversation"
-        advice = f"Give it as {other}." if _fits(loaded, others) else "Copy it from the browser."
+        advice = (
+            f"It is a {other}'s." if _fits(loaded, others) else "Open one, and copy its address."
+        )
         raise InvalidRequest(f"That is not the address of a {kind} on {site.name}. {advice}")
     return loaded
 

@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from typing import Protocol, TypeVar
 
 from cdpchat.answer import Model
+from cdpchat.chat.addresses import Kind
 from cdpchat.chat.context import TurnContext
 from cdpchat.conversation import Conversation, RecentChat
 from cdpchat.outbound.files import FileAccess
@@ -30,6 +31,9 @@ class Provider(Protocol):
     def check(self, turn: TurnContext) -> None:
         """Refuse what the site cannot do, without touching the browser."""
 
+    def address(self, kind: Kind, url: str) -> str:
+        """What to load for an address that a caller gave. Raises if it is none of this site's."""
+
     def reserve(self, others_first: OthersFirst) -> AbstractAsyncContextManager[Runner]:
         """Keep every other process off the site, and give a way to carry out a turn.
 
@@ -47,7 +51,7 @@ class Provider(Protocol):
     async def models(self) -> list[Model]: ...
 
     async def read(self, url: str) -> Conversation:
-        """Read the conversation at an address on the site's host. Nothing is typed or sent."""
+        """Read the conversation at an `address`. Nothing is typed or sent."""
 
     async def history(self) -> list[RecentChat]:
         """The site's own list of chats, in its order."""
@@ -64,6 +68,9 @@ class Backend(Protocol):
 
     async def provider(self, name: str) -> Provider:
         """Resolve a provider's name, without touching the browser."""
+
+    async def provider_at(self, url: str) -> Provider:
+        """The one whose site an address is on."""
 
     async def offload(self, work: Callable[[], Result]) -> Result:
         """Do work that blocks, such as scanning files. If cancelled, it may carry on unseen."""

@@ -387,12 +387,12 @@ async def open_scheduler(
             await scheduler.aclose()
 
 
-def _words(prompt: Prompt, options: Options) -> Words:
-    words = prompt if isinstance(prompt, Words) else Words(prompt)
+def _words(prompt: Prompt, options: Options) -> Prompt:
     if options.schema is None:
-        return words
+        return prompt
     from cdpchat._schemas import ASK_FOR_JSON, ask_to_fit  # Slow to import.
 
+    words = prompt if isinstance(prompt, Words) else Words(prompt)
     return evolve(words, closing=f"{ASK_FOR_JSON}\n\n{ask_to_fit(options.schema)}")
 
 

@@ -5,6 +5,7 @@ These functions do blocking I/O, so call them in a thread.
 
 import re
 from collections.abc import Sequence
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from cdpchat.errors import BlockedByPolicy, InvalidRequest
 from cdpchat.outbound.exclusions import Exclusions
@@ -14,6 +15,7 @@ from cdpchat.outbound.inspection import Inspection
 from cdpchat.outbound.payload import Payload, Words
 from cdpchat.outbound.report import Report
 from cdpchat_policy import Policy
+from cdpchat_policy import scan as find
 from cdpchat_policy.redaction import Vault
 
 _UNTYPEABLE = re.compile("[\0\ud800-\udfff]")
@@ -54,6 +56,21 @@ def admit(
         message = explain_block(blocking, access.config_file)
         raise BlockedByPolicy(message, findings=[case.finding for case in blocking])
     return inspection.payload
+
+
+def check_address(url: str, access: FileAccess) -> None:
+    """An address that a caller gives reaches the site too. Its ids may look like personal data."""
+    parts = urlsplit(url)
+    words = unquote(
+        "\n".join([parts.path, parts.fragment, *(v for _, v in parse_qsl(parts.query))])
+    )
+    for finding in find(words, access.policy):
+        if finding.category == "secret" and access.policy.action(finding) != "allow":
+            raise BlockedByPolicy(
+                f"The policy does not let this address go: it holds {finding.rule} (secret). "
+                "Copy the chat's address from the browser.",
+                findings=[finding],
+            )
 
 
 def _check_form(prompt: str, *, may_be_empty: bool) -> None:

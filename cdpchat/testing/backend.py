@@ -7,6 +7,7 @@ import trio
 from attrs import Factory, frozen
 
 from cdpchat.answer import Image, Model
+from cdpchat.chat.addresses import Kind
 from cdpchat.chat.backend import OthersFirst, Result, Runner
 from cdpchat.chat.client import Client
 from cdpchat.chat.context import TurnContext
@@ -55,6 +56,11 @@ class _Backend:
             self.answering,
         )
 
+    async def provider_at(self, url: str) -> "_Provider":
+        if url not in self.chats:
+            raise NotFound("The script has had no conversation at that address.")
+        return await self.provider(self.chats[url][0][0].provider)
+
     async def offload(self, work: Callable[[], Result]) -> Result:
         return work()  # A mock clock would jump ahead while a thread ran.
 
@@ -69,6 +75,9 @@ class _Provider:
 
     def check(self, turn: TurnContext) -> None:
         pass
+
+    def address(self, kind: Kind, url: str) -> str:
+        return url
 
     @asynccontextmanager
     async def reserve(self, others_first: OthersFirst) -> AsyncIterator[Runner]:

@@ -152,6 +152,14 @@ class ResearchHooks:
 
 
 @frozen(kw_only=True)
+class Addresses:
+    """The paths of a site's pages, as globs in which a star stands for no slash."""
+
+    conversation: tuple[str, ...] = ()
+    project: tuple[str, ...] = ()  # At which a new chat begins in one.
+
+
+@frozen(kw_only=True)
 class RecentHooks:
     """Where a page lists the account's chats."""
 
@@ -194,6 +202,7 @@ class Site:
     capture: Literal["wire", "page"] = "wire"
     wire: WireHooks | None = None
     walls: Walls = Walls()
+    addresses: Addresses = Addresses()
     models: Menu | None = None
     modes: dict[str, Switch] = Factory(dict)
     temporary: Switch | None = None

@@ -21,6 +21,7 @@ class Asked:
     prompt: str | None = field(default=None, repr=False)
     temporary: bool | None = None
     files: int | None = None
+    in_project: bool | None = None
     continues: bool = False  # It surely has no message, and only asks for more of an answer.
 
 

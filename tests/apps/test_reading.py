@@ -2,7 +2,7 @@
 
 import pytest
 
-from cdpchat.chat.chrome.backend import open_backend
+import cdpchat
 from cdpchat.conversation import Message, RecentChat
 
 from .running import running
@@ -17,11 +17,10 @@ HOOKS = {
 @pytest.mark.large_install
 async def test_its_chats_are_listed_and_read(attached, site_file, tmp_path):
     app = running("nicegui==4.2.0", "{script} {port}", tmp_path)
-    async with app as (name, url, _), open_backend() as backend:
+    async with app as (name, url, _), cdpchat.connect() as chat:
         site_file(name, url=url, page=HOOKS, recent={"item": [".q-drawer a"]})
-        provider = await backend.provider(name)
-        assert await provider.history() == [RecentChat("Forty turns", f"{url}stored/40")]
-        conversation = await provider.read(f"{url}stored/40")
+        assert await chat.history(name) == [RecentChat("Forty turns", f"{url}stored/40")]
+        conversation = await chat.read(f"{url}stored/40")
     turns = [
         (Message("user", "yes\nplease"), Message("assistant", f"Turn **{n}**")) for n in range(40)
     ]

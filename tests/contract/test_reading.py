@@ -5,7 +5,6 @@ import logging
 import pytest
 
 import cdpchat
-from cdpchat.chat.chrome.backend import open_backend
 from cdpchat.conversation import Message, RecentChat
 from cdpchat.errors import ChatError
 from tests.selection import matrix
@@ -20,27 +19,15 @@ PAGED = ("chatgpt", "claude", "gemini", "perplexity")
 
 
 @pytest.fixture
-async def provider(cdp_url, home, site):
-    """Gives the site as its file describes it at the time."""
-    async with open_backend(home=home, cdp_url=cdp_url) as backend:
-        yield lambda: backend.provider(site.name)
+def read(chat, site):
+    yield lambda url=None: chat.read(url or site.address(CHAT))
     assert site.stray_presses == []
 
 
 @pytest.fixture
-def read(provider, site):
-    async def read(url=None):
-        return await (await provider()).read(url or site.address(CHAT))
-
-    return read
-
-
-@pytest.fixture
-def history(provider):
-    async def history():
-        return await (await provider()).history()
-
-    return history
+def history(chat, site):
+    yield lambda: chat.history(site.name)
+    assert site.stray_presses == []
 
 
 def seed(site, count):

@@ -124,3 +124,28 @@ async def test_a_terminal_is_told_the_way_back(in_terminal, deepseek, attached):
     terminal = await in_terminal("ask", "deepseek", "?", "--session", "mine", "--reasoning")
     await terminal.until(b"Pondering.")
     await terminal.until(" s · session mine · https://chat.deepseek.com/a/chat/s/".encode())
+
+
+async def test_a_chat_is_found_shown_and_continued(cli, deepseek, attached):
+    deepseek.seed("0a1b2c3d4e5f6071", "By hand", "An **earlier** answer.")
+    url, title = (await cli("history", "deepseek")).out.strip().split("  ")
+    assert (url, title) == (deepseek.address("0a1b2c3d4e5f6071"), "By hand")
+    await cli("ask", "--conversation", url, "Go on")
+    assert (await cli("show")).out == (
+        f"# By hand\n\n<{url}>\n\n## You\n\nBy hand\n\n## deepseek\n\nAn **earlier** answer.\n\n"
+        "## You\n\nGo on\n\n## deepseek\n\nEcho: Go on\n"
+    )
+
+
+async def test_an_agent_reads_a_chat_through_the_policy(deepseek, attached, home):
+    key, url = "AKIA" + "Q7" * 8, deepseek.address("0a1b2c3d4e5f6071")
+    deepseek.seed("0a1b2c3d4e5f6071", "Which key?", f"It is {key}.")
+    async with open_client() as client:
+        blocked = await call(client, "read_web_chat", target=url)
+        home.mkdir(exist_ok=True)
+        (home / "config.toml").write_text('[policy]\nsecret = "redact"\n')
+        read = await call(client, "read_web_chat", target=url)
+    assert blocked["error"]["code"] == "BLOCKED_BY_POLICY"
+    assert [message["role"] for message in read["messages"]] == ["user", "assistant"]
+    assert (read["complete"], read["warnings"][0]["code"]) == (True, "REDACTED")
+    assert key not in json.dumps([blocked, read])

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import cdpchat
 from cdpchat.chat.chrome.backend import open_backend
 from cdpchat.conversation import Message, RecentChat
 from cdpchat.errors import ChatError
@@ -137,16 +138,18 @@ async def test_a_script_keeps_its_conversations():
     async with connect(script) as chat:
         url = (await chat.ask("site", "Hi", session="s")).conversation_url
         await chat.ask("site", "More", session="s")
-        scripted = await chat._scheduler.provider("site")
-        conversation = await scripted.read(url)
+        conversation = await chat.read(url)
         assert [m.text for m in conversation.messages] == ["Hi", "Hello.", "More", "Again."]
-        assert (conversation.complete, await scripted.history()) == (True, [RecentChat("Hi", url)])
+        assert (conversation.complete, await chat.history("site")) == (
+            True,
+            [RecentChat("Hi", url)],
+        )
 
 
 async def test_the_demo_says_that_it_keeps_no_chats(home):
-    async with open_backend(home=home) as backend:
+    async with cdpchat.connect() as chat:
         with pytest.raises(ChatError, match="keeps no chats"):
-            await (await backend.provider("demo")).history()
+            await chat.history("demo")
 
 
 # How many turns each holds, some words of its last answer, and its warnings.

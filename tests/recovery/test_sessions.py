@@ -74,8 +74,11 @@ async def test_nothing_said_is_in_any_file(chat, perplexity, home, tmp_path):
         "attachments": [tmp_path / f"{marker}.md"],
     }
 
-    assert marker in (await chat.ask("perplexity", marker, **files)).text
-    await failure(chat.ask("perplexity", marker))
+    answer = await chat.ask("perplexity", marker, exclude=[f"{marker}.py"], **files)
+    assert marker in answer.text
+    assert marker in (await chat.read(answer.session)).title
+    assert marker in (await chat.history("perplexity"))[0].title
+    await failure(chat.ask("perplexity", marker, schema={"title": marker}))
     await failure(chat.ask("perplexity", f"{marker} ghp_{'a1B2' * 9}"))
 
     written = [path for path in home.rglob("*") if path.is_file() and path.suffix != ".lock"]

@@ -17,4 +17,5 @@ def test_a_stand_in_has_what_its_driver_offers(name):
 
     assert sorted(features.modes) == sorted(table.get("modes", {}))
     assert features.temporary == ("temporary" in table)
+    assert features.projects == ("project" in table["addresses"])
     assert features.images == ("image" in table["page"])

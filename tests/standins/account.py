@@ -20,6 +20,7 @@ class Features:
     saves_model: bool = False
     # A signed-out visitor gets a working composer, and is not sent to sign in.
     guests: bool = False
+    projects: bool = False
 
 
 @frozen
@@ -55,4 +56,5 @@ class Message:
     model: Model
     modes: frozenset[str] = field(default=(), converter=frozenset)
     temporary: bool = False
+    project: str | None = None  # The id of the one in which it began a chat.
     files: tuple[File, ...] = field(default=(), converter=tuple)

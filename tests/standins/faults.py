@@ -78,6 +78,9 @@ class Faults:
     # Every reply to a POST, and every socket message, is in a code that only the page can read.
     scrambled_wire: bool = False
 
+    # A project's page sends as any new chat's does.
+    loses_project: bool = False
+
     # `challenge` or `sign_in`, shown in place of the chat.
     wall: str | None = None
     # A healthy page that loads a human check's scripts and has sidebar titles about signing in.

@@ -47,6 +47,8 @@ class StandIn:
     new_chat_path = "/"
     # A conversation's path is this, and then its id.
     chat_prefix = "/c/"
+    # A project's path, with its `{id}` and its `{name}`. A site leads the bare one to this.
+    project_path = None
     sign_in_url = "/login"
     features = Features()
     # The account's. The first is its default.
@@ -60,6 +62,7 @@ class StandIn:
         self.replies = deque()
         self.usual_reply = lambda prompt: Reply("Echo: ", prompt)
         self.draft = ""
+        self.projects = {}  # Their names, by id.
         self.extra_markup = ""
         # What a page starts with.
         self.model = self.models[0]
@@ -112,6 +115,10 @@ class StandIn:
 
     def address(self, conversation):
         return f"https://{self.host}{self.chat_prefix}{conversation}"
+
+    def project_address(self, project, name=None):
+        path = self.project_path.format(id=project, name=name or self.projects.get(project, "x"))
+        return f"https://{self.host}{path}"
 
     @property
     def running(self):
@@ -223,7 +230,18 @@ class StandIn:
         firsts = self._conversations.get(conversation, [])[:1]
         return "".join(first.prompt[:TITLE_CHARS] for first in firsts)
 
-    async def page(self, request):
+    async def project_page(self, request):
+        project = next((each for each in self.projects if each in request.url.path), None)
+        if project is None:
+            return await self.missing_project(request)
+        if request.url.path not in (address := self.project_address(project)):
+            return RedirectResponse(address)
+        return await self.page(request, project=None if self.faults.loses_project else project)
+
+    async def missing_project(self, request):
+        return RedirectResponse(self.new_chat_path)
+
+    async def page(self, request, project=None, more=""):
         self.page_loads.append(request.url.path)
         self._signal.notify()
         if self.faults.wall == "sign_in" or (self.faults.signed_out and not self.features.guests):
@@ -238,6 +256,7 @@ class StandIn:
             "chats": chats,
             "faults": attrs.asdict(self.faults),
             "draft": self.draft,
+            "project": project,
             "models": [attrs.asdict(model) for model in self.models],
             "model": self.model.id,
             **self.options,
@@ -255,7 +274,7 @@ class StandIn:
             <script id="settings" type="application/json">{embedded}</script>
             <script defer src="/assets/{self.name}.js"></script>
             <body>{walls.TALK if self.faults.talks_of_walls else ""}<main></main>
-            {self.extra_markup}""",
+            {self.extra_markup}{more}""",
             headers=headers,
         )
 

@@ -9,13 +9,15 @@ from attrs import evolve, frozen
 
 from cdpchat import demo
 from cdpchat._background import open_background_nursery
+from cdpchat.chat.addresses import is_on
 from cdpchat.chat.backend import Result
 from cdpchat.chat.chrome.connections import DemoBrowser, UsersBrowser
 from cdpchat.chat.chrome.provider import ChromeProvider
+from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config, load_config
 from cdpchat.settings.home import Home
-from cdpchat.settings.sites import load_site
+from cdpchat.settings.sites import describe_sites, load_site
 from cdpchat.store.log import Log
 from cdpchat.store.store import Store
 from cdpchat_drivers.site import Site
@@ -54,12 +56,28 @@ class ChromeBackend:
     async def provider(self, name: str) -> ChromeProvider:
         return await trio.to_thread.run_sync(self._load_provider, name)
 
+    async def provider_at(self, url: str) -> ChromeProvider:
+        return await trio.to_thread.run_sync(self._load_provider_at, url)
+
     async def provider_for(self, site: Site) -> ChromeProvider:
         """For a site that has no file yet."""
         return await trio.to_thread.run_sync(self._provider_for, site)
 
     def _load_provider(self, name: str) -> ChromeProvider:
         return self._provider_for(load_site(self.home, name))
+
+    def _load_provider_at(self, url: str) -> ChromeProvider:
+        """Of several sites on one host, the one whose own address shares most with it."""
+        rows = (row for row in describe_sites(self.home) if row["url"])
+        sites = [site for row in rows if is_on(site := load_site(self.home, row["name"]), url)]
+        if not sites:
+            raise InvalidRequest(
+                "That address is on none of the sites that `cdpchat sites` lists. "
+                "`cdpchat sites learn` adds one."
+            )
+        return self._provider_for(
+            max(sites, key=lambda site: url.startswith(site.url) * len(site.url))
+        )
 
     def _provider_for(self, site: Site) -> ChromeProvider:
         config = self._load_config()

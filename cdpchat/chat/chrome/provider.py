@@ -11,6 +11,7 @@ from cdpchat.answer import Model
 from cdpchat.browser.tab import Tab, open_tab
 from cdpchat.browser.targets import address_of, close_tab
 from cdpchat.cdp import CdpError, Connection
+from cdpchat.chat.addresses import Kind, address_to_load, same_place
 from cdpchat.chat.backend import OthersFirst, Runner
 from cdpchat.chat.chrome.connections import Browser
 from cdpchat.chat.chrome.lease import Lease
@@ -21,7 +22,6 @@ from cdpchat.chat.context import TurnContext, TurnRequest
 from cdpchat.chat.exchange.listing import check_listable, list_chats
 from cdpchat.chat.exchange.location import TabMoved
 from cdpchat.chat.exchange.opening import renamed_to
-from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.read_back import (
     LOCAL_TROUBLE,
     Errand,
@@ -36,10 +36,10 @@ from cdpchat.chat.exchange.research import check_research
 from cdpchat.chat.exchange.run import exchange, list_models
 from cdpchat.chat.exchange.stopping import stop_site
 from cdpchat.chat.exchange.switches import check_choices
-from cdpchat.chat.exchange.visiting import check_address
 from cdpchat.chat.state import Hold
 from cdpchat.conversation import Conversation, RecentChat
 from cdpchat.errors import CdpUnavailable, InvalidRequest, SiteChanged, SiteError
+from cdpchat.outbound import check_address
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config
 from cdpchat.store.database import StoreError
@@ -75,6 +75,12 @@ class ChromeProvider:
         check_choices(self.site, turn)
         check_research(self.site, turn)
 
+    def address(self, kind: Kind, url: str) -> str:
+        self._check_keeps_chats()
+        loaded = address_to_load(self.site, kind, url)
+        check_address(loaded, self.access)
+        return loaded
+
     @asynccontextmanager
     async def reserve(self, others_first: OthersFirst) -> AsyncIterator[Runner]:
         async with self.browser.lease(self.config, self.site, others_first) as (site, lease):
@@ -109,7 +115,6 @@ class ChromeProvider:
     async def read(self, url: str) -> Conversation:
         self._check_keeps_chats()
         check_readable(self.site)
-        check_address(self.site, url)
         async with self._spare(TurnContext(TurnRequest(self.name))) as tab:
             return await read_conversation(tab, self.site, url)
 
@@ -152,7 +157,7 @@ class ChromeProvider:
 
     def _check_keeps_chats(self) -> None:
         if not self.browser.keeps_chats:
-            raise InvalidRequest(f"The {self.name} keeps no chats to read. Name a real site.")
+            raise InvalidRequest(f"The {self.name} keeps no chats to go back to. Name a real site.")
 
     @asynccontextmanager
     async def _spare(self, turn: TurnContext) -> AsyncIterator[Tab]:

@@ -9,10 +9,10 @@ from attrs import evolve, frozen
 from cdpchat.browser.tab import open_tab
 from cdpchat.browser.targets import address_of, close_tab, responds
 from cdpchat.cdp import CdpError, Connection
+from cdpchat.chat.addresses import same_place
 from cdpchat.chat.chrome.lease import Lease
 from cdpchat.chat.chrome.tabs import host_digest, spare_tab
 from cdpchat.chat.context import TurnContext
-from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.read_back import (
     LOCAL_TROUBLE,
     Errand,

@@ -86,6 +86,11 @@ def _raise_if_withheld(tab: Tab, site: Site) -> None:
                 f"{site.name}: the page was about to start an ordinary chat, and we held it back. "
                 "Ask without temporary, or on the site itself."
             )
+        case "not-in-project":
+            raise SiteChanged(
+                f"{site.name}: the page was about to start a chat outside the project, and we held "
+                "it back. Begin the chat on the site, and give its address as conversation."
+            )
         case "files-missing":
             raise AttachmentFailed(
                 f"{site.name}: the page was about to send without all the files, and we held it "

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from cdpchat.browser.tab import Tab
 from cdpchat.cdp import CdpError
+from cdpchat.chat.addresses import same_place
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.delivery import Delivery
 from cdpchat.chat.exchange.downloads import collect_files
@@ -18,7 +19,6 @@ from cdpchat.chat.exchange.images import collect_images
 from cdpchat.chat.exchange.location import TabMoved, is_own_address
 from cdpchat.chat.exchange.notices import complete_sources, remark_on_page
 from cdpchat.chat.exchange.opening import raise_at_wall, wait_for_history
-from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.page_witness import PageWitness
 from cdpchat.chat.exchange.stopping import Stage, press_stop
 from cdpchat.chat.state import End

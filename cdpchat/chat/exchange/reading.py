@@ -5,7 +5,7 @@ from contextlib import suppress
 from attrs import evolve
 
 from cdpchat.browser.tab import Tab
-from cdpchat.chat.exchange.ours import same_place
+from cdpchat.chat.addresses import same_place
 from cdpchat.chat.exchange.page_reading import IMAGE, Reading, read_page, why_no_more, with_notes
 from cdpchat.chat.exchange.refusals import SelectorFailed
 from cdpchat.chat.exchange.visiting import Visitor, visit

@@ -112,7 +112,10 @@ class Sender:
             url = await self._location.check()
             await self._announce()
             unseen = self._chooser.temporary_unseen
-            tab.tap.gate.open(Intent(text, turn.temporary, files, unseen, earlier_files))
+            in_project = turn.project is not None
+            tab.tap.gate.open(
+                Intent(text, turn.temporary, files, unseen, earlier_files, in_project)
+            )
             outcome = await self._composer.press(
                 text, url, by_enter=by_enter, files=files, wanted=self._location.wanted
             )

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from http import HTTPStatus
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import trio
 from attrs import frozen
@@ -13,11 +13,10 @@ from cdpchat.browser.history_tap import HistoryTap, tap_history
 from cdpchat.browser.reader import Reader
 from cdpchat.browser.responses import Response
 from cdpchat.browser.tab import Tab
-from cdpchat.chat.exchange.location import is_own_address
+from cdpchat.chat.addresses import chat_name_in, same_place
 from cdpchat.chat.exchange.opening import APP_LIMIT_S, raise_at_wall, site_is_down
-from cdpchat.chat.exchange.ours import same_place
 from cdpchat.chat.exchange.refusals import explain, refusal_for_status, refusal_for_wall
-from cdpchat.errors import ChatError, InvalidRequest, NotFound, SiteChanged, SiteError
+from cdpchat.errors import ChatError, NotFound, SiteChanged, SiteError
 from cdpchat_drivers.history import Side
 from cdpchat_drivers.site import Site
 
@@ -33,14 +32,6 @@ _GONE = (
     HTTPStatus.GONE,
     HTTPStatus.UNPROCESSABLE_ENTITY,
 )
-
-
-def check_address(site: Site, url: str) -> None:
-    if not (_conversation_in(site, url) and is_own_address(url, site, None)):
-        raise InvalidRequest(
-            f"{site.name}: that is the address of a new chat, and of no conversation. Open the "
-            f"conversation and copy its address, or see `cdpchat history {site.name}`."
-        )
 
 
 @frozen
@@ -130,7 +121,7 @@ class Visitor:
             raise self._why_not_shown() or self._nothing_shown()
 
     def _has_left(self) -> bool:
-        here, name = self.tab.page.state.url, _conversation_in(self.site, self.url)
+        here, name = self.tab.page.state.url, chat_name_in(self.site, self.url)
         return bool(here) and not (same_place(here, self.url) and name in unquote(here))
 
     def _is_error_page(self) -> bool:
@@ -180,21 +171,7 @@ def refusal_of(site: Site, response: Response) -> ChatError:
 @asynccontextmanager
 async def visit(tab: Tab, site: Site, url: str) -> AsyncIterator[Visitor]:
     """Load `url` in a tab that is ours to spare. `site` is the one with its wire."""
-    async with tap_history(tab.link, site, _conversation_in(site, url)) as tap:
+    async with tap_history(tab.link, site, chat_name_in(site, url)) as tap:
         tab.page.mirroring = False
         await tab.page.load(url)
         yield Visitor(tab, site, url, tap, trio.current_time() + READ_LIMIT_S)
-
-
-def _conversation_in(site: Site, url: str) -> str:
-    """The word of an address that names a chat. It is empty for the front page."""
-
-    def last_of(place: str) -> str:
-        return unquote(place.rstrip("/").rpartition("/")[2])
-
-    parts = urlsplit(url)
-    if (last := last_of(parts.path)) and last != last_of(urlsplit(site.url).path):
-        return last
-    # The sites whose history we know all have it in the path.
-    in_path = site.wire and site.wire.history
-    return "" if in_path else last_of(parts.fragment or parts.query.rpartition("=")[2])

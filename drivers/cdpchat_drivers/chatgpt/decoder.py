@@ -37,6 +37,9 @@ class ChatGptDecoder(Decoder):
             "".join(parts) or None,
             temporary=at(body, "history_and_training_disabled") is True,
             files=len(attachments) if isinstance(attachments, list) else None,
+            in_project=bool(at(mode, "gizmo_id"))
+            if (mode := at(body, "conversation_mode"))
+            else None,
         )
 
     def open(self, request: Request) -> BodyReader:

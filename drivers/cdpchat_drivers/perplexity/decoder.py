@@ -32,6 +32,7 @@ class PerplexityDecoder(Decoder):
             prompt=string(body, "query_str") or string(body, "params", "query_str") or None,
             temporary=incognito if isinstance(incognito, bool) else None,
             files=len(files) if isinstance(files, list) else None,
+            in_project=bool(at(body, "params", "target_collection_uuid")) if body else None,
         )
 
     def open(self, request: Request) -> BodyReader:

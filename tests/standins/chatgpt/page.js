@@ -91,6 +91,7 @@ async function send(turn) {
     action: "next",
     messages: [{ id: turn.promptId, author: { role: "user" }, content, metadata }],
     conversation_id: conversation,
+    conversation_mode: settings.project ? { kind: "gizmo_interaction", gizmo_id: `g-p-${settings.project}` } : { kind: "primary_assistant" },
     history_and_training_disabled: temporary || undefined,
     system_hints: editor.hints(),
     ...chosen(),

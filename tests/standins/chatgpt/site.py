@@ -26,12 +26,14 @@ class ChatGPT(StandIn):
     name = "chatgpt"
     host = "chatgpt.com"
     extra_hosts = ("ws.chatgpt.com", "app.web-sandbox.oaiusercontent.com")
+    project_path = "/g/g-p-{id}-{name}/project"
     features = Features(
         modes=("research", "search", *_EFFORTS.values()),
         temporary=True,
         images=True,
         saves_model=True,
         guests=True,
+        projects=True,
     )
 
     def __init__(self):
@@ -51,6 +53,7 @@ class ChatGPT(StandIn):
         return [
             Route("/", self.page),
             Route("/c/{id}", self.page),
+            Route("/g/{project}/project", self.project_page),
             Route(f"{API}/f/conversation", self._send, methods=["POST"]),
             Route(f"{API}/f/conversation/prepare", self._nothing, methods=["POST"]),
             Route(f"{API}/conversation/init", self._nothing, methods=["POST"]),
@@ -68,6 +71,11 @@ class ChatGPT(StandIn):
             WebSocketRoute("/p1/ws/user/tester", self._socket),
         ]
 
+    async def missing_project(self, request):
+        dialog = """<dialog id="gone">Project not found <button>OK</button></dialog>
+            <script>gone.showModal()</script>"""
+        return await self.page(request, more=dialog)
+
     def refusal_response(self, refusal):
         if refusal.status != 429:
             return super().refusal_response(refusal)
@@ -84,6 +92,7 @@ class ChatGPT(StandIn):
             model=body["model"],
             modes=[_EFFORTS[body.get("thinking_effort")], *hints],
             temporary=body.get("history_and_training_disabled", False),
+            project=body["conversation_mode"].get("gizmo_id", "").removeprefix("g-p-") or None,
             files=self.uploads.files(f["id"] for f in prompt["metadata"].get("attachments", [])),
         )
         if "research" in hints and not self.clarifies:

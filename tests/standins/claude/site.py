@@ -31,10 +31,12 @@ class Claude(StandIn):
     host = "claude.ai"
     new_chat_path = "/new"
     chat_prefix = "/chat/"
+    project_path = "/cowork/project/{id}"
     features = Features(
         modes=("thinking", "no-thinking", "low", "medium", "high", "extra", "max"),
         temporary=True,
         saves_model=True,
+        projects=True,
     )
 
     def __init__(self):
@@ -55,6 +57,8 @@ class Claude(StandIn):
             Route("/", lambda request: RedirectResponse("/new")),
             Route("/new", self.page),
             Route("/chat/{chat}", self.page),
+            Route("/project/{project}", self.project_page),
+            Route("/cowork/project/{project}", self.project_page),
             Route(f"{RPC}/PerformAction", self._act, methods=["POST"]),
             Route(f"{RPC}/StreamTimeline", self._timeline, methods=["POST"]),
             Route(f"{RPC}/ReadConversationHistory", self._older, methods=["POST"]),
@@ -95,6 +99,7 @@ class Claude(StandIn):
             model=model,
             modes=[mode.decode() for mode in send[91]],
             temporary=earlier[0].message.temporary if earlier else 10 in send,
+            project=proto.string(send, 9) or None,
             files=[
                 *self.uploads.files(each.decode() for each in send.get(92, [])),
                 *(File(proto.string(text, 1), text[2][0]) for text in texts),

@@ -1,6 +1,6 @@
 // The timeline transport. A turn's `parts` are {text, citations}, {thought}, {tool}, {path} or {report}.
 import { t } from "../web/labels.js";
-import { sleep } from "../web/settings.js";
+import { settings, sleep } from "../web/settings.js";
 import { decode, encode, framed, messageBatches } from "./proto.js";
 
 const RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService";
@@ -88,7 +88,7 @@ export function timeline(conversation, chat) {
         1: crypto.randomUUID(),
         2: turn.id,
         3: turn.prompt,
-        ...(first ? { 7: { 2: model }, 10: Number(temporary) } : { 90: model }),
+        ...(first ? { 7: { 2: model }, 9: settings.project ?? "", 10: Number(temporary) } : { 90: model }),
         91: [effort, thinking ? "thinking" : "no-thinking"],
         92: uploads,
         93: texts.map(({ name, text }) => ({ 1: name, 2: text })),

@@ -56,6 +56,7 @@ async function send(turn) {
   const params = { ...chosen(), mode: "copilot", attachments: turn.files.map(({ value }) => value) };
   const { id: slug, turns } = turn.owner;
   turn.temporary = params.is_incognito;
+  if (settings.project) params.target_collection_uuid = settings.project;
   // The slug is the first turn's id, and has to do until the history has loaded.
   if (slug) params.last_backend_uuid = turns.findLast(({ id }) => id)?.id ?? slug;
   else chat.list.holdAt(turn, `/search/new/${crypto.randomUUID()}`);

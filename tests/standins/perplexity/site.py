@@ -6,7 +6,7 @@ With `options["from_first"]`, a thread is paged from its oldest turn.
 import json
 import uuid
 
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from ..account import MODELS, Features, Model
@@ -26,13 +26,17 @@ class Perplexity(StandIn):
     host = "www.perplexity.ai"
     extra_hosts = (BUCKET,)
     chat_prefix = "/search/"
-    features = Features(modes=("search", "research"), temporary=True, saves_model=True, guests=True)
+    project_path = "/projects/{name}-{id}"
+    features = Features(
+        modes=("search", "research"), temporary=True, saves_model=True, guests=True, projects=True
+    )
     models = (Model("Best", "turbo"), *MODELS)
 
     def routes(self):
         return [
             Route("/", self.page),
             Route("/search/{slug:path}", self.page),
+            Route("/projects/{project}", self.project_page),
             Route("/api/auth/session", self._account),
             Route("/rest/thread/{slug}", self._thread),
             Route("/rest/sse/perplexity_ask", self._ask, methods=["POST"]),
@@ -42,6 +46,9 @@ class Perplexity(StandIn):
             Route("/", self._store, methods=["POST"]),
             Route("/rest/sse/attachment_processing/subscribe", self._processing, methods=["POST"]),
         ]
+
+    async def missing_project(self, request):
+        return HTMLResponse("<main><h1>This project is private</h1></main>")
 
     async def _account(self, request):
         return JSONResponse({} if self.faults.signed_out else {"user": {"username": "tester"}})
@@ -68,6 +75,7 @@ class Perplexity(StandIn):
             model=None if mode else params["model_preference"],
             modes=[mode or "search"],
             temporary=params["is_incognito"],
+            project=params.get("target_collection_uuid"),
             files=self.uploads.files(url.rpartition("/")[2] for url in params["attachments"]),
         )
         encoder = Encoder(generation, generation.content(0))
