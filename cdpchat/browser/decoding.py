@@ -5,7 +5,8 @@ from typing import TypeVar
 
 from cdpchat._trace import Trace
 from cdpchat.errors import ChatError
-from cdpchat_drivers.catalog import new_decoder
+from cdpchat_drivers.catalog import decoder_for
+from cdpchat_drivers.site import WireHooks
 from cdpchat_drivers.wire import Decoder, WireError
 
 Result = TypeVar("Result")
@@ -18,9 +19,9 @@ class GuardedDecoder:
     then in doubt, so it has `crashed` for good, and the caller goes on without it.
     """
 
-    def __init__(self, format: str, trace: Trace) -> None:
+    def __init__(self, wire: WireHooks, trace: Trace) -> None:
         self.crashed = False
-        self._format, self._trace = format, trace
+        self._wire, self._trace = wire, trace
         self._decoder: Decoder | None = None
 
     def run(self, step: Callable[[Decoder], Result]) -> Result:
@@ -28,11 +29,11 @@ class GuardedDecoder:
         if self.crashed:
             raise WireError("the decoder has crashed")
         try:
-            self._decoder = self._decoder or new_decoder(self._format)
+            self._decoder = self._decoder or decoder_for(self._wire)
             return step(self._decoder)
         except (WireError, ChatError):
             raise
         except Exception as error:
             self.crashed = True
-            self._trace.bug(f"the {self._format} decoder", error)
+            self._trace.bug(f"the {self._wire.format or self._wire.framing} decoder", error)
             raise WireError(f"the decoder failed with {type(error).__name__}") from None

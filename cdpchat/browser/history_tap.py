@@ -18,7 +18,7 @@ from cdpchat.browser.link import Link
 from cdpchat.browser.responses import Response, as_request, path_matches
 from cdpchat.cdp import network
 from cdpchat_drivers.history import History, PastTurn, Sink
-from cdpchat_drivers.site import Site
+from cdpchat_drivers.site import Site, WireHooks
 from cdpchat_drivers.wire import WireError
 
 MAX_OPEN_REQUESTS = 200
@@ -57,7 +57,7 @@ class HistoryTap:
         self._loads = Recent[_Load](MAX_OPEN_REQUESTS)
         self._bytes = 0
         self._paths = site.tapped.history if site.tapped and conversation else ()
-        self._decoder = GuardedDecoder(site.wire.format if site.wire else "", link.trace)
+        self._decoder = GuardedDecoder(site.wire or WireHooks(), link.trace)
         if self._paths:
             with suppress(WireError):
                 self.history = self._decoder.run(lambda decoder: decoder.history(conversation))

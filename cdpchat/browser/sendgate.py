@@ -7,7 +7,7 @@ from attrs import frozen
 
 from cdpchat._trace import Trace
 from cdpchat.browser.decoding import GuardedDecoder
-from cdpchat.browser.responses import Role, closes_channel, path_matches, place_matches
+from cdpchat.browser.responses import Role, carries, closes_channel, path_matches, place_matches
 from cdpchat_drivers.site import Site
 from cdpchat_drivers.wire import Asked, Request, WireError
 
@@ -45,7 +45,7 @@ class SendGate:
         self.escaped = False  # Another left, which we had no chance to hold.
         self.objection: Objection | None = None
         self._site, self._trace = site, trace
-        self._decoder = GuardedDecoder(site.wire.format, trace) if site.wire else None
+        self._decoder = GuardedDecoder(site.wire, trace) if site.wire else None
         self._ours: str | None = None
 
     @property
@@ -56,7 +56,7 @@ class SendGate:
     @property
     def may_withhold(self) -> bool:
         """Whether our send could yet be kept from leaving."""
-        return self._decoder is not None and not self.released
+        return bool(self._site.wire and self._site.wire.send) and not self.released
 
     @property
     def kept_back(self) -> bool:
@@ -113,6 +113,18 @@ class SendGate:
             else:
                 self._ours = request_id
         return request_id == self._ours
+
+    def claim_frame(self, frame: Request) -> bool:
+        """Whether a socket's message is our send. It has left by now, whatever it asks for."""
+        wire = self._site.wire
+        if not (wire and wire.sends_over_socket and self.intent) or self.released:
+            return False
+        asked = self._read(frame)
+        if asked is None or (asked.prompt is None and not carries(frame, self.intent.prompt)):
+            return False
+        self.asked, self.released, self.state = asked, True, "shut"
+        self._trace("gate: our send left over a socket")
+        return True
 
     def lets_out(self, request_id: str, role: Role | None, *, by_user: bool = False) -> bool:
         """Whether a held request may go on."""

@@ -52,6 +52,7 @@ class BodySink(Protocol):
     def received(self, response: Response, data: bytes) -> None: ...
     def missed(self, response: Response) -> None: ...
     def closed(self, response: Response) -> None: ...
+    def socket_send(self, data: bytes, *, ours: bool) -> None: ...
     def socket_frame(self, data: bytes) -> None: ...
 
 
@@ -129,7 +130,7 @@ class Tap:
 
     async def follow(self, session: Session, on_listening: Callable[[], Awaitable[None]]) -> None:
         """Take the traffic of the page, or of one of its Web Workers, until that ends."""
-        sockets = not self._site.tapped or self._site.tapped.sockets
+        sockets = not self._site.tapped or self._site.tapped.uses_sockets
         async with session.listen(
             network.DataReceived,
             network.RequestWillBeSent,
@@ -213,8 +214,17 @@ class Tap:
             case page.FrameNavigated(frame=frame) if frame.parent_id is None:
                 self._unanswered.clear()
                 self._abandon("document", lambda maker: maker != frame.loader_id)
-            case _ if self.gate.intent:
-                self.sockets.note(event, self.gate.intent.prompt)
+            case _:
+                self._on_socket(event)
+
+    def _on_socket(self, event: object) -> None:
+        if isinstance(event, network.WebSocketFrameSent):
+            data = frame_bytes(event.response)
+            ours = self.gate.claim_frame(Request("", data))
+            if self.sink:
+                self.sink.socket_send(data, ours=ours)
+        if self.gate.intent:
+            self.sockets.note(event, self.gate.intent.prompt)
 
     def _find(self, request_id: str) -> Response | None:
         return self._tracked.get(request_id) or self._undecided.get(request_id)

@@ -1,4 +1,4 @@
-"""The known sites: the built-in ones, with the user's site files laid over them."""
+"""The known sites: built in or plugged in, with the user's site files laid over them."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,24 +10,31 @@ from cdpchat.errors import InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.names import match_provider
 from cdpchat.settings.tables import check_version, parse_table, read_text, structure
-from cdpchat_drivers.catalog import builtin_site_tables, wire_formats
-from cdpchat_drivers.site import FORMAT_VERSION, Site
+from cdpchat_drivers.catalog import (
+    builtin_site_tables,
+    is_wire_format,
+    plug_in_table,
+    plug_ins,
+    wire_formats,
+)
+from cdpchat_drivers.site import FORMAT_VERSION, Site, WireHooks
 
 
 def site_names(home: Home) -> list[str]:
-    return sorted({*_builtin(), *_site_files(home)})
+    return sorted({*_builtin(), *plug_ins(), *_site_files(home)})
 
 
 def load_site(home: Home, spelling: str) -> Site:
     """Read one site. A broken file spoils only the site that it describes."""
     paths = _site_files(home)
-    name = match_provider(spelling, {*_builtin(), *paths})
+    name = spelling if spelling in _builtin() else match_provider(spelling, site_names(home))
     path = paths.get(name)
-    return _parse(name, read_text(path) if path else "", path or f"built-in site {name}")
+    return _parse(name, read_text(path) if path else "", path or f"the site.toml of {name}")
 
 
 def builtin_site(name: str) -> Site | None:
-    table = _builtin().get(name)
+    """The site as cdpchat or a plug-in ships it."""
+    table = _shipped(name)
     return structure({**table, "name": name}, Site, name) if table else None
 
 
@@ -56,7 +63,7 @@ def _parse(name: str, text: str, origin: Path | str) -> Site:
     check_version(override, FORMAT_VERSION, origin)
     if "name" in override:
         raise InvalidRequest(f"{origin}: name is not a known key; the file's name is used.")
-    site = structure({**_overlay(_builtin().get(name, {}), override), "name": name}, Site, origin)
+    site = structure({**_overlay(_shipped(name), override), "name": name}, Site, origin)
     if problem := _problem(site):
         raise InvalidRequest(f"{origin}: {problem}.")
     return site
@@ -65,6 +72,20 @@ def _parse(name: str, text: str, origin: Path | str) -> Site:
 @cache
 def _builtin() -> dict[str, dict[str, Any]]:
     return {**builtin_site_tables(), demo.NAME: demo.site_table()}
+
+
+def _shipped(name: str) -> dict[str, Any]:
+    if name in _builtin() or name not in plug_ins():
+        return _builtin().get(name, {})
+    try:
+        table = plug_in_table(name)
+    except Exception as error:
+        raise InvalidRequest(
+            f"The plug-in {plug_ins()[name]}, for {name}, cannot be loaded: "
+            f"{type(error).__name__}: {error}. Upgrade or uninstall it."
+        ) from None
+    check_version(table, FORMAT_VERSION, f"the site.toml of {name}")
+    return table
 
 
 def _site_files(home: Home) -> dict[str, Path]:
@@ -89,13 +110,29 @@ def _problem(site: Site) -> str | None:
     for key in ("composer", "answer"):
         if not getattr(site.page, key):
             return f"page.{key} needs at least one selector"
-    if site.wire and site.wire.format not in wire_formats():
-        return f"wire.format must be one of {', '.join(map(repr, wire_formats()))}"
-    if site.wire and not site.wire.send:
-        return "wire.send needs at least one path"
+    if site.wire and (problem := _problem_with_wire(site.wire)):
+        return f"wire.{problem}"
     if bool(site.walls.account_path) != bool(site.walls.account_key):
         return "walls.account_path and walls.account_key go together"
     return None
+
+
+def _problem_with_wire(wire: WireHooks) -> str | None:
+    paths = wire.paths()
+    if paths and not wire.framing:
+        return f'{next(iter(paths))} needs wire.framing: "sse", "json-lines" or "websocket"'
+    if (wire.format or not wire.framing) and not is_wire_format(wire.format):
+        formats = ", ".join(map(repr, wire_formats()))
+        return f"format must be one of {formats}. Or describe the stream, with wire.framing"
+    if not (wire.send or wire.uses_sockets):
+        return "send needs at least one path"
+    if not wire.framing:
+        return None
+    if not (wire.text or wire.whole_text):
+        return "framing needs wire.text or wire.whole_text"
+    from cdpchat_drivers.described.paths import problem_with  # Most sites do without.
+
+    return next((f"{key} {p}" for key, path in paths.items() if (p := problem_with(path))), None)
 
 
 def is_web_address(url: str, schemes: tuple[str, ...] = ("http", "https")) -> bool:

@@ -8,10 +8,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 
-from cdpchat_drivers.catalog import new_decoder
+from cdpchat_drivers.catalog import decoder_for
 from cdpchat_drivers.events import Finished, Served, TextDelta, TextReplace
 from cdpchat_drivers.loose_json import parse_or_none
 from cdpchat_drivers.recorded import read_whole
+from cdpchat_drivers.site import WireHooks
 from cdpchat_drivers.wire import WireError
 
 MAX_SHAPES = 60
@@ -30,9 +31,9 @@ Replace = Callable[[str, bool], str]
 """Takes a value, and whether it is a number."""
 
 
-def scrubbed_recording(text: str, format: str, harmless: Sequence[str]) -> str | None:
+def scrubbed_recording(text: str, wire: WireHooks, harmless: Sequence[str]) -> str | None:
     """None if the decoder finds no answer in it, before or after."""
-    wanted = _outcome(text, format)
+    wanted = _outcome(text, wire)
     values = _values_in(text)
     numbers = {value: number for number, value in enumerate(values, 1)}
     ids: dict[str, str] = {}
@@ -51,12 +52,12 @@ def scrubbed_recording(text: str, format: str, harmless: Sequence[str]) -> str |
         return _rewrite(text, replace, set(values))
 
     def blank(group: list[str], blanked: set[str]) -> set[str]:
-        if _outcome(rewritten(blanked | set(group)), format) == wanted:
+        if _outcome(rewritten(blanked | set(group)), wire) == wanted:
             return blanked | set(group)
         middle = len(group) // 2
         return blank(group[middle:], blank(group[:middle], blanked)) if middle else blanked
 
-    if wanted is None or _outcome(rewritten(set()), format) != wanted:
+    if wanted is None or _outcome(rewritten(set()), wire) != wanted:
         return None
     strange = [value for value in values if not any(value in each for each in harmless)]
     return rewritten(blank(strange, set()))
@@ -100,9 +101,9 @@ def _rewrite(text: str, replace: Replace, values: set[str], depth: int = 0) -> s
     return _TOKEN.sub(token, text)
 
 
-def _outcome(text: str, format: str) -> tuple[object, ...] | None:
+def _outcome(text: str, wire: WireHooks) -> tuple[object, ...] | None:
     try:
-        events = read_whole(new_decoder(format).open_recording(), text.encode(errors="replace"))
+        events = read_whole(decoder_for(wire).open_recording(), text.encode(errors="replace"))
     except WireError:
         return None
     answer = ""

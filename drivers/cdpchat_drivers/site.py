@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from attrs import Factory, frozen
+from attrs import Factory, fields_dict, frozen
 
 FORMAT_VERSION = 1
 
@@ -79,13 +79,40 @@ class PageHooks:
 class WireHooks:
     """Which requests carry the answer, as globs on a URL's path, and in what format."""
 
-    format: str
-    send: tuple[str, ...]
+    format: str = ""  # The name of a decoder.
+    send: tuple[str, ...] = ()
     resume: tuple[str, ...] = ()
     standing: tuple[str, ...] = ()  # Streams that open with the page, and carry every turn.
     guest: tuple[str, ...] = ()  # Sends of a signed-out page, which are never let through.
     history: tuple[str, ...] = ()  # Those by which a page loads a conversation, or more of it.
     sockets: bool = False
+
+    # With a `framing`, the answer is read by the keys below it, which are JMESPath expressions.
+    framing: Literal["", "sse", "json-lines", "websocket"] = ""
+    text: str = ""  # A piece to append.
+    whole_text: str = ""  # All of it so far.
+    reasoning: str = ""
+    whole_reasoning: str = ""
+    end: str = ""  # These three are conditions. An error's may give its words.
+    cut: str = ""
+    error: str = ""
+    answer_id: str = ""  # A record that has another than the first is of another answer.
+    model: str = ""
+    address: str = ""  # The conversation's path.
+    prompt: str = ""  # In the send.
+
+    def paths(self) -> dict[str, str]:
+        """The JMESPath expressions that are given, by key."""
+        keys = list(fields_dict(WireHooks))
+        return {key: path for key in keys[keys.index("text") :] if (path := getattr(self, key))}
+
+    @property
+    def uses_sockets(self) -> bool:
+        return self.sockets or self.framing == "websocket"
+
+    @property
+    def sends_over_socket(self) -> bool:
+        return self.uses_sockets and not self.send
 
     @property
     def opens_with_the_page(self) -> bool:

@@ -61,7 +61,10 @@ class Decoder(ABC):
 
     @abstractmethod
     def asked(self, request: Request) -> Asked | None:
-        """Read a request to a `send` path, changing nothing. None if it is surely no send."""
+        """Read a request to a `send` path, changing nothing. None if it is surely no send.
+
+        On a site with no such path it gets a socket's message instead, with an empty `url`.
+        """
 
     @abstractmethod
     def open(self, request: Request) -> BodyReader:
@@ -77,6 +80,12 @@ class Decoder(ABC):
     def as_text(self, bodies: list[bytes]) -> str:
         """A turn's bodies as one text that `open_recording` reads."""
         return "\n\n".join(body.decode(errors="replace") for body in bodies)
+
+    def socket_send(self, data: bytes, *, ours: bool) -> None:  # noqa: B027
+        """Take a message that the page sent on any WebSocket.
+
+        On a site with no `send` path, the one that carries our prompt is `ours`.
+        """
 
     def socket_frame(self, data: bytes) -> list[WireEvent]:
         """Take a message that any WebSocket of the page received. It never raises."""

@@ -13,6 +13,7 @@ from cdpchat_drivers.claude.protobuf import from_tree
 from cdpchat_drivers.events import Continues, Finished, Located, Served, Source
 from cdpchat_drivers.gemini import Decoder, framing
 from cdpchat_drivers.scrubbing import scrubbed_recording
+from cdpchat_drivers.site import WireHooks
 from cdpchat_drivers.wire import Asked, Request, WireError
 from tests.drivers.decoding import Seen, fractions, split
 from tests.drivers.test_gemini import HOLDER, TOWN, A, junk, read, replay
@@ -163,7 +164,7 @@ def test_recordings_in_other_wrappings():
 @pytest.mark.parametrize("turn", [TURN, TURN.lstrip(b"0123456789\n")], ids=["whole", "no length"])
 def test_a_saved_recording_has_the_answer_and_not_the_location(turn):
     text = Decoder().as_text([batches(["c", "s"]), b"8\n[1,2,7]\n", turn])
-    kept = scrubbed_recording(text, "gemini", ["Tea is hot."])
+    kept = scrubbed_recording(text, WireHooks(format="gemini"), ["Tea is hot."])
     assert "Tea is hot." in text and TOWN not in text
     assert (replay(kept.encode()).text, replay(kept.encode()).verdict) == (
         "Tea is hot.",

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from cdpchat_drivers.scrubbing import scrubbed_recording, shapes
+from cdpchat_drivers.site import WireHooks
 from tests.frontends.support import call, open_client
 from tests.library.support import typed_text
 from tests.standins import Source, Sources, Thinking
@@ -88,6 +89,9 @@ async def test_values_of_every_kind_are_scrubbed():
     nested = json.dumps({MARKER: {"name": MARKER}, "u-4815-x": f"Bearer {MARKER}"})
     chunk = {"choices": [{"delta": {"content": "Hello"}}], **account, "meta": nested}
     text = f": {MARKER}\n\ndata: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
-    for bare in (scrubbed_recording(text, "openai-sse", ["Hello"]), "".join(shapes(text))):
+    for bare in (
+        scrubbed_recording(text, WireHooks(format="openai-sse"), ["Hello"]),
+        "".join(shapes(text)),
+    ):
         assert '"choices"' in bare
         assert [word for word in (MARKER, "52.52", "13.40", "4815") if word in bare] == []

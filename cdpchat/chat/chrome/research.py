@@ -64,7 +64,7 @@ async def follow_research(
 async def look_at_research(tab: Tab, site: Site, turn: TurnContext) -> Research | None:
     """Load the conversation in a tab that is ours to spare."""
     assert site.research and site.wire and turn.place.url
-    decoder, run = GuardedDecoder(site.wire.format, turn.trace), None
+    decoder, run = GuardedDecoder(site.wire, turn.trace), None
 
     def read(body: bytes) -> Research | None:
         try:

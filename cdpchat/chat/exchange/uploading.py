@@ -28,7 +28,7 @@ class Uploads:
     def __init__(self, tab: Tab, site: Site, turn: TurnContext) -> None:
         self.count = 0  # Handed to the page, whether or not accepted.
         self._tab, self._site, self._turn = tab, site, turn
-        self._decoder = GuardedDecoder(site.wire.format, turn.trace) if site.wire else None
+        self._decoder = GuardedDecoder(site.wire, turn.trace) if site.wire else None
 
     async def add(self, attachment: Attachment) -> None:
         hooks = self._site.upload

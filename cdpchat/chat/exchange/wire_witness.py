@@ -57,7 +57,7 @@ class WireWitness:
         turn.transcript.capture = "wire" if site.tapped else "page"
         if site.tapped is None:
             return None
-        decoder = GuardedDecoder(site.tapped.format, turn.trace)
+        decoder = GuardedDecoder(site.tapped, turn.trace)
         tab.tap.sink = witness = cls(decoder, turn, tab.link.changed.notify)
         return witness
 
@@ -82,6 +82,14 @@ class WireWitness:
     def closed(self, response: Response) -> None:
         if (reader := self._readers.pop(response, None)) is not None:
             self._decode(response, lambda _: reader.close())
+
+    def socket_send(self, data: bytes, *, ours: bool) -> None:
+        def tell(decoder: Decoder) -> list[WireEvent]:
+            decoder.socket_send(data, ours=ours)
+            return [Continues()] * ours
+
+        if not self._decoder.crashed:
+            self._decode(None, tell)
 
     def socket_frame(self, data: bytes) -> None:
         if not self._decoder.crashed:

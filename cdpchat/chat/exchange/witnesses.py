@@ -121,7 +121,7 @@ class Witnesses:
         is_over = delivery in (Delivery.NONE, Delivery.CLOSED) and not self.page.text
         if is_over and wire and wire.said.reasoning and not wire.said.text:
             return Delivery.CLOSED  # It had no text by which to know the response.
-        may_go_on = self._site.wire and self._site.wire.sockets and self._site.page.done
+        may_go_on = self._site.wire and self._site.wire.uses_sockets and self._site.page.done
         if may_go_on and delivery is Delivery.CLOSED and not state.done:
             return Delivery.NONE  # The rest may come over a socket.
         return delivery

@@ -9,6 +9,7 @@ from cdpchat._trace import Trace
 from cdpchat.browser.decoding import GuardedDecoder
 from cdpchat.chat.repair.doctor import PROBE, Checkup, Evidence
 from cdpchat_drivers.scrubbing import path_shape, scrubbed_recording, shapes
+from cdpchat_drivers.site import WireHooks
 from cdpchat_drivers.wire import WireError
 
 
@@ -23,7 +24,7 @@ def recordings(checkup: Checkup) -> dict[str, str]:
     evidence, files = checkup.evidence, {}
     if evidence and evidence.answer and (wire := evidence.site.wire):
         text = _as_text(evidence, [bytes(body) for body in evidence.tape.bodies.values()])
-        if kept := scrubbed_recording(text, wire.format, harmless=[PROBE, evidence.answer]):
+        if kept := scrubbed_recording(text, wire, harmless=[PROBE, evidence.answer]):
             files[f"{checkup.provider}-stream.txt"] = kept
     if evidence and evidence.answer and checkup.controls.get("answer"):
         files[f"{checkup.provider}-page.html"] = evidence.saved_page
@@ -60,7 +61,7 @@ def _wire_report(evidence: Evidence) -> list[dict[str, Any]]:
 
 def _as_text(evidence: Evidence, bodies: list[bytes]) -> str:
     wire = evidence.site.wire
-    guarded = GuardedDecoder(wire.format if wire else "openai-sse", Trace(evidence.site.name))
+    guarded = GuardedDecoder(wire or WireHooks(format="openai-sse"), Trace(evidence.site.name))
     try:
         return guarded.run(lambda decoder: decoder.as_text(bodies))
     except WireError:

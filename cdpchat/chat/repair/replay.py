@@ -109,7 +109,7 @@ def _replay_wire(site: Site, path: Path, data: bytes) -> Answer:
 
     failure: ChatError | None = None
     try:
-        GuardedDecoder(site.wire.format, Trace(f"{site.name} replay")).run(decode)
+        GuardedDecoder(site.wire, Trace(f"{site.name} replay")).run(decode)
     except WireError as error:
         if end is None:
             failure = SiteChanged(f"{path} is not in {site.name}'s wire format: {error}.")

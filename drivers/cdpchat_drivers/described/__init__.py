@@ -1,0 +1,1 @@
+"""Streams that a site file describes, with no code of their own."""
