@@ -14,6 +14,8 @@ INTERRUPTED = 130
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ASKING = ("ask", "chat", "compare")
+_WITH_PROMPT = ("ask", "compare", "check")
+_ABOUT_A_SEND = (*_ASKING, "result", "doctor", "sites")  # The last two may send probes.
 
 
 def main() -> NoReturn:
@@ -45,12 +47,16 @@ def _give_up_output(failure: OSError) -> None:
         message = (
             f"error: {failure.filename or 'The output'} cannot be written: {failure.strerror}."
         )
-        if next((word for word in sys.argv[1:] if not word.startswith("-")), "") in _ASKING:
+        if _command(sys.argv[1:]) in _ASKING:
             message += " The prompt may have been sent: see `cdpchat sessions` before asking again."
         with suppress(OSError):
             print(message, file=sys.stderr, flush=True)
     for stream in (sys.stdout, sys.stderr):  # Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _command(arguments: list[str]) -> str:
+    return next((word for word in arguments if not word.startswith("-")), "")
 
 
 def _run(arguments: list[str]) -> int:
@@ -66,6 +72,9 @@ def _run(arguments: list[str]) -> int:
     except Exception as error:
         from cdpchat.cli.output import as_failure, report_error
 
-        if (failure := as_failure(error)) is None:
+        command = _command(arguments)
+        if (failure := as_failure(error, takes_prompt=command in _WITH_PROMPT)) is None:
             raise
-        return report_error(failure, as_json="--json" in flags)
+        return report_error(
+            failure, as_json="--json" in flags, about_a_send=command in _ABOUT_A_SEND
+        )

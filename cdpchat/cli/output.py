@@ -98,10 +98,14 @@ def report_warnings(warnings: list[Notice]) -> None:
         note(f"warning: {warning.message} [{warning.code}]")
 
 
-def as_failure(error: Exception) -> ChatError | None:
+def as_failure(error: Exception, *, takes_prompt: bool) -> ChatError | None:
     """None for what is a bug."""
     if isinstance(error, UnusedCliTokensError):  # They may be the words of a prompt.
-        return InvalidRequest("Too many arguments. Quote a prompt of several words; see --help.")
+        return InvalidRequest(
+            "Too many arguments. Quote a prompt of several words; see --help."
+            if takes_prompt
+            else "The command does not take those arguments. See --help."
+        )
     if (
         isinstance(error, UnknownOptionError)
         and len((error.token.keyword or error.token.value).split()) > 1
@@ -113,13 +117,16 @@ def as_failure(error: Exception) -> ChatError | None:
     return error if isinstance(error, ChatError) else None
 
 
-def report_error(error: ChatError, *, as_json: bool, partial: bool = True) -> int:
+def report_error(
+    error: ChatError, *, as_json: bool, partial: bool = True, about_a_send: bool = True
+) -> int:
     if as_json:
         say_json(error.to_json())
     else:
         if partial and error.partial_text:
             say_markdown(error.partial_text)
-        note(f"error: {error.message} {_SENT[error.sent]} [{error.code}]")
+        sent = f" {_SENT[error.sent]}" if about_a_send or error.sent != "no" else ""
+        note(f"error: {error.message}{sent} [{error.code}]")
         if error.conversation_url:
             note(f"Conversation: {error.conversation_url}")
     if isinstance(error, BlockedByPolicy):

@@ -139,3 +139,9 @@ def test_a_variable_that_overrides_the_file_is_pointed_out(config, monkeypatch):
     monkeypatch.setenv("CDPCHAT_CHROME", "theirs")
     assert "CDPCHAT_CHROME is set" in config("set", "chrome", "ours")
     assert config("get", "chrome") == "theirs\n"
+
+
+@pytest.mark.parametrize("arguments", ["sett a", "set nope 1"])
+async def test_an_error_speaks_of_no_prompt_and_no_send(cli, arguments):
+    done = await cli("config", *arguments.split())
+    assert (done.returncode, "prompt" in done.err, "sent" in done.err) == (2, False, False)
