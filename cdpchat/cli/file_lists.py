@@ -5,8 +5,8 @@ import re
 from itertools import takewhile
 
 _LISTING = ("-f", "--file", "--context-file", "--attach", "--attachment", "--exclude")
-# Such a word is a path though nothing is there, and is then reported as missing.
-_LIKE_A_PATH = re.compile(r"(?!\S*://)\S*(\.[A-Za-z]\w{0,7}|[/\\*]\S*)")
+_SHORT = re.compile(r"-c?f(?P<value>.*)", re.DOTALL)  # Short flags may run together.
+_MARK_OF_A_PATH = re.compile(r"\.[A-Za-z]\w{0,7}$|[/\\*]", re.ASCII)
 
 
 def spread(arguments: list[str]) -> list[str]:
@@ -14,7 +14,9 @@ def spread(arguments: list[str]) -> list[str]:
     spread: list[str] = []
     flag, has_value, end = "", False, (*arguments, "--").index("--")
     for place, word in enumerate(arguments[:end]):
-        if word.startswith("-"):
+        if short := _SHORT.fullmatch(word):
+            flag, has_value = "-f", bool(short["value"])
+        elif word.startswith("-"):
             name, equals, _ = word.partition("=")
             flag, has_value = name if name in _LISTING else "", bool(equals)
         elif flag and not has_value:
@@ -32,8 +34,19 @@ def _ends_run(arguments: list[str], place: int) -> bool:
     return not following or (following[0].startswith("-") and "--" not in arguments)
 
 
+def _is_like_a_path(word: str, *, exists: bool) -> bool:
+    """Such a word is a path even if nothing is there, and is then reported as missing."""
+    marks = _MARK_OF_A_PATH.findall(word)
+    if exists or not marks:
+        return bool(marks)
+    # Some languages write a whole sentence with no space.
+    is_a_name = word.isascii() or marks[-1].startswith(".")
+    return is_a_name and len(word.split()) == 1 and "://" not in word
+
+
 def _is_file(word: str, arguments: list[str], *, is_last: bool) -> bool:
-    exists, like_a_path = os.path.lexists(word), _LIKE_A_PATH.fullmatch(word)
+    exists = os.path.lexists(word)
+    like_a_path = _is_like_a_path(word, exists=exists)
     if not (exists or like_a_path):
         return False
     from cdpchat.errors import (
@@ -47,7 +60,8 @@ def _is_file(word: str, arguments: list[str], *, is_last: bool) -> bool:
     def is_provider(name: str) -> bool:
         return nearest_provider(split_model(name)[0], site_names(Home.locate()))[1]
 
-    command, *leading = takewhile(lambda each: not each.startswith("-"), arguments)
+    words = (each for each in arguments if each not in ("-c", "--continue"))
+    command, *leading = takewhile(lambda each: not each.startswith("-"), words)
     if command != "check" and not (leading or (exists and like_a_path)) and is_provider(word):
         return False
     has_prompt = command == "chat" or not all(is_provider(each.split(",")[0]) for each in leading)

@@ -1,6 +1,7 @@
 """The command line as a daily user has it: little to type, and no surprise in what is sent."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,12 @@ def project(tmp_path, monkeypatch):
         ("ask claude --file=a.ts typo.ts", "ask claude --file=a.ts --file typo.ts"),
         ("ask claude --attach a.ts b.ts --json", "ask claude --attach a.ts --attach b.ts --json"),
         ("check --exclude a.ts b.ts -f .", "check --exclude a.ts --exclude b.ts -f ."),
+        ("ask -cf a.ts b.ts", "ask -cf a.ts -f b.ts"),
+        ("ask claude -fa.ts b.ts", "ask claude -fa.ts -f b.ts"),
+        ("ask -c Why? -f a.ts docs", "ask -c Why? -f a.ts -f docs"),
+        ("ask claude -f a.ts 笔记.md", "ask claude -f a.ts -f 笔记.md"),
+        ("ask claude -f a.ts 解释main.py的作用", None),
+        ("ask claude -f a.ts 比较TCP/UDP的区别", None),
         ("ask -f a.ts demo Why?", None),
         ("ask -f a.ts claude/Opus Why?", None),
         ("compare -f a.ts claude/Opus,gemini Why?", None),
@@ -40,6 +47,13 @@ def project(tmp_path, monkeypatch):
 )
 def test_what_follows_a_file_is_a_file_too_if_it_is_a_path(project, given, meant):
     assert spread(given.split()) == (meant or given).split()
+
+
+def test_a_name_with_a_space_is_a_file_if_it_exists(project):
+    arguments = ["ask", "claude", "-f", "a.ts", "my notes.md"]
+    assert spread(arguments) == arguments
+    Path("my notes.md").touch()
+    assert spread(arguments)[-2:] == ["-f", "my notes.md"]
 
 
 @pytest.mark.parametrize("rest", ["", " --json"])
