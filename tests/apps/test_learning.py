@@ -10,25 +10,18 @@ from tests.frontends.support import read_until
 from tests.library.support import Live
 
 from .replies import whole_reply
-from .running import running
+from .running import APPS, running
 
-APPS = {
-    "gradio==6.34.0": "{script} {port}",
-    "chainlit==2.12.0": "-m chainlit run {script} --headless --host 127.0.0.1 --port {port}",
-    "streamlit==1.69.0": "-m streamlit run {script} --server.address 127.0.0.1 "
-    "--server.port {port} --server.headless true --browser.gatherUsageStats false",
-    "shiny==1.8.0": "-m shiny run --host 127.0.0.1 --port {port} {script}",
-    "nicegui==4.2.0": "{script} {port}",
-}
-STOPPABLE = ("gradio", "chainlit")
+STOPPABLE = ("gradio", "chainlit", "llama-server", "open-webui", "deep-chat")
 
 
 @pytest.fixture(params=APPS)
 async def app(request, tmp_path):
-    async with running(request.param, APPS[request.param], tmp_path) as app:
+    async with running(request.param, tmp_path) as app:
         yield app
 
 
+@pytest.mark.lengthy
 @pytest.mark.large_install
 async def test_it_is_learned_asked_and_stopped(app, attached, cli):
     name, url, process = app
@@ -36,14 +29,16 @@ async def test_it_is_learned_asked_and_stopped(app, attached, cli):
     print(learned)
     assert "error" not in learned
 
-    with trio.fail_after(120):
+    with trio.fail_after(180):
         async with cdpchat.connect() as chat:
-            for turn in (1, 2):
-                answer = await chat.ask(name, "hello", session="s")
-                assert answer.state == "complete"
+            for turn, prompt in enumerate(["sample", "code", "hello"], 1):
+                answer = await chat.ask(name, prompt, session="s")
+                expected = whole_reply(prompt, turn)
                 # Not every page shows a code block's language.
-                expected = whole_reply("hello", turn)
-                assert answer.text in (expected, expected.replace("```python", "```"))
+                assert answer.text.replace("```python", "```") == expected.replace(
+                    "```python", "```"
+                )
+                assert answer.state == "complete"
             if name in STOPPABLE:
                 async with chat.stream(name, "count", session="s") as turn:
                     await Live(turn).until("8 9 10")

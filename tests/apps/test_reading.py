@@ -16,7 +16,7 @@ HOOKS = {
 
 @pytest.mark.large_install
 async def test_its_chats_are_listed_and_read(attached, site_file, tmp_path):
-    app = running("nicegui==4.2.0", "{script} {port}", tmp_path)
+    app = running("nicegui", tmp_path)
     async with app as (name, url, _), cdpchat.connect() as chat:
         site_file(name, url=url, page=HOOKS, recent={"item": [".q-drawer a"]})
         assert await chat.history(name) == [RecentChat("Forty turns", f"{url}stored/40")]

@@ -6,8 +6,6 @@ import cdpchat
 
 from .running import running
 
-SOLARA = "solara==1.64.1 solara-assets ipyvue<2 ipyvuetify<2"
-COMMAND = "-m solara run {script} --host 127.0.0.1 --port {port} --no-open --production"
 HOOKS = {
     "composer": ["textarea", "input[type=text]"],
     "answer": [".bot .solara-markdown"],
@@ -17,7 +15,7 @@ HOOKS = {
 
 @pytest.mark.large_install
 async def test_each_turn_gets_its_own_answer(attached, site_file, tmp_path):
-    async with running(SOLARA, COMMAND, tmp_path) as (name, url, _), cdpchat.connect() as chat:
+    async with running("solara", tmp_path) as (name, url, _), cdpchat.connect() as chat:
         site_file(name, url=url, page=HOOKS)
         for turn, prompt in enumerate(["one", "two", "two"], 1):
             answer = await chat.ask(name, prompt, session="s", timeout_s=90)
