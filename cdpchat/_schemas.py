@@ -2,17 +2,21 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import jsonschema
 import referencing
+import referencing.exceptions
+import referencing.jsonschema
 from attrs import evolve
 
 from cdpchat._values import find_flaw
 from cdpchat.answer import Answer
 from cdpchat.errors import ChatError, InvalidRequest, UnusableAnswer
+from cdpchat_policy import masked, quoted
 
 Schema = dict[str, Any]
 
@@ -21,17 +25,38 @@ FENCED = (
     r"^[ \t]*(?P<fence>`{3,}|~{3,})(?P<language>[^\n`]*)\n"
     r"(?P<code>.*?)(?:^[ \t]*(?P=fence)[ \t]*$|\Z)"
 )
+_ANNOTATIONS = ("title", "description", "default", "examples")
 
 
 def ask_to_fit(schema: Schema) -> str:
-    return f"It must fit this JSON Schema: {json.dumps(schema)}"
+    return f"It must fit this JSON Schema: {json.dumps(schema, ensure_ascii=False)}"
 
 
 def check_schema(schema: Schema, path: str) -> None:
     try:
         _validator(schema).check_schema(schema)
+    except jsonschema.SchemaError as error:
+        fault = error.context[0] if error.context else error
+        why = f"{fault.json_path}: {masked(fault.message)[:300]}"
+        raise InvalidRequest(f"{path} is not a valid JSON Schema. At {why}.") from None
     except Exception:  # A pattern or an address in it can make the checker itself fail.
         raise InvalidRequest(f"{path} is not a valid JSON Schema.") from None
+
+
+def check_is_usable(schema: Schema, path: str) -> None:
+    """Refuse a valid schema that could not be applied, or that would let any answer pass."""
+    lost = None
+    with suppress(Exception):  # The library cannot walk some valid schemas of the older drafts.
+        root = referencing.Resource.from_contents(schema, referencing.jsonschema.DRAFT202012)
+        lost = next(_lost_references(root, referencing.Registry().resolver_with_root(root)), None)
+    if lost:
+        raise InvalidRequest(f"{path} refers to {quoted(lost)}, which is not in it. Add that part.")
+    unknown = [key for key in schema if key not in _ANNOTATIONS and not key.startswith("$")]
+    if unknown and schema.keys().isdisjoint(_validator(schema).VALIDATORS):
+        raise InvalidRequest(
+            f"{path} would check nothing: {quoted(unknown[0])} is no rule of JSON Schema. Give the "
+            'schema itself, such as {"type": "object", "required": ["name"]}.'
+        )
 
 
 def misfit(value: object, schema: Schema) -> str | None:
@@ -93,6 +118,17 @@ def unusable(answer: Answer, problem: str, aside: str = "") -> ChatError:
     )
     error.turn_id = answer.turn_id
     return error
+
+
+def _lost_references(part: referencing.Resource[Any], resolver: Any) -> Iterator[str]:
+    target = part.contents.get("$ref") if isinstance(part.contents, dict) else None
+    if isinstance(target, str) and "//json-schema.org/" not in target:  # Those are built in.
+        try:
+            resolver.lookup(target)
+        except referencing.exceptions.Unresolvable:
+            yield target
+    for inner in part.subresources():
+        yield from _lost_references(inner, resolver.in_subresource(inner))
 
 
 def _described(error: Any) -> str:

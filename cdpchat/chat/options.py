@@ -11,6 +11,7 @@ from cdpchat._values import find_flaw
 from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.exclusions import Exclusions
 from cdpchat.outbound.files import Paths
+from cdpchat_policy import quoted
 
 DEFAULT_TIMEOUT_S = 3600.0
 MAX_NAME_CHARS = 200
@@ -136,13 +137,16 @@ def _printable(option: str, value: object, kind: str, limit: int) -> str:
 def _schema(given: object) -> dict[str, Any] | None:
     if given is None:
         return None
-    from cdpchat._schemas import check_schema  # Slow to import, and most turns do without.
+    from cdpchat._schemas import check_is_usable, check_schema  # Slow to import.
 
     try:  # A copy, since the caller may change theirs while the turn runs.
         schema = json.loads(json.dumps(dict(given))) if isinstance(given, Mapping) else None
     except (TypeError, ValueError, RecursionError):
         schema = None
-    if not isinstance(schema, dict) or find_flaw(schema):
+    if not isinstance(schema, dict):
         raise InvalidRequest('schema must be a JSON Schema, such as {"type": "object"}.')
+    if flaw := find_flaw(schema):
+        raise InvalidRequest(f"In schema, {quoted(flaw[0])} {flaw[1]}.")
     check_schema(schema, "schema")
+    check_is_usable(schema, "schema")
     return schema

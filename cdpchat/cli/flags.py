@@ -138,7 +138,10 @@ def read_schema(path: Path | None) -> dict[str, Any] | None:
     try:
         schema = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
-        raise InvalidRequest(f"{path} is not valid JSON: {error}.") from None
+        raise InvalidRequest(
+            f"{path} is not valid JSON: {error}. It must hold the schema alone, with no comment, "
+            "code fence or trailing comma."
+        ) from None
     if not isinstance(schema, dict):
         raise InvalidRequest(f'{path} must hold a JSON Schema, such as {{"type": "object"}}.')
     return schema

@@ -52,6 +52,37 @@ async def test_a_bad_schema_sends_nothing(schema):
     assert (error.code, error.sent) == ("INVALID_REQUEST", "no")
 
 
+@pytest.mark.parametrize(
+    ("schema", "cause"),
+    [
+        ({"properties": {"n": {"minimum": "1.5"}}}, "$.properties.n.minimum: '1.5' is not of type"),
+        ({"type": "Object"}, "$.type: 'Object' is not one of"),
+        ({"maximum": float("nan")}, "'maximum' must be a number that is finite"),
+        ({"name": "city", "schema": CITY}, "would check nothing"),
+        ({"title": "Oslo", "people": 5}, "'people' is no rule"),
+        ({"items": {"$ref": "city.json"}}, "refers to 'city.json'"),
+        (
+            {"anyOf": [{"$ref": "#/$defs/town"}], "$defs": {"city": CITY}},
+            "refers to '#/$defs/town'",
+        ),
+    ],
+)
+async def test_what_is_wrong_with_a_schema_is_named(schema, cause):
+    assert cause in (await failure(ask("{}", schema=schema))).message
+
+
+async def test_a_schema_of_an_older_draft_is_applied():
+    draft = "http://json-schema.org/draft-07/schema#"
+    schema = {"$schema": draft, "dependencies": {"a": {"type": "object"}, "b": ["c"]}}
+    assert (await failure(ask('{"b": 1}', schema=schema))).code == "UNUSABLE_ANSWER"
+
+
+async def test_a_schemas_words_go_as_they_were_written():
+    schema = {"$ref": "#/definitions/a", "definitions": {"a": {"enum": ["東京"]}}, "x-note": "any"}
+    answer, sent = await ask('"東京"', schema=schema)
+    assert (answer.data, '["東京"]' in sent) == ("東京", True)
+
+
 async def test_a_schema_passes_the_policy():
     error = await failure(ask("{}", schema={"examples": ["AKIA" + "Q7" * 8]}))
     assert error.code == "BLOCKED_BY_POLICY"
