@@ -47,27 +47,31 @@ def _is_like_a_path(word: str, *, exists: bool) -> bool:
 def _is_file(word: str, arguments: list[str], *, is_last: bool) -> bool:
     exists = os.path.lexists(word)
     like_a_path = _is_like_a_path(word, exists=exists)
-    if not (exists or like_a_path):
+    if exists == like_a_path:
+        return exists
+    words = (each for each in arguments if each not in ("-c", "--continue"))
+    command, *leading = [*takewhile(lambda each: not each.startswith("-"), words)] or [""]
+    if command != "check" and not leading and _is_provider(word):
         return False
-    from cdpchat.errors import (
-        InvalidRequest,
-    )  # These are slow to import, and `--help` does without.
-    from cdpchat.settings.home import Home
+    has_prompt = command == "chat" or not all(_is_provider(each.split(",")[0]) for each in leading)
+    if exists and is_last and not has_prompt:
+        raise _ambiguous(word)
+    return True
+
+
+def _is_provider(word: str) -> bool:
+    from cdpchat.settings.home import Home  # These are slow to import, and `--help` does without.
     from cdpchat.settings.names import nearest_provider, split_model
     from cdpchat.settings.sites import site_names
+
+    return nearest_provider(split_model(word)[0], site_names(Home.locate()))[1]
+
+
+def _ambiguous(word: str) -> Exception:
+    from cdpchat.errors import InvalidRequest
     from cdpchat_policy import quoted
 
-    def is_provider(name: str) -> bool:
-        return nearest_provider(split_model(name)[0], site_names(Home.locate()))[1]
-
-    words = (each for each in arguments if each not in ("-c", "--continue"))
-    command, *leading = takewhile(lambda each: not each.startswith("-"), words)
-    if command != "check" and not (leading or (exists and like_a_path)) and is_provider(word):
-        return False
-    has_prompt = command == "chat" or not all(is_provider(each.split(",")[0]) for each in leading)
-    if is_last and not (like_a_path or has_prompt):
-        raise InvalidRequest(
-            f"{quoted(word)} could be a file or the prompt. Put the prompt before the files, or "
-            "after --."
-        )
-    return True
+    return InvalidRequest(
+        f"{quoted(word)} could be a file or the prompt. Put the prompt before the files, or "
+        "after --."
+    )

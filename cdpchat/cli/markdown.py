@@ -5,6 +5,8 @@ from rich.console import Console
 from rich.markdown import Markdown
 from rich.text import Text
 
+from cdpchat.cli.output import harmless
+
 # Rich leaves out whatever parses as HTML, and would drop the `<T>` of `List<T>`.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
 
@@ -14,6 +16,7 @@ def render(text: str) -> Markdown:
     markdown.parsed = _PARSER.parse(text)
     for block in markdown.parsed:
         for token in block.children or ():
+            token.content = harmless(token.content)  # The parser decodes the %1b of an address.
             if token.type == "softbreak":  # Chats mean their line breaks.
                 token.type = "hardbreak"
     return markdown

@@ -4,6 +4,8 @@ from cdpchat.answer import list_sources
 from cdpchat.conversation import Conversation
 from cdpchat_drivers.conventions import fence_after
 
+_PARTIAL = "This is not the whole conversation. "
+
 
 def as_markdown(conversation: Conversation) -> str:
     """What it may lack is said in the text, which may be read without the warnings."""
@@ -11,8 +13,8 @@ def as_markdown(conversation: Conversation) -> str:
     url = conversation.conversation_url
     parts = [f"# {title}", url and f"<{url}>"]
     if not conversation.complete:
-        reasons = (warning.message for warning in conversation.warnings)
-        parts.append(" ".join(["> This is not the whole conversation.", *reasons]))
+        reasons = " ".join(warning.message for warning in conversation.warnings)
+        parts.append(f"> {_PARTIAL}{reasons.removeprefix(_PARTIAL)}".rstrip())
     for message in conversation.messages:
         speaker = "You" if message.role == "user" else conversation.provider
         sources = "\n".join(f"- {line}" for line in list_sources(message.sources).splitlines())

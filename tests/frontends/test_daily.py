@@ -4,11 +4,16 @@ import json
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
 from cdpchat.cli.addressee import provider_and_prompt
 from cdpchat.cli.compare import read_modes
 from cdpchat.cli.file_lists import spread
+from cdpchat.cli.markdown import print_markdown
+from cdpchat.cli.transcripts import as_markdown
+from cdpchat.conversation import Conversation
 from cdpchat.errors import InvalidRequest
+from cdpchat_drivers.events import warning
 from tests.standins.script import Thinking
 
 from .support import call, open_client, posix_only
@@ -43,6 +48,7 @@ def project(tmp_path, monkeypatch):
         ("ask claude -f a.ts -- b.ts", None),
         ("ask claude -f a.ts https://example.org/a.html", None),
         ("ask claude --session a.ts b.ts", None),
+        ("-f a.ts b.ts", "-f a.ts -f b.ts"),
     ],
 )
 def test_what_follows_a_file_is_a_file_too_if_it_is_a_path(project, given, meant):
@@ -163,3 +169,25 @@ async def test_an_agent_reads_a_chat_through_the_policy(deepseek, attached, home
     assert [message["role"] for message in read["messages"]] == ["user", "assistant"]
     assert (read["complete"], read["warnings"][0]["code"]) == (True, "REDACTED")
     assert key not in json.dumps([blocked, read])
+
+
+@pytest.mark.parametrize("link", ["<https://a.example/%1b%5b2J%c2%9b>", "<https://xn--a.example/>"])
+def test_a_control_code_that_markdown_decodes_is_only_shown(link, capsys):
+    print_markdown(f"| a |\n|---|\n| {link} |\n\n> **{link}**")
+    shown = capsys.readouterr().out
+    assert shown.count("https://") >= 2
+    assert all(line.isprintable() for line in shown.split("\n"))
+
+
+def test_a_partial_transcript_says_so_once():
+    said = "This is not the whole conversation. Its end is missing."
+    partial = Conversation(
+        provider="site",
+        title="Tea",
+        conversation_url="",
+        complete=False,
+        messages=[],
+        warnings=[warning("HISTORY_INCOMPLETE", said)],
+    )
+    assert as_markdown(partial) == f"# Tea\n\n> {said}"
+    assert as_markdown(evolve(partial, warnings=[])).endswith("not the whole conversation.")
