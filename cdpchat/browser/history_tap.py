@@ -48,9 +48,8 @@ class HistoryTap:
 
     def __init__(self, link: Link, site: Site, conversation: str) -> None:
         self.history: History | None = None  # None also once it has proved unreadable.
-        self.refused: Response | None = (
-            None  # The last request that failed, unless it was made good.
-        )
+        self.refused: Response | None = None  # The last that failed, unless it was made good.
+        self.denied: Response | None = None  # The last 401 or 403. Healthy pages get some too.
         self.document: Response | None = None
         self.begun = 0  # How many of the conversation's requests there have been.
         self._link, self._site, self._conversation = link, site, conversation
@@ -141,6 +140,10 @@ class HistoryTap:
         is_failure = (
             status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR
         )
+        if load.is_ours and status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            self.denied = load.response
+        elif self.denied and self.denied.request == load.response.request:
+            self.denied = None
         if load.is_ours and (is_failure or (load.sink and load.response.refused)):
             self.refused = load.response
             self._link.trace("history: a request was refused, HTTP %d", status)

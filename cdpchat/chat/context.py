@@ -78,6 +78,7 @@ class TurnContext:
         self.delivered = Delivered()
         self.leads: list[str] = []  # Addresses at which to look for it, if its own is not known.
         self.user_stopped = False  # In the tab, which may be lost before the answer is read.
+        self.research_runs = False  # The site has shown it under way.
         self.drifted: list[str] = []  # Keys of the site file that we had to do without.
         self.started_at = time.time()  # These two are by the wall clock, which processes share.
         self.sent_at: float | None = None

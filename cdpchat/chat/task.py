@@ -105,8 +105,8 @@ class TurnTask:
         turn, changed = self.context, self.context.transcript.changed
 
         def can_be_found() -> bool:
-            if turn.place.research:  # Its plan may have to be confirmed first.
-                return self.phase == "researching"
+            if turn.place.research:  # The site may want its plan confirmed, or ask a question.
+                return turn.research_runs
             return Send.YES in turn.state and bool(turn.place.anchor)
 
         await changed.until(lambda: can_be_found() or self.ended.is_set(), math.inf)

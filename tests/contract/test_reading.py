@@ -126,16 +126,17 @@ async def test_an_answer_reads_as_it_did_live_and_result_gives_the_same(
 
 
 @every_way("chatgpt-wire")
-async def test_refused_paging_gives_what_came_and_says_so(site, read):
+@pytest.mark.parametrize("status", [429, matrix(403)])
+async def test_refused_paging_gives_what_came_and_says_so(site, read, status):
     if site.name not in PAGED:
         pytest.skip("the site sends its history at once")
     expected = seed(site, 19)
-    site.faults.page_turns, site.faults.paging_status = 8, 429
+    site.faults.page_turns, site.faults.paging_status = 8, status
     conversation = await read()
     assert (conversation.messages, conversation.complete) == (expected[-16:], False)
     assert codes(conversation) == ["HISTORY_INCOMPLETE"]
     assert "beginning" in conversation.warnings[0].message
-    assert "HTTP 429" in conversation.warnings[0].message
+    assert f"HTTP {status}" in conversation.warnings[0].message
 
 
 @every_way("deepseek-wire")

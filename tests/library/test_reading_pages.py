@@ -14,6 +14,7 @@ from cdpchat_drivers.catalog import builtin_site_tables
 from tests.selection import matrix
 
 from .sketch import HOOKS, Sketch
+from .support import failure
 
 URL = f"{Sketch.url}c/chat-0001"
 
@@ -131,6 +132,29 @@ async def test_a_site_files_own_list_is_read(sketch, provider):
         RecentChat("Second", f"{Sketch.url}c/b2"),
         RecentChat("First", f"{Sketch.url}c/a1"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("rest", "script", "code"),
+    [
+        pytest.param('</nav><a href="/c/0123456789abcdef">Tea</a>', "", "SITE_CHANGED", id="apart"),
+        matrix('<button aria-expanded="false">Chats</button></nav>', "", "SITE_CHANGED", id="fold"),
+        matrix("</nav>", 'post("list", {status: 403})', "SITE_ERROR", id="denied"),
+        matrix(
+            '<button aria-expanded="false" aria-haspopup="menu">Me</button></nav>',
+            'post("avatar", {status: 404})',
+            None,
+            id="empty",
+        ),
+    ],
+)
+async def test_a_list_that_may_have_chats_is_not_called_empty(sketch, provider, rest, script, code):
+    sketch.draw(script, box=f'<nav><a href="/">New chat</a>{rest}<textarea id="box"></textarea>')
+    site = await provider(recent={"item": ["nav li"], "list": ["nav"]})
+    if code is None:
+        assert await site.history() == []
+    else:
+        assert (await failure(site.history())).code == code
 
 
 async def test_a_script_keeps_its_conversations():

@@ -1,5 +1,7 @@
 """Deep Research on ChatGPT, through the library in a real Chromium."""
 
+import json
+
 import pytest
 
 import cdpchat
@@ -100,3 +102,20 @@ async def test_research_in_a_follow_up_leaves_the_users_draft_alone(chat, chatgp
     assert chatgpt.prompts == ["One", "Two", "Three"]
     assert ["research" in message.modes for message in chatgpt.messages] == [False, True, False]
     await chatgpt.until(lambda: chatgpt.draft == "My own words")
+
+
+@pytest.mark.parametrize("clarifies", [True, matrix(False)])
+async def test_only_a_run_that_has_begun_is_detached(chat, chatgpt, cli, attached, clarifies):
+    chatgpt.clarifies, gate = clarifies, Gate()
+    chatgpt.reply(*["Which sea?"] if clarifies else [Thinking("Hm"), gate, Sources(PAGES), REPORT])
+
+    done = await cli("ask", "chatgpt", "Why tides?", "--mode", "research", "--detach", "--json")
+
+    if clarifies:
+        error = json.loads(done.out)["error"]
+        assert (error["code"], error["partial_text"]) == ("INPUT_REQUIRED", "Which sea?")
+    else:
+        assert json.loads(done.out)["state"] == "running"
+        gate.open()
+        assert (await cli("result")).out.startswith(REPORT)
+    assert (chatgpt.prompts, chatgpt.stops) == (["Why tides?"], [])

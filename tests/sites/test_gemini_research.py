@@ -1,8 +1,11 @@
 """Gemini's Deep Research, through the library in a real Chromium."""
 
+import json
+
 import pytest
 
 import cdpchat
+from tests.frontends.support import posix_only
 from tests.library.support import codes, failure
 from tests.selection import matrix
 from tests.standins import Source
@@ -90,3 +93,27 @@ async def test_a_question_in_place_of_a_plan_is_no_answer(gemini, run, cdp_url, 
         error = await failure(chat.ask("gemini", "Tea", mode="research", timeout_s=60))
     assert (error.code, error.partial_text) == ("INPUT_REQUIRED", "Which tea do you mean?")
     assert gemini.prompts == ["Tea"]
+
+
+@pytest.mark.parametrize(
+    "how", ["flag", pytest.param("hang-up", marks=[pytest.mark.matrix, posix_only])]
+)
+async def test_a_detached_run_has_begun_and_is_collected(
+    gemini, run, cli, in_terminal, attached, how
+):
+    asked = ("ask", "gemini", "Tea", "--mode", "research")
+    if how == "flag":
+        left = json.loads((await cli(*asked, "--detach", "--json")).out)
+        assert (left["state"], left["text"], left["warnings"]) == ("running", "", [])
+    else:
+        terminal = await in_terminal(*asked)
+        await gemini.asked()
+        terminal.stream.close()
+        assert await terminal.process.wait() == 130
+    assert gemini.prompts == ["Tea", START]
+    (row,) = json.loads((await cli("sessions", "--json")).out)["sessions"]
+    assert row["state"] == "detached"
+    run.done = True
+    answer = json.loads((await cli("result", "--json")).out)
+    assert (answer["state"], answer["text"], answer["warnings"]) == ("complete", REPORT, [])
+    assert (gemini.prompts, gemini.stops) == (["Tea", START], [])

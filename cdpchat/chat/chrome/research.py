@@ -36,7 +36,7 @@ async def follow_research(
     assert site.research is not None
     if turn.place.url is None:
         raise unidentified(site, "its chat has no address at which to find the report")
-    transcript, has_begun, blanks = turn.transcript, False, 0
+    transcript, blanks = turn.transcript, 0
     said = transcript.take_withheld()
     turn.enter("researching")
     while True:
@@ -53,9 +53,13 @@ async def follow_research(
         if run and run.stage in ("failed", "limited"):
             raise _failure(site, run)
         if run and (run.stage == "running" or not site.research.confirm):
-            has_begun, blanks = True, 0
+            turn.research_runs, blanks = True, 0
             transcript.apply(ReasoningReplace(run.progress or said))
-        elif (blanks := blanks + 1) >= (MAX_BLANK_LOOKS if has_begun else BEGINS_WITHIN_LOOKS):
+            transcript.changed.notify()  # Somebody may be waiting to detach.
+        else:
+            blanks += 1
+        has_begun = turn.research_runs
+        if blanks >= (MAX_BLANK_LOOKS if has_begun else BEGINS_WITHIN_LOOKS):
             raise _lost(site, turn) if has_begun else _never_began(site, said)
         pause = site.research.look_every_s
         await trio.sleep(pause if has_begun else min(pause, FIRST_PAUSE_S * blanks))

@@ -102,6 +102,11 @@ def _raise_unless_empty(tab: Tab, site: Site, tap: HistoryTap, state: str) -> No
         raise _not_found(site, "recent.item", "the list has chats, but no row was recognised")
     if state != "empty":
         raise _not_found(site, "recent.item, recent.list", "the list of chats was not found")
+    if tap.denied:
+        raise SiteError(
+            f"{site.name}: the list shows no chats, but the site denied a request of the page's "
+            f"(HTTP {tap.denied.status}). Look at the browser."
+        )
 
 
 def _not_found(site: Site, key: str, problem: str) -> SiteChanged:

@@ -54,9 +54,12 @@ async def read_page(visitor: Visitor) -> Reading:
     return reading
 
 
-def why_no_more(visitor: Visitor) -> str:
-    """What has kept the page from getting more, if anything has."""
-    if refused := visitor.tap.refused:
+def why_no_more(visitor: Visitor, *, scrolled: bool = False) -> str:
+    """What has kept the page from getting more, if anything has.
+
+    Any request that was denied counts, if it came as the page `scrolled`.
+    """
+    if refused := visitor.tap.refused or (visitor.tap.denied if scrolled else None):
         how = f"HTTP {refused.status}" if refused.refused else "the connection broke"
         wait = f", try again in {refused.retry_after_s:.0f} s" if refused.retry_after_s else ""
         return f"the site refused to load more ({how}{wait})"
@@ -67,22 +70,24 @@ def why_no_more(visitor: Visitor) -> str:
 
 async def _go_to_beginning(visitor: Visitor) -> str:
     reader, tap = visitor.reader, visitor.tap
+    tap.denied, scrolled = None, False
     while not visitor.is_overdue:
         visitor.check_place()
-        quiet_s = TOP_QUIET_S if await reader.go_to_end("older") else END_QUIET_S
+        scrolled = await reader.go_to_end("older")
+        quiet_s = TOP_QUIET_S if scrolled else END_QUIET_S
         if await reader.thread_changes(quiet_s):
             continue
         if not (await _has_answered(visitor) and await reader.thread_changes(DRAWS_WITHIN_S)):
             break
-    if not (doubt := why_no_more(visitor)) and await reader.offers_earlier():
-        return "the page shows earlier messages only at the press of a button"
-    tap.refused = None
+    if not (doubt := why_no_more(visitor, scrolled=scrolled)) and await reader.offers_earlier():
+        doubt = "the page shows earlier messages only at the press of a button"
+    tap.refused = tap.denied = None
     return doubt
 
 
 async def _walk_down(visitor: Visitor) -> tuple[list[Piece], str]:
     reader, pieces, size = visitor.reader, list[Piece](), 0
-    gaps, last_news = 0, trio.current_time()
+    gaps, last_news, scrolled = 0, trio.current_time(), False
     while not visitor.is_overdue:
         visitor.check_place()
         taken = await reader.take_messages()
@@ -95,11 +100,12 @@ async def _walk_down(visitor: Visitor) -> tuple[list[Piece], str]:
         if size > MAX_CHARS:
             return pieces, f"it is longer than {MAX_CHARS:,} characters of HTML"
         moved = await reader.advance()
+        scrolled |= moved
         if await reader.more_messages(DRAWS_WITHIN_S if moved else END_QUIET_S) or moved:
             continue
         if not (await _has_answered(visitor) and await reader.more_messages(DRAWS_WITHIN_S)):
             break
-    return pieces, why_no_more(visitor)
+    return pieces, why_no_more(visitor, scrolled=scrolled)
 
 
 async def _has_answered(visitor: Visitor) -> bool:

@@ -80,7 +80,7 @@ async def _read(visitor: Visitor) -> Reading:
             raise
         return by_wire
     # The page may have got its other pages in a way that the decoder does not know.
-    if by_wire and len(by_page.messages) <= len(by_wire.messages):
+    if by_wire and _prompts(by_page) <= _prompts(by_wire):
         return by_wire
     roles = {message.role for message in by_page.messages}
     if "user" not in roles:
@@ -88,6 +88,10 @@ async def _read(visitor: Visitor) -> Reading:
     if "assistant" not in roles and len(by_page.messages) > 1:
         raise SelectorFailed(visitor.site.name, "page.answer", "the answers were not found")
     return by_page
+
+
+def _prompts(reading: Reading) -> int:
+    return sum(message.role == "user" for message in reading.messages)
 
 
 async def _read_history(visitor: Visitor) -> Reading | None:

@@ -80,7 +80,7 @@ class Visitor:
         await until(lambda: self.tab.page.state.history or tap.refused, APP_LIMIT_S)
         # The first scroll may come before the page has drawn, or begun to listen.
         other: Side = "newer" if side == "older" else "older"
-        for end in (side, side, other, side) if is_sure else (side,):
+        for end in (side, side, other, side) if is_sure else (side, side):
             has_asked = partial(_has_asked, tap, tap.begun, pages)
             self.check_place()
             with suppress(SiteChanged):

@@ -4,6 +4,7 @@ const MAX_ROWS = 1000;
 const RAIL_PX = 100; // A folded sidebar is a narrow rail of icons.
 const AN_ID = /[\da-f]{8}-[\da-f]{4}-|[\da-f]{16}/i;
 const ENDS_WITH_ID = /\/[\w.-]*\d[\w.-]*$/;
+const FOLDED = '[aria-expanded="false"]:not([aria-haspopup], [role="combobox"])';
 
 /** @typedef {{item: string[], title: string[], list: string[], open: string[], id_attribute: string, path: string}} Hooks */
 
@@ -34,6 +35,11 @@ export function emptiness(hooks) {
   const namesChat = (/** @type {Attr} */ { name, value }) =>
     name === "href" ? ENDS_WITH_ID.test(value) || AN_ID.test(value) : name.startsWith("data-") && AN_ID.test(value);
   if (inside.some((element) => element.localName !== "use" && [...element.attributes].some(namesChat))) return "unread";
+  // What we took for the list may be a bar of links, with the chats somewhere else.
+  const isChat = (/** @type {HTMLAnchorElement | HTMLAreaElement} */ link) =>
+    link.origin === location.origin && link.pathname !== location.pathname && AN_ID.test(link.pathname) && !link.closest("main");
+  if ([...document.links].some(isChat)) return "unread";
+  if (inside.some((element) => element.matches(FOLDED) && element.checkVisibility())) return "missing";
   return inside.some((element) => element.matches('[aria-busy="true"], [role="progressbar"]')) ? "loading" : "empty";
 }
 
