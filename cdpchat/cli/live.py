@@ -14,8 +14,8 @@ from rich.text import Text
 from cdpchat._background import open_background_nursery
 from cdpchat._signal import Signal
 from cdpchat.chat.service import TurnTask
+from cdpchat.cli.escapes import harmless
 from cdpchat.cli.markdown import render
-from cdpchat.cli.output import harmless
 from cdpchat.errors import ChatError
 from cdpchat_drivers.conventions import fence_after
 from cdpchat_drivers.events import ReasoningDelta, ReasoningReplace, Status, TextDelta, TextReplace

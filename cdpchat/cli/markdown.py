@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 from rich.text import Text
 
-from cdpchat.cli.output import harmless
+from cdpchat.cli.escapes import harmless
 
 # Rich leaves out whatever parses as HTML, and would drop the `<T>` of `List<T>`.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])

@@ -6,6 +6,7 @@ import sys
 from cyclopts import CycloptsError, UnknownOptionError, UnusedCliTokensError
 
 from cdpchat.answer import Answer, list_sources
+from cdpchat.cli.escapes import harmless
 from cdpchat.errors import BlockedByPolicy, ChatError, InvalidRequest
 from cdpchat.outbound.payload import Payload
 from cdpchat_drivers.events import Notice
@@ -14,19 +15,11 @@ from cdpchat_policy import masked
 FAILED, BAD_USAGE, BLOCKED = 1, 2, 3
 LARGE_SEND_BYTES = 100_000
 
-_VISIBLE_CONTROLS = {
-    **{code: 0x2400 + code for code in range(0x20) if chr(code) not in "\n\t"},
-    **dict.fromkeys(range(0x7F, 0xA0), 0xFFFD),
-}
 _SENT = {
     "no": "Nothing was sent.",
     "yes": "The prompt was sent.",
     "unknown": "It is not known whether the prompt was sent.",
 }
-
-
-def harmless(text: str) -> str:
-    return text.replace("\r\n", "\n").translate(_VISIBLE_CONTROLS)
 
 
 def say(text: str, end: str = "\n") -> None:

@@ -14,7 +14,8 @@ from rich.text import Text
 
 from cdpchat._background import open_background_nursery
 from cdpchat._process import exit_signals
-from cdpchat.cli.output import harmless, note, say
+from cdpchat.cli.escapes import harmless
+from cdpchat.cli.output import note, say
 from cdpchat.settings.config import load_config
 from cdpchat.settings.home import Home
 from cdpchat.web.guard import LOOPBACK

@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.table import Table
 
 from cdpchat.chat.service import Service
+from cdpchat.cli.escapes import harmless
 from cdpchat.cli.markdown import print_dim
-from cdpchat.cli.output import harmless, note, report_warnings
+from cdpchat.cli.output import note, report_warnings
 from cdpchat.cli.talk import saving
 from cdpchat.cli.talk.course import Course
 from cdpchat.cli.talk.entries import COMMANDS, Command, CommandCompleter, paths_in

@@ -18,7 +18,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 from prompt_toolkit.styles import Style
 
-from cdpchat.cli.output import harmless
+from cdpchat.cli.escapes import harmless
 
 CLOSE_S = 1.0
 SUSPEND_S = 0.2

@@ -7,7 +7,8 @@ from pathlib import Path
 import trio
 
 from cdpchat.chat.service import Service
-from cdpchat.cli.output import harmless, note
+from cdpchat.cli.escapes import harmless
+from cdpchat.cli.output import note
 from cdpchat.cli.talk.course import Course
 from cdpchat.cli.transcripts import as_markdown, closed
 from cdpchat.conversation import Conversation, Message
