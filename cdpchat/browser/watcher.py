@@ -85,6 +85,17 @@ class FilmFindings:
     sound: list[str]
 
 
+@frozen
+class Passage:
+    """A block of text on the page. An `item` is in a list, a table or code.
+
+    `furniture` is plainly no part of a reply: a control, small print, reasoning, or not new.
+    """
+
+    text: str
+    kind: Literal["prose", "item", "furniture"]
+
+
 class Watcher:
     """The watcher script of the page that a tab shows now.
 
@@ -290,6 +301,8 @@ class Watcher:
     async def conclude_film(self, known: PageHooks) -> FilmFindings | None:
         return await self._get(FilmFindings | None, "conclude", asdict(known))
 
-    async def filmed_reply(self) -> list[str]:
-        """The reply's passages, as the film alone tells them."""
-        return await self._get(list[str], "reply")
+    # With either.
+
+    async def appeared(self) -> list[Passage]:
+        """All the text after this turn's question, found with no selector."""
+        return await self._get(list[Passage], "appeared")

@@ -63,11 +63,16 @@ def learn(
     backup = file.write(changed) if writes else None
     if as_json:
         paths = {"file": str(file.path) if writes else None, "backup": backup and str(backup)}
-        say_json({"provider": file.site.name, **paths, "page": changed, "remarks": lesson.remarks})
+        told = {"unlearned": list(lesson.unlearned), "remarks": lesson.remarks}
+        say_json({"provider": file.site.name, **paths, "page": changed, **told})
         return 0
     say(f"Wrote {file.path}" if writes else "Its controls all work, so nothing was written.")
     for key, selectors in changed.items():
         say(f"  {key:<10}{', '.join(selectors) or 'none'}")
+    if lesson.unlearned:
+        say("These keys could not be learned. You may add them by hand:")
+    for key, loss in lesson.unlearned.items():
+        say(f"  {key:<10}Without it, {loss}.")
     for remark in [*lesson.remarks, *([f"The earlier file is now {backup}"] if backup else [])]:
         say(remark)
     say(f'Try: cdpchat ask {file.site.name} "Hello"')

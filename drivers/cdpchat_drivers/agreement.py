@@ -18,6 +18,7 @@ from attrs import frozen
 _LONGEST_LABEL = 28
 _SHORT_ANSWER = 80
 _SHORTEST_ANCHOR = 16
+_RUN = 10
 _NEARBY = 2000
 _MISSING_WORDS = 3
 _MISSING_CELLS = 6
@@ -60,11 +61,36 @@ def wire_lacks(passages: Sequence[str], wire_markdown: str) -> bool:
 
 def same_prose(passages: Sequence[str], markdown: str) -> bool:
     """Whether the page and a finished answer say the same, give or take their markup."""
-    shown = "\n\n".join(passages)
-    plain = re.sub(r"\]\([^)\s]*\)|^```.*", "", markdown, flags=re.MULTILINE)
-    lacking = wire_lacks(passages, markdown) or wire_lacks(plain.split("\n"), shown)
-    sizes = sorted(len(_letters(text)) for text in (shown, plain))
-    return not lacking and sizes[0] > sizes[1] / 2
+    lacking = wire_lacks(passages, markdown) or page_lacks(passages, markdown)
+    return not lacking and len(_letters(_plain(markdown))) > len(_letters("\n".join(passages))) / 2
+
+
+def page_lacks(passages: Sequence[str], markdown: str) -> bool:
+    """Whether a finished answer has a sentence's worth that the page does not."""
+    shown, plain = "\n\n".join(passages), _plain(markdown)
+    return wire_lacks(plain.split("\n"), shown) or len(_letters(shown)) <= len(_letters(plain)) / 2
+
+
+def left_out(passage: str, markdown: str, is_item: bool) -> bool:
+    """Whether an answer lacks one block of the page.
+
+    A few loose words may be a label, unless they are an item of a list, a cell or a line of code.
+    """
+    answer = _letters(markdown)
+    for line in passage.split("\n"):
+        piece = _Piece(line, _letters(line))
+        if piece.letters in answer or piece.letters.isdigit() or _LABEL.fullmatch(piece.letters):
+            continue
+        if is_item or piece.is_sentence or len(piece.letters) > _LONGEST_LABEL:
+            # Single words are found anywhere. A chip spoils only the runs that it is in.
+            starts = range(max(1, len(piece.letters) - _RUN + 1))
+            if 2 * sum(piece.letters[at : at + _RUN] in answer for at in starts) < len(starts):
+                return True
+    return False
+
+
+def _plain(markdown: str) -> str:
+    return re.sub(r"\]\([^)\s]*\)|^```.*", "", markdown, flags=re.MULTILINE)
 
 
 def unaccounted_for(

@@ -21,7 +21,7 @@ const markOf = (element) => (element ? hash(shownBy([element])) : 0);
 function valuesOf(selectors, elements) {
   const values = selectors.flatMap((selector) => {
     const attribute = selector.match(/\[([\w-]+)[^[]*\]$/)?.[1];
-    const holders = elements.flatMap((e) => [e.closest(selector), ...e.querySelectorAll(selector)]);
+    const holders = elements.flatMap((e) => [closest(e, selector), ...queryAll(selector, e)]);
     return holders.flatMap((holder) => holder?.getAttribute(attribute)?.split(/\s+/) ?? []);
   });
   return [...new Set(values)].filter((value) => /^[\w.:-]{1,100}$/.test(value));
@@ -155,12 +155,12 @@ function byText(all, anchor) {
 /** Bring earlier turns of a virtualised thread into the page. False once there are no more. */
 async function scrollBack() {
   const first = () => allQuestions()[0] ?? allAnswers()[0];
-  const [top, text] = [first(), first()?.textContent];
+  const [top, text] = [first(), textIn(first())];
   let pane = top;
-  while (pane && !pane.scrollTop) pane = pane.parentElement;
+  while (pane && !pane.scrollTop) pane = parentOf(pane);
   if (!pane) return false;
   const from = pane.scrollTop;
   pane.scrollBy({ top: -pane.clientHeight, behavior: "instant" });
-  const changed = await until(() => first() !== top || top.textContent !== text, pane.scrollTop ? 60 : 1500);
+  const changed = await until(() => first() !== top || textIn(top) !== text, pane.scrollTop ? 60 : 1500);
   return changed || pane.scrollTop < from;
 }

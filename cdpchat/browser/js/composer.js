@@ -32,7 +32,7 @@ function messageBoxes() {
   const plausible = (box) => {
     const { width, height, right } = box.getBoundingClientRect();
     const roomy = width > 80 && height > 8 && right > 0;
-    return roomy && editable(box) && visible(box) && !box.closest(NOT_FOR_MESSAGES) && !inMessage(box) && box.getAttribute("tabindex") !== "-1";
+    return roomy && editable(box) && visible(box) && !closest(box, NOT_FOR_MESSAGES) && !inMessage(box) && box.getAttribute("tabindex") !== "-1";
   };
   const lines = site.page.composer.length ? [] : ['input:is([type="text"], :not([type])):not([role="combobox"])'];
   const boxes = outermost(find(["textarea, [contenteditable]", ...lines], plausible));
@@ -43,21 +43,21 @@ function messageBoxes() {
 function inSidePanel(element) {
   const { left, right, width, height } = element.getBoundingClientRect();
   const isPanel = height > 0.9 * innerHeight && width < 0.35 * innerWidth && (left < 2 || right > innerWidth - 20);
-  return isPanel || (element.parentElement !== null && inSidePanel(element.parentElement));
+  return isPanel || (parentOf(element) !== null && inSidePanel(parentOf(element)));
 }
 
 /** The dialog or overlay that lies over the box, if any. */
 function coverOf(box) {
-  const over = (element) => !element.contains(box) && visible(element);
+  const over = (element) => !contains(element, box) && visible(element);
   const [modal] = find(['dialog:modal, [aria-modal="true"]'], over);
   if (modal) return modal;
   const { x, y, width, height } = box.getBoundingClientRect();
-  let top = box.closest("[inert]") ? null : document.elementFromPoint(x + width / 2, y + height / 2);
-  for (; top && !top.contains(box) && !box.contains(top); top = top.parentElement) {
+  let top = closest(box, "[inert]") ? null : box.getRootNode().elementFromPoint(x + width / 2, y + height / 2);
+  for (; top && !contains(top, box) && !contains(box, top); top = parentOf(top)) {
     const fillsWindow = top.offsetWidth * top.offsetHeight > 0.8 * innerWidth * innerHeight;
     if ((top.matches(DIALOG) || fillsWindow) && visible(top)) return find([DIALOG], over)[0] ?? top;
   }
-  return box.closest("[inert]") && (find([DIALOG], over)[0] ?? box);
+  return closest(box, "[inert]") && (find([DIALOG], over)[0] ?? box);
 }
 
 /** The text as the editor holds it. `innerText` would miscount blank lines. */
@@ -102,7 +102,7 @@ function comparable(text) {
 }
 
 // A tool's chip stands in the text, and comes with a space of its own.
-const hasChip = (box) => [...box.querySelectorAll('[contenteditable="false"]')].some((chip) => chip.textContent.trim());
+const hasChip = (box) => queryAll('[contenteditable="false"]', box).some((chip) => textIn(chip).trim());
 
 function holds(box, text) {
   const [held, meant] = [textOf(box), text].map(comparable);
@@ -133,13 +133,13 @@ const PASTE_PIECE = /[^]{1,1500}/gu;
 const isBare = (box) => !isField(box) && !box.matches(FRAMEWORKS);
 
 const inputEvent = (type, data) =>
-  new InputEvent(type, { data, inputType: "insertText", bubbles: true, cancelable: true });
+  new InputEvent(type, { data, inputType: "insertText", bubbles: true, cancelable: true, composed: true });
 
 function setBareText(box, text) {
   box.style.whiteSpace = "pre-wrap";
   box.textContent = text;
-  getSelection().collapse(box, 1);
-  box.dispatchEvent(new InputEvent("input", { bubbles: true }));
+  box.ownerDocument.getSelection().collapse(box, 1);
+  box.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true }));
 }
 
 /** Typing leaves a <div> for each line and no-break spaces, which a page would read as other text. */
@@ -153,14 +153,14 @@ function undoBrowserMarkup(text) {
 
 function focus(box) {
   box.focus({ preventScroll: true });
-  return box.contains(document.activeElement);
+  return contains(box, focused());
 }
 
 function paste(box, text, html) {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
   if (html) clipboardData.setData("text/html", html);
-  box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
 }
 
 const escapeHtml = (text) =>
@@ -186,14 +186,14 @@ const paragraphs = (text) =>
 const INSERT = {
   value(box, text) {
     box.value = text; // From this world the native setter is reached, so React sees a change.
-    box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
+    box.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText" }));
   },
   bare(box, text) {
     if (box.dispatchEvent(inputEvent("beforeinput", text))) setBareText(box, text);
   },
   literal(box, text) {
     try {
-      document.execCommand("insertHTML", false, literal(escapeHtml(text).replaceAll("\n", "<br>")));
+      box.ownerDocument.execCommand("insertHTML", false, literal(escapeHtml(text).replaceAll("\n", "<br>")));
     } catch {
       // The page enforces Trusted Types. Reading back shows it, and the next way is tried.
     }
@@ -211,15 +211,13 @@ function guardInput(safe) {
   guard?.abort();
   guard = new AbortController();
   const outcome = { swallowed: false };
-  const check = (event) => {
-    if (!event.isTrusted || safe(event)) return;
+  const check = (event, target) => {
+    if (!event.isTrusted || safe(event, target)) return;
     outcome.swallowed = true;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const type of ["keydown", "beforeinput"]) {
-    addEventListener(type, check, { capture: true, signal: guard.signal });
-  }
+  watchInput(["keydown", "beforeinput"], check, guard.signal);
   return outcome;
 }
 
@@ -242,7 +240,7 @@ const composer = {
       return "written";
     }
     if (text && isBare(box)) box.style.whiteSpace = "pre-wrap"; // Or typing alters tabs and spaces.
-    guardInput((event) => box.contains(event.target));
+    guardInput((_, target) => contains(box, target));
     return "keys";
   },
 
@@ -271,7 +269,7 @@ const composer = {
     }
     if (!focus(box)) return "unreachable";
     enterOutcome = guardInput(
-      (event) => event.type !== "keydown" || (box.contains(event.target) && holds(box, text)),
+      (event, target) => event.type !== "keydown" || (contains(box, target) && holds(box, text)),
     );
     return "keys";
   },

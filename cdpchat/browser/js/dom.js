@@ -1,15 +1,15 @@
 // Looking things up. The files of this folder share one scope, in which `site` is the description.
 
 import { arrange, between, inOrder, precedes } from "./modules/order.js";
+import { inEveryRoot, watchChanges, watchInput } from "./modules/roots.js";
+import { closest, contains, focused, matches, nodesIn, parentOf, query, queryAll, shownText, textIn } from "./modules/tree.js";
 
 const BUTTON = 'button, [role="button"]';
 const DIALOG = 'dialog, [role="dialog"], [role="alertdialog"], [aria-modal="true"]';
 
-const EVERY_CHANGE = { subtree: true, childList: true, characterData: true, attributes: true };
-
 function rendered(element) {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
-  const parent = element.parentElement;
+  const parent = parentOf(element);
   return getComputedStyle(element).display === "contents" && parent !== null && rendered(parent);
 }
 
@@ -17,15 +17,15 @@ const visible = (element) =>
   element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
 
 const enabled = (element) =>
-  !element.closest(':disabled, [aria-disabled="true"]') &&
+  !closest(element, ':disabled, [aria-disabled="true"]') &&
   ![...element.classList].some((name) => name.endsWith("--disabled"));
 
-const within = (element, selectors) => selectors.some((selector) => element.closest(selector));
+const within = (element, selectors) => selectors.some((selector) => closest(element, selector));
 
 /** The accepted matches of the first selector that has any. */
 function find(selectors, accept = rendered) {
   for (const selector of selectors) {
-    const found = [...document.querySelectorAll(selector)].filter((element) => accept(element));
+    const found = queryAll(selector).filter((element) => accept(element));
     if (found.length) return found;
   }
   return [];
@@ -33,7 +33,7 @@ function find(selectors, accept = rendered) {
 
 function outermost(elements) {
   const kept = [];
-  for (const element of elements) if (!kept.at(-1)?.contains(element)) kept.push(element);
+  for (const element of elements) if (!contains(kept.at(-1), element)) kept.push(element);
   return kept;
 }
 
@@ -43,22 +43,22 @@ const inMessage = (element) => within(element, [...site.page.answer, ...site.pag
 /** Resolves to the probe's result once that is true, or after `ms`. Mutations prompt each look. */
 function until(probe, ms) {
   return new Promise((resolve) => {
-    const observer = new MutationObserver(() => check(false));
+    const waiting = new AbortController();
     const timer = setTimeout(() => check(true), ms);
     function check(last) {
       const result = probe();
       if (!result && !last) return;
-      observer.disconnect();
+      waiting.abort();
       clearTimeout(timer);
       resolve(result);
     }
-    observer.observe(document, EVERY_CHANGE);
+    watchChanges(() => check(false), waiting.signal);
     check(false);
   });
 }
 
 function onlyButtonIn(element) {
-  const buttons = element.matches("[role]") ? [] : element.querySelectorAll(BUTTON);
+  const buttons = element.matches("[role]") ? [] : queryAll(BUTTON, element);
   return buttons.length === 1 ? buttons[0] : null;
 }
 
@@ -66,7 +66,7 @@ let clicking = false;
 
 /** Click as a mouse would, since some controls act on the press and not on the click. */
 function click(element) {
-  const target = element.closest(BUTTON) ?? onlyButtonIn(element) ?? element;
+  const target = closest(element, BUTTON) ?? onlyButtonIn(element) ?? element;
   const options = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" };
   clicking = true;
   target.dispatchEvent(new PointerEvent("pointerdown", options));

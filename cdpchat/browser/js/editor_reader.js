@@ -19,14 +19,15 @@
 
   /** @param {Event} event */
   function answer(event) {
+    const [editor] = event.composedPath();
     let text;
     try {
-      text = documentOf(event.target);
+      text = documentOf(editor);
     } catch {
       text = null;
     }
     const detail = typeof text === "string" && text.length <= MAX_CHARS ? text : null;
-    event.target?.dispatchEvent(new CustomEvent("cdpchat-document", { detail }));
+    editor.dispatchEvent(new CustomEvent("cdpchat-document", { detail }));
   }
 
   addEventListener("cdpchat-read", answer, { capture: true });

@@ -8,8 +8,8 @@ const INPUT_APPEARS_MS = 3000;
 function composerArea() {
   const messages = [allQuestions().at(-1), allAnswers().at(-1)].filter(Boolean);
   let area = locateComposer().box;
-  while (area?.parentElement && !messages.some((m) => area.parentElement.contains(m))) {
-    area = area.parentElement;
+  while (parentOf(area) && !messages.some((m) => contains(parentOf(area), m))) {
+    area = parentOf(area);
   }
   return area;
 }
@@ -19,9 +19,9 @@ const NOT_A_CHIP = `${DIALOG}, [role="alert"], [role="status"], [aria-live], nav
 /** How often a name shows around the message box. It stands in for chips that look new to us. */
 function mentions(name) {
   const named = (element) =>
-    [...[...element.childNodes].map((node) => node.data), element.title, element.alt].some((text) => text?.includes(name));
-  const all = [...(composerArea()?.querySelectorAll("*") ?? [])];
-  return all.filter((e) => named(e) && rendered(e) && !e.closest(NOT_A_CHIP)).length;
+    [...nodesIn(element).map((node) => node.data), element.title, element.alt].some((text) => text?.includes(name));
+  const all = queryAll("*", composerArea());
+  return all.filter((e) => named(e) && rendered(e) && !closest(e, NOT_A_CHIP)).length;
 }
 
 const handed = [];
@@ -30,7 +30,7 @@ const isShown = ({ stem, before }) => mentions(stem) > before;
 function uploadState() {
   const area = site.upload?.chip.length || site.upload?.pending.length ? composerArea() : null;
   if (!area) return { chips: 0, pending: false, failed: false };
-  const inArea = (element) => rendered(element) && area.contains(element);
+  const inArea = (element) => rendered(element) && contains(area, element);
   return {
     chips: outermost(find(site.upload.chip, inArea)).length || handed.filter(isShown).length,
     pending: find(site.upload.pending, inArea).length > 0,
@@ -73,8 +73,8 @@ const files = {
   /** Say whether the files are seen to be gone. */
   async removeFiles() {
     for (let left; (left = uploadState().chips); ) {
-      const chip = outermost(find(site.upload.chip, (e) => composerArea().contains(e))).at(-1);
-      const [button] = find(site.upload.remove, (element) => chip?.contains(element));
+      const chip = outermost(find(site.upload.chip, (e) => contains(composerArea(), e))).at(-1);
+      const [button] = find(site.upload.remove, (element) => contains(chip, element));
       if (!button) return false;
       click(button);
       if (!(await until(() => uploadState().chips < left, CLICK_OPENS_MS))) return false;

@@ -1,33 +1,41 @@
 // A film of the page during a probe. Each frame is an inert copy, so that selectors can be tried on it later.
 
+import { drawnIn } from "./modules/order.js";
+
 const FRAME_MS = 60;
 const MAX_FRAMES = 40;
 const NOT_SAID = "nav, aside, textarea, select, script, style, svg, [contenteditable], [role=navigation]";
 const LABEL_LETTERS = 40;
 
+const originals = new WeakMap();
+
+/** What `:has()` can see in a copy's original: it does not reach into another tree. */
+const ownTreeIn = (copy) => [...copy.querySelectorAll("*")].filter((e) => originals.get(copy).contains(originals.get(e)));
+
 class Frame {
   constructor() {
-    this.root = document.implementation.createHTMLDocument("").importNode(document.body, true);
     this.facts = new Map();
-    const copies = this.root.querySelectorAll("*");
+    this.root = this.#copy(document.body, document.implementation.createHTMLDocument(""), false);
     const { box } = locateComposer();
-    document.body.querySelectorAll("*").forEach((original, index) => {
-      if (!rendered(original)) return;
-      const copy = copies[index];
+    this.box = [...this.facts].find(([, { original }]) => original === box)?.[0];
+    this.facts.delete(this.root);
+  }
+
+  /** The copy is one tree, in the order on screen. */
+  #copy(original, inert, isInUnseen) {
+    const copy = inert.importNode(original);
+    if (original.nodeType !== Node.ELEMENT_NODE) return copy;
+    originals.set(copy, original);
+    let unseen = isInUnseen;
+    if (rendered(original)) {
       const rect = original.getBoundingClientRect();
       const { display, overflowX, textOverflow } = getComputedStyle(original);
       // Text for screen readers is squeezed into a pixel.
-      const squeezed = rect.width <= 1 && rect.height <= 1 && overflowX !== "visible";
-      this.facts.set(copy, {
-        original,
-        rect,
-        inline: display === "inline",
-        visible: visible(original),
-        unseen: squeezed || this.facts.get(copy.parentElement)?.unseen,
-        cut: textOverflow === "ellipsis",
-      });
-      if (original === box) this.box = copy;
-    });
+      unseen ||= rect.width <= 1 && rect.height <= 1 && overflowX !== "visible";
+      this.facts.set(copy, { original, rect, inline: display === "inline", visible: visible(original), unseen, cut: textOverflow === "ellipsis" });
+    }
+    for (const node of drawnIn(original)) if (node.localName !== "style") copy.append(this.#copy(node, inert, unseen));
+    return copy;
   }
 
   all(selector) {
@@ -92,7 +100,7 @@ class Film {
   frames = [];
   changedAt = performance.now();
   #dirty = true;
-  #observer = new MutationObserver(() => (this.#dirty = true));
+  #rolling = new AbortController();
 
   constructor(prompt) {
     this.prompt = prompt;
@@ -101,7 +109,7 @@ class Film {
 
   roll() {
     this.filled = new Frame();
-    this.#observer.observe(document, EVERY_CHANGE);
+    watchChanges(() => (this.#dirty = true), this.#rolling.signal);
     const tick = () => {
       const began = performance.now();
       if (this.#dirty) this.#shoot();
@@ -112,7 +120,7 @@ class Film {
 
   cut() {
     clearTimeout(this.timer);
-    this.#observer.disconnect();
+    this.#rolling.abort();
     this.end = new Frame().read(this.prompt, this.filled);
     return this;
   }

@@ -93,7 +93,7 @@ function selectorsFor(element, role, extras = () => []) {
   return byScore([...own, ...nested]);
 }
 
-const iconHooks = (button, role) => wrapped("has", [...button.querySelectorAll("*")].slice(0, 12), role, 0);
+const iconHooks = (button, role) => wrapped("has", ownTreeIn(button).slice(0, 12), role, 0);
 
 /** Whether the markup of a control, or of its icon, says what it is for. */
 const isCalled = (button, role) =>

@@ -1,5 +1,7 @@
 // Working out a site's controls from the film of one probe. The reply may say anything.
 
+import { appearedAfter, THOUGHTS } from "./modules/appeared.js";
+
 const PARAGRAPH = "p, li, ul, ol, dl, dd, dt, blockquote, pre, table, thead, tbody, tr, td, th, h1, h2, h3, h4, h5, h6";
 const MAX_TRIED = 3000;
 
@@ -27,10 +29,11 @@ function bodiesOf(film, block) {
     if (parent.contains(question ?? null) || parent.contains(box ?? null)) break;
     const inner = bodies.at(-1);
     const others = [...parent.children].filter((child) => child !== inner && speaks(child));
-    const isPiece = inner.matches(PARAGRAPH) || !inner.querySelector("p");
-    const belongs = (other) =>
-      other.matches(PARAGRAPH) || other.querySelector("pre, table") || (inner.className && other.className === inner.className);
-    if (inner.matches(PARAGRAPH) || (isPiece && others.some(belongs))) bodies = [parent];
+    const isPiece = inner.querySelectorAll("p").length < 2;
+    const isProse = (other) => other.matches(PARAGRAPH) || other.querySelector("p, li, pre, table");
+    const isLike = (other) => inner.className && (other.className === inner.className || (isProse(other) && other.classList[0] === inner.classList[0]));
+    const belongs = (other) => !other.matches(THOUGHTS) && !other.querySelector(THOUGHTS) && (isLike(other) || (isPiece && isProse(other)));
+    if (inner.matches(PARAGRAPH) || others.some(belongs)) bodies = [parent];
     else if (!others.length) bodies.push(parent);
     else break;
   }
@@ -44,7 +47,7 @@ function messageSelector(film, bodies, other, role) {
   const unlike = other ? wrapped("not", [other, ...apart(other)], role === "answer" ? "question" : "answer", 3) : [];
   const extras = (holder) => {
     if (!other || holder.contains(other)) return [];
-    const badges = [...holder.querySelectorAll("*")].filter(
+    const badges = ownTreeIn(holder).filter(
       (e) => !bodies[0].contains(e) && !e.contains(bodies[0]) && !e.closest(BUTTON) && !e.querySelector(BUTTON),
     );
     return [...wrapped("has", badges.slice(0, 20), role, 1), ...unlike];
@@ -102,19 +105,28 @@ function sendSelector({ empty, filled }) {
 }
 
 /** Whether a selector shows nothing at rest, and shows without a break until the reply is whole. */
-function marksWork(film, css) {
+function marksWork(film, css, mayLeaveEarly = false) {
   if (idleFrames(film).some((frame) => frame.showing(css).length)) return false;
   const shown = film.writing.map((frame) => frame.showing(css).length > 0);
-  return shown.includes(true) && !shown.slice(shown.indexOf(true)).includes(false);
+  const until = mayLeaveEarly ? shown.lastIndexOf(true) : shown.length;
+  return shown.includes(true) && !shown.slice(shown.indexOf(true), until).includes(false);
 }
 
+/** A page may go on writing out its text after the control has left. */
 function stopSelector(film) {
-  const frame = film.writing.at(-1);
+  for (const frame of film.writing.toReversed()) {
+    const found = stopSelectorIn(film, frame);
+    if (found) return found;
+  }
+  return null;
+}
+
+function stopSelectorIn(film, frame) {
   const ready = outermost(frame?.showing(BUTTON) ?? []).filter(enabled);
   const selectorOf = (button) =>
     firstFit(
       selectorsFor(button, "stop", (e) => (e === button ? iconHooks(e, "stop") : [])),
-      (css) => isOnly(frame.all(css), button) && marksWork(film, css),
+      (css) => isOnly(frame.all(css), button) && marksWork(film, css, true),
     );
   const isNew = (button) => idleFrames(film).every((idle) => !idle.controls.some((e) => enabled(e) && lookOf(e) === lookOf(button)));
   const called = ready.filter((button) => isCalled(button, "stop"));
@@ -231,9 +243,5 @@ const tools = {
     return { found: { composer, ...Object.fromEntries(lists) }, sound: soundKeys(film, block) };
   },
 
-  /** The reply as the film alone tells it, to hold against what the selectors gave. */
-  reply() {
-    const block = replyBlock(film.cut());
-    return block ? passagesOf([film.end.facts.get(bodiesOf(film, block)[0]).original]) : [];
-  },
+  appeared: () => appearedAfter(turn.prompt, earlierText, site.page),
 };

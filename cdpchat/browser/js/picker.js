@@ -9,9 +9,9 @@ const MAX_EXPANSIONS = 12;
 const reachable = (element) =>
   rendered(element) &&
   !inMessage(element) &&
-  !element.closest('[inert], [role="menu"][data-state="closed"]');
+  !closest(element, '[inert], [role="menu"][data-state="closed"]');
 
-const marked = (item, selectors) => selectors.some((s) => item.matches(s) || item.querySelector(s));
+const marked = (item, selectors) => selectors.some((s) => matches(item, s) || query(s, item));
 const itemsOf = (menu) => outermost(find(menu.item, reachable));
 const openerOf = (menu) => find(menu.open, (e) => rendered(e) && !inMessage(e))[0];
 const sliderOf = (menu) => find(menu.slider ?? [], reachable)[0];
@@ -19,8 +19,8 @@ const expandersOf = (menu) => menu.expand.flatMap((selector) => find([selector],
 const isOpen = (menu) => itemsOf(menu).length || sliderOf(menu) || expandersOf(menu).length;
 
 function describeItem(menu, item, position) {
-  const label = menu.label.map((selector) => item.querySelector(selector)).find(Boolean) ?? item;
-  const firstLine = label.innerText.split("\n").find((line) => line.trim());
+  const label = menu.label.map((selector) => query(selector, item)).find(Boolean) ?? item;
+  const firstLine = shownText(label).split("\n").find((line) => line.trim());
   return {
     name: (firstLine ?? item.ariaLabel ?? "").trim().toWellFormed(),
     id: (menu.id_attribute && item.getAttribute(menu.id_attribute)) || "",
@@ -40,7 +40,7 @@ function hover(element) {
 
 function pressKey(target, key, keyCode) {
   for (const type of ["keydown", "keyup"]) {
-    const options = { key, code: key, keyCode, bubbles: true, cancelable: true };
+    const options = { key, code: key, keyCode, bubbles: true, cancelable: true, composed: true };
     target.dispatchEvent(new KeyboardEvent(type, options));
   }
 }
@@ -58,9 +58,9 @@ async function inMenu(menu, visit) {
     const tried = new Set();
     for (;;) {
       const result = await visit();
-      const row = expandersOf(menu).find((row) => !tried.has(row.textContent));
+      const row = expandersOf(menu).find((row) => !tried.has(textIn(row)));
       if (result || !row || tried.size >= MAX_EXPANSIONS) return result ?? false;
-      tried.add(row.textContent);
+      tried.add(textIn(row));
       await expand(menu, row);
     }
   } finally {
@@ -97,7 +97,7 @@ function fingerprint(menus) {
   return JSON.stringify(
     menus.map((menu) => [
       menu.open.length
-        ? [openerOf(menu)?.textContent, openerOf(menu)?.ariaLabel]
+        ? [textIn(openerOf(menu)), openerOf(menu)?.ariaLabel]
         : itemsOf(menu).map((item) => marked(item, menu.selected)),
       find(menu.shows ?? [], rendered).length,
     ]),

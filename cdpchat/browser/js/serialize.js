@@ -2,6 +2,7 @@
 
 import { documentOf } from "./modules/editors.js";
 import { isMedia, isOnShow, roomOf, showsMore, sketchOf, sourcesIn, surroundingsOf } from "./modules/leftovers.js";
+import { isSeamless } from "./modules/tree.js";
 
 const VOID = /^(br|hr|img|input|col|embed|wbr)$/;
 const NEVER_PROSE = /^(style|svg|template|noscript)$/;
@@ -19,12 +20,12 @@ const LABEL_CHARS_AMONG = 20;
 const NOT_PROSE_ROLES = ["reasoning", "citation", "code-language", "ignore", "display-math", "file", "elsewhere"];
 
 const roleOf = (element) =>
-  Object.keys(site.roles).find((role) => site.roles[role].some((s) => element.matches(s)));
+  Object.keys(site.roles).find((role) => site.roles[role].some((s) => matches(element, s)));
 
 /** Some renderers give emphasis by a style alone. */
 function styleRoleOf(element) {
-  if (element.localName !== "span" || element.closest("pre, code, a, .katex")) return "";
-  const [own, around] = [element, element.parentElement].map((each) => getComputedStyle(each));
+  if (element.localName !== "span" || closest(element, "pre, code, a, .katex")) return "";
+  const [own, around] = [element, parentOf(element)].map((each) => getComputedStyle(each));
   if (own.display !== "inline") return "";
   if (own.fontWeight >= 600 && around.fontWeight < 600) return "strong";
   return own.fontStyle === "italic" && around.fontStyle !== "italic" ? "emphasis" : "";
@@ -36,17 +37,18 @@ function toHtml(node) {
   if (isMedia(node)) return isOnShow(node) ? wrap(node, [], node.localName === "svg" ? sketchOf(node) : "") : "";
   if (NEVER_PROSE.test(node.localName)) return "";
   if (node.matches(TEX_SOURCE)) return node.outerHTML;
-  if (node.matches(".katex-html") && node.parentElement.querySelector("annotation")) return "";
+  if (node.matches(".katex-html") && parentOf(node).querySelector("annotation")) return "";
   if (getComputedStyle(node).display === "none") {
     return sourcesIn(node).map((text) => `<pre hidden>${escapeHtml(text.toWellFormed())}</pre>`).join("");
   }
+  if (node.localName === "slot") return nodesIn(node).map(toHtml).join("");
   if (node.localName === "textarea") return rendered(node) ? wrap(node, [new Text(node.value)]) : "";
   const editor = documentOf(node);
-  if (!editor) return wrap(node, [...node.childNodes]);
+  if (!editor) return wrap(node, nodesIn(node));
   // The comments are for `cachedHtml`, and for `Page.read_editors`.
   if (editor.text !== null) return wrap(node, [new Text(`${editor.text.replace(/\n$/, "")}\n`)], UNSETTLED);
   const gap = editor.isCut ? '<div class="cm-gap"></div>' : "";
-  return wrap(node, [...node.childNodes], gap + UNSETTLED + (editor.unasked ? "<!--unread-->" : ""));
+  return wrap(node, nodesIn(node), gap + UNSETTLED + (editor.unasked ? "<!--unread-->" : ""));
 }
 
 function wrap(element, children, more = "") {
@@ -83,7 +85,7 @@ let htmlCache = new WeakMap();
 
 function forgetHtml(mutations) {
   for (const { target } of mutations) {
-    for (let node = target; node; node = node.parentNode) htmlCache.delete(node);
+    for (let node = target; node; node = parentOf(node)) htmlCache.delete(node);
   }
 }
 
@@ -96,8 +98,8 @@ function cachedHtml(element) {
 /** The element whose children are the answer's paragraphs, if no other text lies around it. */
 function proseContainer(part) {
   for (let element = part; element && !roleOf(element); ) {
-    if (element.querySelector(PROSE)) return element.matches("div, span, article, section") ? element : null;
-    const children = [...element.childNodes].filter((n) => n.nodeType === 1 || n.data?.trim());
+    if (isSeamless(element) && element.querySelector(PROSE)) return element.matches("div, span, article, section") ? element : null;
+    const children = nodesIn(element).filter((n) => n.nodeType === 1 || n.data?.trim());
     element = children.length === 1 && children[0].matches?.("div, span") ? children[0] : null;
   }
   return null;
@@ -114,7 +116,7 @@ function blocksOf(part) {
     }
     inline = [];
   };
-  for (const node of container.childNodes) {
+  for (const node of nodesIn(container)) {
     if (BLOCK.test(node.localName ?? "")) {
       endInline();
       blocks.push(cachedHtml(node));
@@ -139,7 +141,7 @@ function extrasOf(parts) {
   const extras = [...around.filter(({ element }) => beforeNextTurn(element))];
   for (const element of cards) {
     const taken = [...parts, ...extras.map((extra) => extra.element)];
-    if (!taken.some((each) => each.contains(element) || element.contains(each))) extras.push({ element, role: "beside" });
+    if (!taken.some((each) => contains(each, element) || contains(element, each))) extras.push({ element, role: "beside" });
   }
   return extras;
 }
@@ -174,12 +176,12 @@ function passagesOf(parts, byTextNode = false) {
       if (byTextNode) passages.push("");
     } else if (node.nodeType !== Node.ELEMENT_NODE) {
       return;
-    } else if (node.localName === "br" || NEVER_PROSE.test(node.localName) || node.matches(skipped) || !rendered(node)) {
+    } else if (node.localName === "br" || NEVER_PROSE.test(node.localName) || matches(node, skipped) || !rendered(node)) {
       passages[passages.length - 1] += "\n";
     } else {
       const block = BLOCK.test(node.localName);
       if (block) passages.push("");
-      node.childNodes.forEach(read);
+      nodesIn(node).forEach(read);
       if (block) passages.push("");
     }
   }

@@ -1,5 +1,7 @@
 // What `doctor` asks of a page: which selectors find something, and its skeleton.
 
+import { appearedAfter } from "./modules/appeared.js";
+
 const PLAIN_VALUES = /^(true|false|user|human|assistant|bot|ai|model|open|closed|streaming|complete|done|loading)$/;
 const NAMING_ATTRIBUTES = /^(class|id|role|type|contenteditable|fonticon|data-(test-?id|test|qa|cy))$/;
 const MAX_SKELETON_NODES = 20000;
@@ -17,12 +19,12 @@ function sight() {
   }
 }
 
-const sighter = new MutationObserver(sight);
-sighter.observe(document, EVERY_CHANGE);
+const sighter = new AbortController();
+watchChanges(sight, sighter.signal);
 
 /** A name is a developer's word, unless it has the look of an id or repeats what the element says. */
 function withoutData(value, element) {
-  const said = new Set(words([element.textContent.slice(0, 300), element.ariaLabel, element.title].join(" ")));
+  const said = new Set(words([textIn(element).slice(0, 300), element.ariaLabel, element.title].join(" ")));
   const ours = JSON.stringify(site);
   const isData = (word) => /\d.*\d.*\d|[^\x00-\x7f]/.test(word) || word.length > 30 || said.has(word.toLowerCase());
   const clean = (name) => (ours.includes(name) && name.length > 2 ? name : name.replace(/[^\s_:-]+/g, (word) => (isData(word) ? "x" : word)));
@@ -51,7 +53,7 @@ function skeleton(spoken) {
     if (node.nodeType !== Node.ELEMENT_NODE || node.matches("script, style, template") || budget-- < 0) return "";
     const hidden = getComputedStyle(node).display === "none" && !node.hidden ? " hidden" : "";
     const open = `<${node.localName}${bareAttributes(node).join("")}${hidden}>`;
-    const inner = [...node.childNodes].map((child) => write(child, speaks || spoken.includes(node)));
+    const inner = nodesIn(node).map((child) => write(child, speaks || spoken.includes(node)));
     return VOID.test(node.localName) ? open : `${open}${inner.join("")}</${node.localName}>`;
   }
   return `<!doctype html>\n${write(document.body, false)}\n`;
@@ -63,13 +65,15 @@ const tools = {
     return Object.entries(surveyed).filter(([, all]) => all.length).map(([key]) => [key, sightings[key] ?? null]);
   },
 
-  endSurvey: () => sighter.disconnect(),
+  endSurvey: () => sighter.abort(),
 
   /** The page may be a little behind its stream. */
   async settledPassages(ms) {
     await until(() => ownAnswer().parts.length && !isBusy() && (sightings.done || !site.page.done.length), ms);
     return passagesOf(ownAnswer().parts);
   },
+
+  appeared: () => appearedAfter(turn.prompt, earlierText, site.page),
 
   skeleton: (withAnswer) => skeleton(withAnswer && turn ? ownAnswer().parts : []),
 };

@@ -40,23 +40,23 @@ let user = null;
 
 function beginTurn(prompt) {
   const answers = allAnswers();
-  earlier = new WeakMap(answers.map((answer) => [answer, answer.textContent]));
+  earlier = new WeakMap(answers.map((answer) => [answer, textIn(answer)]));
   const { question: questions, reasoning, report, elsewhere, file } = site.page;
   for (const selectors of [questions, reasoning, report, elsewhere, file]) {
-    for (const element of find(selectors)) earlier.set(element, element.textContent);
+    for (const element of find(selectors)) earlier.set(element, textIn(element));
   }
   seen = {};
   promptLetters = promptStretches = null;
-  earlierText = document.body.innerText.replace(/\s+/g, " ");
+  earlierText = shownText(document.body).replace(/\s+/g, " ");
   turn = {
     prompt,
     url: location.href,
     linked: linkedPlaces(),
-    openings: answers.map((answer) => hash(openingOf(answer.textContent))),
+    openings: answers.map((answer) => hash(openingOf(textIn(answer)))),
     anchor: newAnchor(prompt),
     count: answers.length,
     images: find(site.page.image).map(imageKey),
-    lastOpening: answers.at(-1)?.textContent.slice(0, OPENING_CHARS) ?? null,
+    lastOpening: answers.length ? textIn(answers.at(-1)).slice(0, OPENING_CHARS) : null,
   };
   const question = allQuestions().at(-1);
   turn.repeats =
@@ -74,7 +74,7 @@ const fits = new WeakMap();
 
 /** How nearly a message, given as its elements, reads as the prompt. */
 function fitOfMessage(elements) {
-  const text = elements.map((element) => element.textContent).join("");
+  const text = elements.map((element) => textIn(element)).join("");
   const known = fits.get(elements[0]);
   if (known?.turn === turn && known.text === text) return known.fit;
   const fit = fitOf(piecesOf(elements), (promptStretches ??= stretchesOf(turn.prompt)));
@@ -105,7 +105,7 @@ const showsPrompt = (question) => readsAsPrompt([question]);
 /** Whether a question came with a whole answer that stands still, as history does. */
 function isLate(question) {
   const answer = allAnswers().find((each) => precedes(question, each));
-  const text = answer?.textContent.trim() ?? "";
+  const text = textIn(answer).trim();
   return text !== "" && !(seen.growth && seen.node === answer);
 }
 
@@ -123,7 +123,7 @@ const firstLineOf = (prompt) => prompt.split("\n").find((line) => words(line).le
 function* textsBetween(start, end) {
   const isText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
   for (const element of between(start, end, (each) => each.matches(NOT_THREAD))) {
-    if ([...element.childNodes].some(isText) && rendered(element)) yield element;
+    if (nodesIn(element).some(isText) && rendered(element)) yield element;
   }
 }
 
@@ -135,11 +135,11 @@ function echoBetween(start, end) {
   const whole = (promptLetters ??= letters(turn.prompt));
   const texts = [...textsBetween(start, end)];
   for (const [index, element] of texts.entries()) {
-    const text = letters(element.textContent.slice(0, 400));
+    const text = letters(textIn(element).slice(0, 400));
     const alone = text.startsWith(line) && (line.length === 60 || whole.startsWith(text));
     const labelled =
       text.length < whole.length + LABEL_CHARS &&
-      spaced(element.textContent.slice(0, 400)).includes(spaced(firstLine));
+      spaced(textIn(element).slice(0, 400)).includes(spaced(firstLine));
     if (!(alone || labelled)) continue;
     if (readsAsPrompt(texts.slice(index))) return (seen.texts = texts.slice(index))[0];
     seen.lookalike = true;
@@ -147,12 +147,12 @@ function echoBetween(start, end) {
   return null;
 }
 
-const hasChanged = (element) => earlier.get(element) !== element.textContent;
+const hasChanged = (element) => earlier.get(element) !== textIn(element);
 
 /** Note the signs that the last answer is being written, and is not the previous one again. */
 function observeWriting(last, count) {
   if (seen.growth && seen.novelty) return;
-  const text = last.textContent;
+  const text = textIn(last);
   const previous = earlier.get(last)?.slice(0, OPENING_CHARS) ?? turn.lastOpening;
   const added = count > turn.count && !earlier.has(last);
   const novel = added || previous === null || !text.startsWith(previous);
@@ -197,7 +197,7 @@ function liveAnswer() {
   // History that loads late is new to the page as well, but it arrives whole, with its question.
   const watched = seen.growth || (anchored && (question || seen.echoAlone || turn.count > 0));
   const sure = Boolean(seen.novelty && watched);
-  const wasThere = all.length <= turn.count && turn.openings.includes(hash(openingOf(last.textContent)));
+  const wasThere = all.length <= turn.count && turn.openings.includes(hash(openingOf(textIn(last))));
   if (!sure && wasThere && (turn.repeats || !anchored)) return NO_ANSWER;
   if (anchored && sure) noteQuestion(question ? [question] : seen.settledTexts);
   seen.asked ||= anchored;
@@ -211,7 +211,7 @@ function ownQuestion() {
   if (all.includes(seen.question) && user?.hasSent() && isOurs(seen.question)) return seen.question;
   if (!all.length || isOurs(all.at(-1))) return all.at(-1);
   const answerTo = (question) => allAnswers().find((answer) => precedes(question, answer));
-  const isOld = (answer) => answer && turn.openings.includes(hash(openingOf(answer.textContent)));
+  const isOld = (answer) => answer && turn.openings.includes(hash(openingOf(textIn(answer))));
   return all.findLast((each) => isOurs(each) && (each === seen.question || !isOld(answerTo(each)))) ?? all.at(-1);
 }
 
@@ -232,7 +232,7 @@ const shownThread = () => (seen.thread ??= watchThread(turn, () => user));
 const wasDisturbed = () => shownThread().wasDisturbed();
 
 function unlessSwapped(found) {
-  const text = found.parts.map((part) => part.textContent).join("");
+  const text = found.parts.map((part) => textIn(part)).join("");
   seen.swapped = shownThread().isSwapped({ text, question: seen.question ?? seen.echoed, isOurs: seen.asked || found.sure });
   if (seen.swapped) return null;
   if (text && text !== seen.written) user?.noteWriting();
@@ -243,7 +243,7 @@ function unlessSwapped(found) {
 /** As of the last `ownAnswer`. */
 function whoseThread() {
   if (turn.recall) return seen.recalled ? "ours" : "unseen";
-  const isNew = (answer) => answer.textContent.trim() && !turn.openings.includes(hash(openingOf(answer.textContent)));
+  const isNew = (answer) => textIn(answer).trim() && !turn.openings.includes(hash(openingOf(textIn(answer))));
   return shownThread().whose(() => !seen.parts.length && allAnswers().some(isNew));
 }
 
@@ -270,13 +270,13 @@ function afterEcho(answers) {
     if (!before || !hasChanged(before)) break;
   }
   // A long answer may push its question out of a virtualised list.
-  const goesOn = shownThread().extends(last.textContent);
+  const goesOn = shownThread().extends(textIn(last));
   return { parts: seen.lookalike || (!goesOn && (seen.echo || echoFollows)) ? [] : partsAround(last, answers), anchored: false };
 }
 
 function partsAround(part, answers) {
   const message = messageAround(part, site.page.answer, allQuestions());
-  return answers.filter((answer) => message.contains(answer));
+  return answers.filter((answer) => contains(message, answer));
 }
 
 function upToNextQuestion(echo, answers) {
@@ -302,8 +302,8 @@ function remarksAfter(start, skips = (element) => isNoRemark(element) || inMessa
 function isInTurn(start, text) {
   const others = [locateComposer().box, ...allAnswers().filter((a) => precedes(a, start) && a !== start && !seen.parts?.includes(a))];
   let row = start;
-  while (row.parentElement && !others.some((other) => other && row.parentElement.contains(other))) row = row.parentElement;
-  return row.textContent.includes(text);
+  while (parentOf(row) && !others.some((other) => other && contains(parentOf(row), other))) row = parentOf(row);
+  return textIn(row).includes(text);
 }
 
 /** The words by which the page shows that this answer was stopped, or can be continued. */
@@ -311,8 +311,8 @@ function unfinishedMark(parts) {
   if (!parts.length) return "";
   const [mark] = find(site.page.unfinished, (e) => rendered(e) && inOwnTurn(e, parts));
   if (mark) return noticeText(mark) || "…";
-  const inside = [...parts.at(-1).querySelectorAll(BUTTON)].filter((button) => !button.closest("pre"));
-  const own = remarksIn(inside.flatMap((button) => [button, ...button.querySelectorAll("*")]), () => true);
+  const inside = queryAll(BUTTON, parts.at(-1)).filter((button) => !closest(button, "pre"));
+  const own = remarksIn(inside.flatMap((button) => [button, ...queryAll("*", button)]), () => true);
   return errorAtEnd(parts.at(-1)) || unfinishedBy(own) || unfinishedBy(remarksAfter(parts.at(-1)));
 }
 
@@ -329,8 +329,8 @@ function alarmOn(parts) {
 /** What the page shows after our question, while that has no answer. */
 function standIn(parts) {
   const [card] = find(site.page.approval, (e) => visible(e) && inOwnTurn(e, parts));
-  if (card) return { words: inPlaceOfAnswer(remarksIn([card, ...card.querySelectorAll("*")], () => true))?.words ?? "", kind: "approval" };
-  if (!seen.asked || !seen.question?.isConnected || parts.some((part) => part.textContent.trim())) return null;
+  if (card) return { words: inPlaceOfAnswer(remarksIn([card, ...queryAll("*", card)], () => true))?.words ?? "", kind: "approval" };
+  if (!seen.asked || !seen.question?.isConnected || parts.some((part) => textIn(part).trim())) return null;
   const remarks = remarksAfter(seen.question, isNoRemark);
   promptLetters ??= letters(turn.prompt);
   const said = inPlaceOfAnswer({ ...remarks, lines: remarks.lines.filter((line) => !promptLetters.includes(bare(line))) });
@@ -345,8 +345,8 @@ function ownReasoning(parts) {
     rendered(panel) &&
     hasChanged(panel) &&
     beforeNextTurn(panel) &&
-    !parts.some((part) => part.contains(panel) || panel.contains(part)) &&
-    (!previous || (precedes(previous, panel) && !previous.contains(panel)));
+    !parts.some((part) => contains(part, panel) || contains(panel, part)) &&
+    (!previous || (precedes(previous, panel) && !contains(previous, panel)));
   return outermost(find(site.page.reasoning, ours));
 }
 
@@ -354,7 +354,7 @@ function showsDone(parts) {
   const last = parts.at(-1);
   // Such marks often stay transparent until hovered. A code block has its own copy button.
   const ours = (mark) =>
-    rendered(mark) && !mark.closest("pre") && (mark.contains(last) || (precedes(last, mark) && beforeNextTurn(mark)));
+    rendered(mark) && !closest(mark, "pre") && (contains(mark, last) || (precedes(last, mark) && beforeNextTurn(mark)));
   return find(site.page.done, ours).length > 0;
 }
 
@@ -364,7 +364,7 @@ function inOwnTurn(element, parts) {
   if (seen.swapped) return false;
   const question = turn.recall ? seen.recalled?.question : ownQuestion();
   if (!question) return parts.length > 0 && precedes(parts[0], element);
-  const follows = precedes(question, element) && !question.contains(element);
+  const follows = precedes(question, element) && !contains(question, element);
   return follows && (turn.recall || showsPrompt(question));
 }
 

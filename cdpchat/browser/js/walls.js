@@ -16,19 +16,19 @@ let staleNotices = new WeakMap();
 
 const showing = (element) => visible(element) && element.getBoundingClientRect().height > 1;
 const outsideMessages = (element) => showing(element) && !inMessage(element);
-const recent = (element) => visible(element) && staleNotices.get(element) !== element.textContent;
+const recent = (element) => visible(element) && staleNotices.get(element) !== textIn(element);
 const bareHost = (host) => host.replace(/^www\./, "");
 
 function noticeText(element) {
   const time = element?.querySelector("time[datetime]")?.dateTime;
-  const text = element?.innerText?.replace(/\s+/g, " ").trim().slice(0, NOTICE_CHARS) ?? "";
+  const text = element ? shownText(element).replace(/\s+/g, " ").trim().slice(0, NOTICE_CHARS) : "";
   return (time ? `${text} (${time})` : text).toWellFormed();
 }
 
 function rememberNotices() {
   staleNotices = new WeakMap();
   for (const selector of [...CHALLENGES, ...site.page.error, ...site.page.notice]) {
-    for (const element of find([selector], visible)) staleNotices.set(element, element.textContent);
+    for (const element of find([selector], visible)) staleNotices.set(element, textIn(element));
   }
 }
 

@@ -30,8 +30,8 @@ const isBusy = () => stopControls().length > 0 || find(site.page.busy, visible).
 
 function seemsBusy(parts, composerState) {
   if (!user || site.page.stop.length || site.page.busy.length) return false;
-  const written = parts.reduce((sum, part) => sum + part.textContent.length, 0);
-  const isMarked = parts.some((part) => part.closest('[aria-busy="true"]'));
+  const written = parts.reduce((sum, part) => sum + textIn(part).length, 0);
+  const isMarked = parts.some((part) => closest(part, '[aria-busy="true"]'));
   return controls.offersStop(inMessage, written) || isMarked || composerState === "disabled";
 }
 
@@ -50,7 +50,7 @@ function followUser() {
     box: () => locateComposer().box,
     typed: () => composer.read()?.trim() ?? "",
     inMessage,
-    holdsAnswer: (element) => allAnswers().some((answer) => element.contains(answer)),
+    holdsAnswer: (element) => allAnswers().some((answer) => contains(element, answer)),
     controls: (controls ??= noteControls(locateComposer().box)),
   };
   user = watchUser(scene, watching.signal, look);
@@ -60,7 +60,7 @@ function look() {
   const began = performance.now();
   clearTimeout(timer);
   timer = null;
-  forgetHtml(observer.takeRecords());
+  forgetHtml(observer?.takeRecords() ?? []);
   if (!turn?.recall && !user?.hasSent()) pressStopIfWanted();
   const { parts, sure } = turn ? ownAnswer() : NO_ANSWER;
   // What the page is doing, and what fails in it, is about its last turn.
@@ -154,10 +154,12 @@ function finalAnchor() {
 }
 
 const watching = new AbortController();
-const observer = new MutationObserver((mutations) => {
+let observer = null;
+
+function onChanges(mutations) {
   if (mirroring) forgetHtml(mutations);
   lookSoon();
-});
+}
 
 return {
   ...composer,
@@ -197,10 +199,10 @@ return {
     if (memo) resumeTurn(memo);
     if (memo?.anchor) followUser();
     mirroring = mirror;
-    observer.observe(document, EVERY_CHANGE);
+    observer = watchChanges(onChanges, watching.signal);
     // Style sheets and animations show and hide things with no mutation.
     for (const type of ["load", "error", "transitionend", "animationend", "input"]) {
-      document.addEventListener(type, lookSoon, { capture: true, signal: watching.signal });
+      inEveryRoot((root) => root.addEventListener(type, lookSoon, { capture: true, signal: watching.signal }), watching.signal);
     }
     navigation.addEventListener("currententrychange", () => setTimeout(lookSoon), { signal: watching.signal });
     look();
@@ -261,9 +263,9 @@ return {
 
   reportSources: () =>
     find(site.page.report_source, (e) => ownReport().length || inOwnTurn(e, ownAnswer().parts))
-      .map((element) => element.closest("a[href]") ?? element.querySelector("a[href]"))
+      .map((element) => closest(element, "a[href]") ?? element.querySelector("a[href]"))
       .filter(Boolean)
-      .map((link) => [link.textContent.replace(/\s+/g, " ").trim().toWellFormed(), link.href]),
+      .map((link) => [textIn(link).replace(/\s+/g, " ").trim().toWellFormed(), link.href]),
 
   /** An image as a data: address, or "" if the page may not read its pixels. */
   imageData(name) {
@@ -293,7 +295,6 @@ return {
 
   /** Stop watching. Returns the turn's anchor as it is at the end. */
   rest() {
-    observer.disconnect();
     watching.abort();
     guard?.abort();
     clearTimeout(timer);

@@ -19,6 +19,7 @@ from cdpchat.chat.chrome.provider import LeasedTab
 from cdpchat.chat.context import TurnContext, TurnRequest
 from cdpchat.chat.exchange.opening import open_conversation
 from cdpchat.chat.exchange.run import exchange
+from cdpchat.chat.repair.check import fault_in
 from cdpchat.errors import (
     AuthRequired,
     CdpUnavailable,
@@ -32,9 +33,12 @@ from cdpchat.settings.sites import site_names
 from cdpchat_drivers.agreement import same_prose
 from cdpchat_drivers.site import Site
 
+# It dictates every word, so that a recording of the reply holds nothing of the account.
 PROBE = (
-    "This is a test of my chat setup. Please reply with just this sentence: "
-    "The quick brown fox jumps over the lazy dog, and then it takes a long nap in the sun."
+    "This is a test of my chat setup. Please reply with just these, in this order: the paragraph "
+    "'The quick brown fox jumps over the lazy dog.', a bulleted list of 'red apples' and "
+    "'green pears', a Python code block with print(12345), and the paragraph "
+    "'Then it takes a long nap in the sun.'"
 )
 PROBE_LIMIT_S = 180.0
 BUSY_LIMIT_S = 10.0
@@ -157,6 +161,9 @@ async def _in_tab(
     if lost:
         checkup.step = "controls"
         raise SiteChanged(f"{bench.site.name}: no selector finds {', '.join(lost)}.")
+    if checkup.probe and (fault := checkup.probe["fault"]):
+        checkup.step = "controls"
+        raise SiteChanged(f"{bench.site.name}: what page.answer finds {fault}.")
     if checkup.probe and checkup.probe["agree"] is False:
         checkup.step = "wire"
         raise SiteChanged(f"{bench.site.name}: its stream did not give what its page shows.")
@@ -192,8 +199,10 @@ async def _probe(bench: LeasedTab, tab: Tab, turn: TurnContext, checkup: Checkup
     assert checkup.evidence is not None
     checkup.evidence.answer = text = str(transcript.text)
     passages = await tab.page.watcher.settled_passages(PAGE_CATCHES_UP_S)
+    appeared = await tab.page.watcher.appeared()
     checkup.probe = {
         "capture": transcript.capture,
+        "fault": fault_in(text if transcript.capture == "page" else "\n".join(passages), appeared),
         "agree": transcript.capture == "wire" and same_prose(passages, text)
         if site.tapped
         else None,

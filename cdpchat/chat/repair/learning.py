@@ -14,18 +14,30 @@ from cdpchat.chat.context import TurnContext, TurnRequest
 from cdpchat.chat.exchange.opening import open_conversation, raise_at_wall
 from cdpchat.chat.exchange.refusals import SelectorFailed
 from cdpchat.chat.exchange.run import exchange
+from cdpchat.chat.repair.check import fault_in, is_rich
 from cdpchat.chat.state import End
 from cdpchat.errors import ChatError, SiteChanged
 from cdpchat.outbound.payload import Payload
 from cdpchat.store.records import Conversation, digest
-from cdpchat_drivers.agreement import same_prose
 from cdpchat_drivers.site import Selectors, Site
 
-# The replies should take long enough for a stop control to show.
+# A reply should take long enough for a stop control to show, and have blocks of several kinds,
+# since a page may wrap each kind in its own way. A prompt is one line, as Enter may send it.
+_SHAPE = "with a list of two items and a code block of two lines between them"
 PROBES = (
-    "This is a test of my chat setup so please write two short paragraphs about clouds",
-    "Here is one more test and this time please write two short paragraphs about rivers",
+    f"This is a test of my chat setup so please write two short paragraphs about clouds {_SHAPE}",
+    f"Here is one more test so please write two short paragraphs about rivers {_SHAPE}",
 )
+# What is lost for want of each key of [page]. Those after `done` are never learned.
+WITHOUT = {
+    "send": "Enter is pressed to send",
+    "stop": "a turn cannot be stopped",
+    "question": "a conversation cannot be read from the page",
+    "done": "the end is told by other signs",
+    "error": "an error that the site writes into a reply may pass for part of it",
+    "reasoning": "reasoning is left out, or taken for part of the answer",
+    "citation": "citations stay as the page shows them",
+}
 REPLY_LIMIT_S = 180.0
 NO_REPLY_S = 45.0
 ENTER_WORKS_S = 3.0
@@ -39,9 +51,14 @@ Changes = dict[str, Selectors]
 
 @frozen
 class Lesson:
-    """What learning found. `changed` holds the keys of [page] that have to be written."""
+    """What learning found. `changed` holds the keys of [page] that have to be written.
+
+    `unlearned` has those that a new site is left without, or that a known one has lost, each with
+    what follows from that.
+    """
 
     changed: Changes
+    unlearned: dict[str, str]
     remarks: list[str]
 
 
@@ -153,33 +170,35 @@ def _differences(site: Site, seen: FilmFindings) -> Changes:
 async def _confirm(bench: LeasedTab, draft: Site, turn: TurnContext, changed: Changes) -> Lesson:
     async with bench.open(draft, turn) as tab:
         tab.page.tools = FILM_TOOLS
-        await tab.page.join()
-        await tab.page.watcher.new_film(PROBES[1])
-        await tab.page.watcher.roll_film()
         with turn.scopes.deadline:
             await exchange(tab, draft, turn, bench.pace)
         if turn.scopes.deadline.cancelled_caught:
             raise _unsure(draft, "the reply never seemed to end")
         await trio.sleep(QUIET_S / 2)  # Had we ended too early, more would come.
-        filmed = await tab.page.watcher.filmed_reply()
+        appeared = await tab.page.watcher.appeared()
         await tab.page.refresh()
         marked_done = tab.page.state.done
     if turn.drifted:
         raise _unsure(draft, "the message box or the send control was not found again")
-    if End.CUT in turn.state or not same_prose(filmed, str(turn.transcript.text)):
-        raise _unsure(draft, "the selectors did not give the whole reply, and only that")
+    fault = (
+        "was cut off" if End.CUT in turn.state else fault_in(str(turn.transcript.text), appeared)
+    )
+    if fault:
+        raise _unsure(draft, f"the answer that the selectors gave {fault}")
     if changed.get("done") and not marked_done:
         changed = changed | {"done": ()}
     remarks = []
-    if not draft.page.stop:
-        remarks.append("No stop control was seen, so a turn cannot be stopped.")
+    if not is_rich(appeared):
+        remarks.append("The reply had no paragraphs with a list or code, so check a long answer.")
     if End.INFERRED in turn.state:
         remarks.append("The site gives no sure sign of the end, so answers will warn of that.")
-    return Lesson(changed, remarks)
+    return Lesson(changed, _unlearned(bench.site, changed), remarks)
+
+
+def _unlearned(site: Site, changed: Changes) -> dict[str, str]:
+    lacking = [key for key in WITHOUT if not changed.get(key, getattr(site.page, key))]
+    return {key: WITHOUT[key] for key in lacking if key in changed or not site.page.answer}
 
 
 def _unsure(site: Site, why: str) -> ChatError:
-    return SiteChanged(
-        f"{site.name}: {why}. Try again, or write sites/{site.name}.toml by hand. "
-        "Frames and shadow DOM are out of reach."
-    )
+    return SiteChanged(f"{site.name}: {why}. Try again, or write sites/{site.name}.toml by hand.")

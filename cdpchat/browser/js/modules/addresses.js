@@ -1,6 +1,7 @@
 // The addresses that a page links to. Those in its list of chats are other conversations'.
 
 import { NEW_CHAT, namesOf } from "./cues.js";
+import { queryAll } from "./tree.js";
 
 const MAX_LINKS = 1000;
 
@@ -17,7 +18,7 @@ export function linkedPlaces() {
  * @param {(element: Element) => boolean} inMessage
  */
 export function newChatControl(inMessage) {
-  const controls = [...document.querySelectorAll('a, button, [role="button"]')].filter((control) => {
+  const controls = queryAll('a, button, [role="button"]').filter((control) => {
     const names = [...namesOf(control), control.id, control.getAttribute("data-testid") ?? ""];
     return control.checkVisibility() && !inMessage(control) && names.some((n) => NEW_CHAT.test(n));
   });

@@ -1,6 +1,7 @@
 // Telling the parts of one answer from several answers that are offered as a choice.
 
 import { sideBySide } from "./order.js";
+import { textIn } from "./tree.js";
 
 const OVERTAKINGS = 3;
 
@@ -15,7 +16,7 @@ export function watchParts() {
    * @param {Element[]} parts
    */
   function noteGrowth(parts) {
-    const now = parts.map((part) => part.textContent ?? "");
+    const now = parts.map(textIn);
     now.forEach((text, index) => {
       if (!texts[index] || text.length <= texts[index].length || !text.startsWith(texts[index])) return;
       if (index < lastGrown && ++overtakings === OVERTAKINGS) rival = lastGrown;

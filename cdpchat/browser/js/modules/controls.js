@@ -1,6 +1,7 @@
 // The controls that come and go with a turn, where the site file does not name them.
 
 import { NOT_THE_ANSWERS_STOP, namesOf, STOP } from "./cues.js";
+import { closest, parentOf, queryAll } from "./tree.js";
 
 export const CONTROL = 'button, [role="button"], input[type="button"], input[type="submit"]';
 export const OPEN_POPUP = 'dialog[open], [role="dialog"], [role="menu"], [role="listbox"]';
@@ -10,9 +11,9 @@ const BAR_DEPTH = 5;
 
 /** @param {Element} control */
 export function saysStop(control) {
-  if (!control.matches(CONTROL) || control.closest(`${OPEN_POPUP}, nav, pre`)) return false;
+  if (!control.matches(CONTROL) || closest(control, `${OPEN_POPUP}, nav, pre`)) return false;
   const hooks = ["id", "class", "data-testid"].map((name) => control.getAttribute(name) ?? "");
-  const icons = [...control.querySelectorAll("svg, i")].map((icon) => icon.getAttribute("class"));
+  const icons = queryAll("svg, i", control).map((icon) => icon.getAttribute("class"));
   const names = namesOf(control).filter((name) => name.length < NAME_CHARS);
   const said = [...names, ...hooks, ...icons].join(" ");
   return STOP.test(said) && !NOT_THE_ANSWERS_STOP.test(said);
@@ -31,7 +32,7 @@ const looksOf = (control) => `${control.checkVisibility()} ${control.innerHTML}`
  * @param {Element | null} box
  */
 export function noteControls(box) {
-  const all = () => [...document.querySelectorAll(CONTROL)];
+  const all = () => queryAll(CONTROL);
   const bar = new Set(barControls(box).map(looksOf));
   const shown = new WeakSet(all().filter((control) => control.checkVisibility()));
   const hadStop = all().some((control) => saysStop(control) && isLive(control));
@@ -64,8 +65,8 @@ export function noteControls(box) {
 export function barControls(box) {
   let bar = box;
   for (let depth = 0; bar && depth < BAR_DEPTH; depth++) {
-    bar = bar.parentElement;
-    const controls = [...(bar?.querySelectorAll(CONTROL) ?? [])];
+    bar = parentOf(bar);
+    const controls = queryAll(CONTROL, bar);
     if (controls.length) return controls;
   }
   return [];

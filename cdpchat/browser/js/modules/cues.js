@@ -1,6 +1,8 @@
 // What controls and status lines say on sites whose file does not name them. They are applied to
 // the page's own labels, never to a prompt or an answer.
 
+import { textIn } from "./tree.js";
+
 /** @param {string[]} phrases */
 const anyOf = (...phrases) => new RegExp(phrases.join("|"), "iu");
 
@@ -63,6 +65,6 @@ export const PREFERENCE = anyOf("prefer|prefi[er]|préf[eè]r|bevorzug|is better
  * @param {Element} control
  */
 export function namesOf(control) {
-  const names = [control.textContent, control.ariaLabel, control.getAttribute("title")];
+  const names = [textIn(control), control.ariaLabel, control.getAttribute("title")];
   return names.map((name) => name?.replace(/\s+/g, " ").trim() ?? "").filter(Boolean);
 }

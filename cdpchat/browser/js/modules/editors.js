@@ -22,7 +22,7 @@ export function documentOf(element) {
     Object.assign(found, { text: typeof detail === "string" ? detail : null, unasked: false });
   }
   element.addEventListener("cdpchat-document", hear);
-  element.dispatchEvent(new Event("cdpchat-read"));
+  element.dispatchEvent(new Event("cdpchat-read", { composed: true }));
   element.removeEventListener("cdpchat-document", hear);
   found.isCut = found.text === null && !marksGaps && drawsOnlySome(element);
   return found;

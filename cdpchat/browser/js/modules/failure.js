@@ -1,6 +1,7 @@
 // A page that has no chat in it at all, such as a site's error page.
 
 import { FAILURE } from "./cues.js";
+import { queryAll, shownText } from "./tree.js";
 
 const FIELD = 'textarea, input:not([type="hidden"], [type="search"]), [contenteditable], iframe';
 const PROGRESS = 'progress, [role="progressbar"], [aria-busy="true"], [class*="spin" i], [class*="load" i]';
@@ -15,7 +16,7 @@ const QUOTED_CHARS = 200;
 export function emptyPage() {
   const main = document.querySelector("main") ?? document.body;
   if (!main || document.readyState === "loading" || shows(FIELD)) return null;
-  const text = (main.innerText || document.body.innerText).replace(/\s+/g, " ").trim();
+  const text = (shownText(main).trim() || shownText(document.body)).replace(/\s+/g, " ").trim();
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
@@ -29,4 +30,4 @@ export function emptyPage() {
 
 /** @param {string} selector */
 const shows = (selector) =>
-  [...document.querySelectorAll(selector)].some((element) => element.checkVisibility());
+  queryAll(selector).some((element) => element.checkVisibility());

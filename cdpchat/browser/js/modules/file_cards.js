@@ -1,5 +1,7 @@
 // The cards by which a page offers the files that a chat has made.
 
+import { contains, focused, queryAll, shownText } from "./tree.js";
+
 /**
  * @typedef {object} Scene
  * @property {{file_name: string[], download: string[]}} hooks
@@ -17,7 +19,7 @@ export function fileCalls({ hooks, cards, click, until }) {
   /** @param {Element} card */
   function nameOf(card) {
     const [label = card] = within(card, hooks.file_name);
-    const text = label.getAttribute("title") || (label instanceof HTMLElement ? label.innerText : "");
+    const text = label.getAttribute("title") || shownText(label);
     return text.trim().split("\n")[0].slice(0, 255).toWellFormed();
   }
 
@@ -57,10 +59,10 @@ export function fileCalls({ hooks, cards, click, until }) {
       viewerIsOurs = false;
       const escape = { key: "Escape", code: "Escape", keyCode: 27, bubbles: true, composed: true };
       for (const type of ["keydown", "keyup"]) {
-        (document.activeElement ?? document.body).dispatchEvent(new KeyboardEvent(type, escape));
+        (focused() ?? document.body).dispatchEvent(new KeyboardEvent(type, escape));
       }
       const isOpen = () => within(document, hooks.download).some(
-        (each) => each.checkVisibility() && !cards().some((card) => card.contains(each)),
+        (each) => each.checkVisibility() && !cards().some((card) => contains(card, each)),
       );
       await until(() => !isOpen(), 1000);
     },
@@ -68,8 +70,8 @@ export function fileCalls({ hooks, cards, click, until }) {
 }
 
 /**
- * @param {ParentNode} root
+ * @param {Element | Document} root
  * @param {string[]} selectors Best first.
  */
 const within = (root, selectors) =>
-  selectors.map((selector) => [...root.querySelectorAll(selector)]).find((found) => found.length) ?? [];
+  selectors.map((selector) => queryAll(selector, root)).find((found) => found.length) ?? [];

@@ -2,6 +2,7 @@
 // the site file does not say what a question looks like.
 
 import { placeOf } from "./addresses.js";
+import { closest, contains, parentOf } from "./tree.js";
 
 const ASKER = /(^|[^a-z])(user|human|me|you|question|prompt|query|sent|outgoing)([^a-z]|$)/i;
 const NO_MESSAGE = "h1, h2, h3, h4, h5, h6, label, title";
@@ -19,9 +20,9 @@ export function followsQuestion(answers, textsBetween, frontPage) {
     const previous = answers[index - 1] ?? null;
     return [...textsBetween(previous, answer)].some((text) => {
       const row = rowOf(text, answers);
-      const list = row.at(-1)?.parentElement;
-      const isInList = list?.contains(previous) && list.contains(answer);
-      return !text.closest(NO_MESSAGE) && (hasAddress || isInList || row.some(namesTheAsker));
+      const list = parentOf(row.at(-1));
+      const isInList = contains(list, previous) && contains(list, answer);
+      return !closest(text, NO_MESSAGE) && (hasAddress || isInList || row.some(namesTheAsker));
     });
   });
 }
@@ -33,8 +34,8 @@ export function followsQuestion(answers, textsBetween, frontPage) {
  * @returns {Element[]}
  */
 function rowOf(element, answers) {
-  const parent = element.parentElement;
-  const isWhole = !parent || answers.some((answer) => parent.contains(answer));
+  const parent = parentOf(element);
+  const isWhole = !parent || answers.some((answer) => contains(parent, answer));
   return isWhole ? [element] : [element, ...rowOf(parent, answers)];
 }
 

@@ -5,6 +5,7 @@
 import { surroundingsOf } from "./leftovers.js";
 import { arrange } from "./order.js";
 import { paneOf, scroll, topOf } from "./scroller.js";
+import { closest, contains, parentOf, queryAll, textIn } from "./tree.js";
 import { typedIn } from "./typed.js";
 
 const OVERLAP_PX = 48;
@@ -46,7 +47,7 @@ export function harvester(scene) {
     const kinds = new Map(sought.flatMap(([kind, selectors]) => scene.find(selectors).map((e) => [e, kind])));
     const reports = new Set(scene.find(hooks.report));
     const everything = [...sought.flatMap(([, selectors]) => selectors), ...hooks.report].join(",");
-    const found = [...document.querySelectorAll(everything)].filter((e) => kinds.has(e) || reports.has(e));
+    const found = queryAll(everything).filter((e) => kinds.has(e) || reports.has(e));
     const ordered = arrange(scene.outermost(found));
     // A report that follows every message is in a panel, and may belong to any of them.
     const thread = ordered.slice(0, ordered.findLastIndex((element) => kinds.has(element)) + 1);
@@ -57,7 +58,7 @@ export function harvester(scene) {
   function placeOfLast(all) {
     if (!last) return -1;
     const known = last;
-    const alike = all.filter(({ element, kind }) => kind === known.kind && element.textContent === known.text);
+    const alike = all.filter(({ element, kind }) => kind === known.kind && textIn(element) === known.text);
     const byId = known.id ? alike.filter(({ element }) => scene.idOf(element) === known.id) : alike;
     const isInPlace = (/** @type {Item} */ { element }) => Math.abs(element.getBoundingClientRect().top - known.top) <= SAME_PLACE_PX;
     const found =
@@ -80,14 +81,14 @@ export function harvester(scene) {
     /** @param {Kind} wanted */
     const only = (wanted) => run.filter(({ kind }) => kind === wanted).map(({ element }) => element);
     const parts = only("answer");
-    const foreign = [...neighbours.map((each) => each?.element), box].filter((each) => each instanceof Element);
+    const foreign = [...neighbours.map((each) => each?.element), box].filter((each) => each !== null && each !== undefined);
     const answer = [...hooks.answer, ...hooks.message];
     const cards = [...hooks.elsewhere, ...hooks.file];
     /** @type {Extra[]} */
     const extras = parts.length ? surroundingsOf({ parts, question: null, answer, cards, foreign, row: rowOf(parts, foreign) }) : [];
-    const loose = only("card").filter((card) => !extras.some(({ element }) => element.contains(card)));
+    const loose = only("card").filter((card) => !extras.some(({ element }) => contains(element, card)));
     const blocks = scene.blocksOf(parts, [...extras, ...loose.map((element) => ({ element, role: "beside" }))]);
-    const inside = hooks.image.length ? parts.flatMap((part) => [...part.querySelectorAll(hooks.image.join(","))]) : [];
+    const inside = hooks.image.length ? parts.flatMap((part) => queryAll(hooks.image.join(","), part)) : [];
     return { role: "assistant", blocks, images: new Set([...only("image"), ...inside].map((e) => e.getAttribute("src"))).size };
   }
 
@@ -101,7 +102,7 @@ export function harvester(scene) {
     },
 
     /** Whether the last message has changed since it was read. */
-    hasGrown: () => last !== null && items().at(-1)?.element.textContent !== textWhenRead,
+    hasGrown: () => last !== null && textIn(items().at(-1)?.element) !== textWhenRead,
 
     /** The messages that have not been read yet. */
     take() {
@@ -119,8 +120,8 @@ export function harvester(scene) {
       }
       const item = all.at(-1);
       if (item) {
-        const text = item.element.textContent ?? "";
-        const alone = !all.some((other) => other !== item && other.element.textContent === text);
+        const text = textIn(item.element);
+        const alone = !all.some((other) => other !== item && textIn(other.element) === text);
         if (pieces.length) textWhenRead = text;
         last = { ...item, text, alone, id: scene.idOf(item.element), top: item.element.getBoundingClientRect().top };
       }
@@ -142,11 +143,11 @@ export function harvester(scene) {
     offersEarlier() {
       const first = items()[0]?.element;
       if (!first) return false;
-      const { top, left, right } = first.getBoundingClientRect();
-      return [...document.querySelectorAll('button, [role="button"]')].some((control) => {
-        if (!MORE.test(control.textContent ?? "") || control.closest("nav, aside") || !control.checkVisibility()) return false;
+      const [pane, { top, left, right }] = [paneOf(first), first.getBoundingClientRect()];
+      return queryAll('button, [role="button"]').some((control) => {
+        if (!MORE.test(textIn(control)) || closest(control, "nav, aside") || !control.checkVisibility()) return false;
         const place = control.getBoundingClientRect();
-        return place.bottom <= top && (paneOf(first)?.contains(control) ?? (place.left < right && place.right > left));
+        return place.bottom <= top && (pane ? contains(pane, control) : place.left < right && place.right > left);
       });
     },
   };
@@ -159,10 +160,10 @@ export function harvester(scene) {
  */
 function rowOf(parts, foreign) {
   let row = parts[0];
-  for (let next = row.parentElement; next && !next.matches("body, main"); next = next.parentElement) {
+  for (let next = parentOf(row); next && !next.matches("body, main"); next = parentOf(next)) {
     const around = next;
-    if (foreign.some((other) => around.contains(other))) break;
+    if (foreign.some((other) => contains(around, other))) break;
     row = around;
   }
-  return row.contains(parts[parts.length - 1]) ? row : undefined;
+  return contains(row, parts[parts.length - 1]) ? row : undefined;
 }

@@ -2,6 +2,7 @@
 // here. The rest is up to `markdown/leftovers.py`, which reads saved pages too.
 
 import { precedes } from "./order.js";
+import { childrenOf, closest, contains, matches, parentOf, queryAll, textIn } from "./tree.js";
 
 const MEDIA = "iframe, embed, object, canvas, svg, video, audio";
 const FIGURE = '[role="img"], [role="figure"], [role="application"], [role="graphics-document"], img';
@@ -24,7 +25,7 @@ export function isOnShow(medium) {
   if (medium.localName === "svg") {
     // Measuring makes the browser lay out the page, and most icons say what they are.
     const isIcon = Number(medium.getAttribute("width") || Infinity) <= ICON_PX;
-    if (isIcon || !medium.firstElementChild || medium.closest(FORMULA)) return false;
+    if (isIcon || !medium.firstElementChild || closest(medium, FORMULA)) return false;
   }
   return medium.checkVisibility({ visibilityProperty: true }) && !isSmall(medium);
 }
@@ -37,9 +38,9 @@ export function isOnShow(medium) {
  */
 export function roomOf(element, chips) {
   if (!(mayBeWidget(element) || element.localName === "canvas")) return null;
-  if (element.matches('img[src*="favicon"]') || chips.some((chip) => element.closest(chip))) return null;
+  if (element.matches('img[src*="favicon"]') || chips.some((chip) => closest(element, chip))) return null;
   const { width, height } = element.getBoundingClientRect();
-  const mayGrow = element instanceof HTMLImageElement ? !element.complete : element.shadowRoot !== null;
+  const mayGrow = "complete" in element ? !element.complete : element.shadowRoot !== null;
   return { width: Math.round(width), height: Math.round(height), isSmall: isSmall(element), mayGrow };
 }
 
@@ -49,7 +50,7 @@ export function roomOf(element, chips) {
  */
 export function sketchOf(svg) {
   /** @param {string} selector */
-  const count = (selector) => Math.min(svg.querySelectorAll(selector).length, ENOUGH_SHAPES);
+  const count = (selector) => Math.min(queryAll(selector, svg).length, ENOUGH_SHAPES);
   return "<text></text>".repeat(count("text, foreignObject")) + "<path></path>".repeat(count(SHAPES));
 }
 
@@ -58,13 +59,13 @@ export function sketchOf(svg) {
  * @param {Element} hidden
  */
 export function sourcesIn(hidden) {
-  const near = hidden.parentElement?.parentElement ?? hidden.parentElement;
-  if (![...(near?.querySelectorAll("svg, canvas") ?? [])].some(isOnShow)) return [];
-  const holders = [...hidden.querySelectorAll("pre:not(:has(code)), code, textarea, .cm-content")];
+  const near = parentOf(parentOf(hidden)) ?? parentOf(hidden);
+  if (!queryAll("svg, canvas", near).some(isOnShow)) return [];
+  const holders = queryAll("pre:not(:has(code)), code, textarea, .cm-content", hidden);
   return (holders.length ? holders : [hidden])
     .map((holder) => {
-      const lines = [...holder.querySelectorAll(".cm-line")].map((line) => line.textContent);
-      return holder.querySelector(".cm-gap") ? "" : lines.join("\n") || (holder.textContent ?? "");
+      const lines = queryAll(".cm-line", holder).map(textIn);
+      return holder.querySelector(".cm-gap") ? "" : lines.join("\n") || textIn(holder);
     })
     .filter((text) => text.trim() && text.length <= SOURCE_CHARS);
 }
@@ -110,13 +111,13 @@ export function surroundingsOf({ parts, question, answer, cards, foreign, row })
   const message = messageAround(first, answer, foreign);
   const top = row ?? commonAncestor([question ?? message, last]);
   if (!top) return [];
-  const isThread = top.matches("body, main") || foreign.some((e) => e !== question && top.contains(e));
+  const isThread = top.matches("body, main") || foreign.some((e) => e !== question && contains(top, e));
   return [...branchesOff(top, parts)].flatMap((element) => {
-    if (foreign.some((other) => element.contains(other))) return [];
+    if (foreign.some((other) => contains(element, other))) return [];
     if (question && !precedes(question, element)) return [];
-    const isAmong = message.contains(element) || (precedes(first, element) && precedes(element, last));
-    if (!isAmong && isThread && element.parentElement === top && precedes(last, element)) return [];
-    const isFilled = () => element.textContent?.trim() || matchesIn(element, "img, textarea").length;
+    const isAmong = contains(message, element) || (precedes(first, element) && precedes(element, last));
+    if (!isAmong && isThread && parentOf(element) === top && precedes(last, element)) return [];
+    const isFilled = () => textIn(element).trim() || matchesIn(element, "img, textarea").length;
     if (isAmong && (isFilled() || showsMore(element, cards))) {
       return [{ element, role: /** @type {"among" | "beside"} */ ("among") }];
     }
@@ -132,10 +133,10 @@ export function surroundingsOf({ parts, question, answer, cards, foreign, row })
  */
 export function messageAround(part, answer, foreign) {
   let message = part;
-  for (let e = part.parentElement; e; e = e.parentElement) {
+  for (let e = parentOf(part); e; e = parentOf(e)) {
     const around = e;
-    if (foreign.some((other) => around.contains(other))) break;
-    if (answer.some((selector) => around.matches(selector))) message = around;
+    if (foreign.some((other) => contains(around, other))) break;
+    if (answer.some((selector) => matches(around, selector))) message = around;
   }
   return message;
 }
@@ -147,8 +148,8 @@ export function messageAround(part, answer, foreign) {
  */
 function* branchesOff(parent, parts) {
   if (parts.includes(parent)) return;
-  for (const child of parent.children) {
-    if (parts.some((part) => child.contains(part))) yield* branchesOff(child, parts);
+  for (const child of childrenOf(parent)) {
+    if (parts.some((part) => contains(child, part))) yield* branchesOff(child, parts);
     else yield child;
   }
 }
@@ -157,15 +158,15 @@ function* branchesOff(parent, parts) {
 function commonAncestor([one, other]) {
   /** @type {Element | null} */
   let around = one;
-  while (around && !around.contains(other)) around = around.parentElement;
+  while (around && !contains(around, other)) around = parentOf(around);
   return around;
 }
 
 /** @param {Element} element */
 const mayBeWidget = (element) =>
   (element.localName.includes("-") || element.matches(FIGURE)) &&
-  !element.textContent?.trim() &&
-  !element.closest(`${FORMULA}, svg`);
+  !textIn(element).trim() &&
+  !closest(element, `${FORMULA}, svg`);
 
 /** @param {Element} element */
 function isSmall(element) {
@@ -180,6 +181,6 @@ function isSmall(element) {
  * @param {string} selector
  */
 const matchesIn = (root, selector) => [
-  ...(root.matches(selector) ? [root] : []),
-  ...root.querySelectorAll(selector),
+  ...(matches(root, selector) ? [root] : []),
+  ...queryAll(selector, root),
 ];

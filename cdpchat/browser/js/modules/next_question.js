@@ -1,5 +1,6 @@
 // Finding the question that follows ours, where the site file does not say what one looks like.
 
+import { ancestry, contains, textIn } from "./tree.js";
 import { bare } from "./wording.js";
 
 const OPENING_LETTERS = 30;
@@ -15,9 +16,9 @@ export function drawnAlike(ours, answers, textsBetween, isExpected) {
   /** @param {Element} element */
   function kindOf(element) {
     const classes = [];
-    for (let e = element; !answers.some((answer) => e.contains(answer)); e = e.parentElement) {
-      classes.push(e.className);
-      if (!e.parentElement) break;
+    for (const each of ancestry(element)) {
+      if (answers.some((answer) => contains(each, answer))) break;
+      classes.push(each.className);
     }
     return classes.filter(Boolean).join(">");
   }
@@ -36,5 +37,5 @@ export function drawnAlike(ours, answers, textsBetween, isExpected) {
 export function typedByUser(texts, messages) {
   const lines = messages.map((message) => message.split("\n").map(bare).find(Boolean) ?? "");
   const openings = lines.filter(Boolean).map((line) => line.slice(0, OPENING_LETTERS));
-  return [...texts].find((text) => openings.some((o) => bare(text.textContent ?? "").startsWith(o)));
+  return [...texts].find((text) => openings.some((o) => bare(textIn(text)).startsWith(o)));
 }

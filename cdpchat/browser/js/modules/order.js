@@ -1,5 +1,7 @@
 // The order on screen. A thread may be laid out against the order of its document.
 
+import { ancestry, childrenOf, comesFirst, contains, isElement, isSeamless, nodesIn, parentOf } from "./tree.js";
+
 /**
  * The containers that draw their children in another order, each with that order.
  * @type {Map<Element, Element[]>}
@@ -19,7 +21,7 @@ export function arrange(messages) {
   rearranged = new Map();
   const around = new Set([messages[0], messages.at(-1)].flatMap(ancestry));
   for (const element of around) {
-    const parent = element.parentElement;
+    const parent = boxAround(element);
     if (parent && !rearranged.has(parent) && isOutOfPlace(element, parent)) {
       rearranged.set(parent, fromTheTop(parent));
     }
@@ -40,11 +42,11 @@ export function inOrder(elements) {
  */
 export function precedes(a, b) {
   for (const parent of rearranged.keys()) {
-    if (!parent.contains(a) || !parent.contains(b)) continue;
+    if (!contains(parent, a) || !contains(parent, b)) continue;
     const [first, second] = [a, b].map((each) => placeIn(parent, each));
     if (first !== second) return first < second;
   }
-  return Boolean(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
+  return comesFirst(a, b);
 }
 
 /**
@@ -57,12 +59,28 @@ export function between(start, end, skips) {
   const found = [];
   let element = start ? after(start) : document.documentElement;
   while (element && element !== end) {
-    const enters = !skips(element) || element.contains(end);
+    const enters = !skips(element) || contains(element, end);
     if (enters) found.push(element);
-    const inside = enters ? (rearranged.get(element)?.[0] ?? element.firstElementChild) : null;
+    const inside = enters ? (rearranged.get(element)?.[0] ?? firstIn(element)) : null;
     element = inside ?? after(element);
   }
   return found;
+}
+
+/**
+ * The nodes in an element, or the document in a frame, as they follow each other on screen.
+ * @param {Element} parent
+ * @returns {Node[]}
+ */
+export function drawnIn(parent) {
+  if ("contentDocument" in parent) return childrenOf(parent);
+  const [nodes, box] = [nodesIn(parent), isBoxless(parent) ? boxAround(parent) : parent];
+  const children = nodes.filter(isElement);
+  const isBlocks = children.length > 1 && nodes.every((node) => node.nodeType !== Node.TEXT_NODE || !node.textContent?.trim());
+  if (!isBlocks || !box || !children.some((child) => isOutOfPlace(child, box))) return nodes;
+  const row = fromTheTop(box);
+  const place = new Map(children.map((child) => [child, row.findIndex((each) => contains(child, each))]));
+  return children.sort((a, b) => (place.get(a) ?? 0) - (place.get(b) ?? 0));
 }
 
 /**
@@ -81,28 +99,46 @@ export function sideBySide(a, b) {
  * @param {Element} element Somewhere inside it.
  */
 function placeIn(parent, element) {
-  let child = element;
-  while (child.parentElement && child.parentElement !== parent) child = child.parentElement;
-  return child.parentElement ? (places.get(child) ?? -1) : -1;
+  const path = ancestry(element);
+  const child = path.slice(0, path.indexOf(parent)).findLast((each) => places.has(each));
+  return (child && places.get(child)) ?? -1;
 }
 
 /**
- * @param {Element | null | undefined} element
+ * A slot takes no room of its own: what is in it is laid out by the element around it.
+ * @param {Element} element
+ */
+const isBoxless = (element) => element.localName === "slot";
+
+/**
+ * @param {Element} element
+ * @returns {Element | null}
+ */
+function boxAround(element) {
+  const parent = parentOf(element);
+  return parent && isBoxless(parent) ? boxAround(parent) : parent;
+}
+
+/**
+ * @param {Element} parent
  * @returns {Element[]}
  */
-function ancestry(element) {
-  return element ? [element, ...ancestry(element.parentElement)] : [];
-}
+const boxesIn = (parent) => childrenOf(parent).flatMap((child) => (isBoxless(child) ? boxesIn(child) : [child]));
+
+/** @param {Element} parent */
+const firstIn = (parent) => (isSeamless(parent) ? parent.firstElementChild : (childrenOf(parent)[0] ?? null));
 
 /**
  * @param {Element} element
  * @returns {Element | null}
  */
 function after(element) {
-  const parent = element.parentElement;
-  const row = parent && rearranged.get(parent);
-  const next = row ? row[(places.get(element) ?? -1) + 1] : element.nextElementSibling;
-  return next ?? (parent && after(parent));
+  const place = places.get(element);
+  const parent = place === undefined ? parentOf(element) : boxAround(element);
+  if (!parent) return null;
+  const row = place === undefined ? isBoxless(parent) && childrenOf(parent) : rearranged.get(parent);
+  const next = row ? row[(place ?? row.indexOf(element)) + 1] : element.nextElementSibling;
+  return next ?? after(parent);
 }
 
 /**
@@ -126,7 +162,7 @@ function isReversed({ display, flexDirection, transform }) {
 
 /** @param {Element} parent */
 function fromTheTop(parent) {
-  const children = [...parent.children];
+  const children = boxesIn(parent);
   if (isReversed(getComputedStyle(parent))) return children.reverse();
   const tops = new Map(children.map((child) => [child, child.getBoundingClientRect().top]));
   return children.sort((a, b) => (tops.get(a) ?? 0) - (tops.get(b) ?? 0));

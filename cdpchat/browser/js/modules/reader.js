@@ -3,6 +3,7 @@
 import { harvester } from "./harvest.js";
 import { emptiness, recentChats } from "./recent.js";
 import { goToEnd, paneOf } from "./scroller.js";
+import { closest, contains, shownText, textIn } from "./tree.js";
 
 const FRAME_MS = 100;
 const OPENING_CHARS = 40;
@@ -36,7 +37,7 @@ export function readerCalls(scene) {
     const [first, last] = [all[0]?.element, all.at(-1)?.element];
     // An answer that is being written adds to the height, too.
     const height = (paneOf(first)?.scrollHeight ?? 0) - (last?.getBoundingClientRect().height ?? 0);
-    return JSON.stringify([all.length, first?.textContent?.slice(0, OPENING_CHARS), Math.round(height / LINE_PX)]);
+    return JSON.stringify([all.length, textIn(first).slice(0, OPENING_CHARS), Math.round(height / LINE_PX)]);
   }
 
   return {
@@ -69,14 +70,14 @@ export function readerCalls(scene) {
     threadEnd() {
       const all = harvest.items();
       const last = all.at(-1);
-      const panel = scene.outermost(find(hooks.report)).filter((each) => !all.some(({ element }) => element.contains(each)));
-      const links = panel.length ? find(hooks.report_source).map((each) => each.closest("a")) : [];
+      const panel = scene.outermost(find(hooks.report)).filter((each) => !all.some(({ element }) => contains(element, each)));
+      const links = panel.length ? find(hooks.report_source).map((each) => /** @type {HTMLAnchorElement | null} */ (closest(each, "a"))) : [];
       const isUnmarked = last?.kind === "answer" && find(hooks.done).length > 0 && !scene.showsDone([last.element]);
-      const isBusy = scene.isBusy() || Boolean(last?.element.closest('[aria-busy="true"]'));
+      const isBusy = scene.isBusy() || Boolean(closest(last?.element, '[aria-busy="true"]'));
       return {
         unfinished: isBusy || isUnmarked || harvest.hasGrown() || last?.kind === "question",
         report: scene.blocksOf(panel, []),
-        sources: links.flatMap((link) => (link ? [[link.innerText.replace(/\s+/g, " ").trim().toWellFormed(), link.href]] : [])),
+        sources: links.flatMap((link) => (link ? [[shownText(link).replace(/\s+/g, " ").trim().toWellFormed(), link.href]] : [])),
       };
     },
 

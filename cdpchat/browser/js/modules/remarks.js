@@ -1,6 +1,7 @@
 // What a page says about a turn, beside its answer or in place of one.
 
 import { APPROVAL, BROKE_OFF, CONTINUE, FAILURE, NOT_THE_ANSWERS_FAILURE, PREFERENCE, THINKING } from "./cues.js";
+import { closest, nodesIn, queryAll, textIn } from "./tree.js";
 
 const CONTROL = 'button, [role="button"]';
 const NOT_REMARKS = 'nav, aside, header, pre, a:not([role="button"]), textarea, script, style, [contenteditable]';
@@ -31,10 +32,10 @@ export function remarksIn(elements, isNew) {
   /** @type {Remarks} */
   const remarks = { lines: [], labels: [] };
   for (const element of elements) {
-    const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
-    const text = own.map((node) => node.textContent).join(" ").replace(/\s+/g, " ").trim();
+    const own = nodesIn(element).filter((node) => node.nodeType === Node.TEXT_NODE);
+    const text = own.map(textIn).join(" ").replace(/\s+/g, " ").trim();
     if (!text || !isDrawn(element) || !isNew(text)) continue;
-    (element.closest(CONTROL) ? remarks.labels : remarks.lines).push(text);
+    (closest(element, CONTROL) ? remarks.labels : remarks.lines).push(text);
     if (remarks.lines.length + remarks.labels.length >= MAX_REMARKS) break;
   }
   return remarks;
@@ -54,15 +55,15 @@ export function unfinishedBy({ lines, labels }) {
  * @param {Element} answer
  */
 export function errorAtEnd(answer) {
-  const all = (answer.textContent ?? "").trim();
-  const alarm = [...answer.querySelectorAll(ALARM)].find((element) => {
-    const text = (element.textContent ?? "").trim();
-    return !element.closest(DRAWING) && FAILURE.test(text) && all.endsWith(text) && isDrawn(element);
+  const all = textIn(answer).trim();
+  const alarm = queryAll(ALARM, answer).find((element) => {
+    const text = textIn(element).trim();
+    return !closest(element, DRAWING) && FAILURE.test(text) && all.endsWith(text) && isDrawn(element);
   });
-  return quote([alarm?.textContent?.replace(/\s+/g, " ").trim() ?? ""]);
+  return quote([textIn(alarm).replace(/\s+/g, " ").trim()]);
 }
 
-export const alerts = () => [...document.querySelectorAll(ALERT)];
+export const alerts = () => queryAll(ALERT);
 
 /**
  * The words of the first element that reports a failure, unless that is plainly of something else.
@@ -71,7 +72,7 @@ export const alerts = () => [...document.querySelectorAll(ALERT)];
  */
 export function alarmAmong(elements, isNew) {
   const alarms = elements.filter((element) => element.matches(`${ALERT}, ${REDDENED}`) && isDrawn(element));
-  const lines = alarms.flatMap((alarm) => remarksIn([alarm, ...alarm.querySelectorAll("*")], isNew).lines);
+  const lines = alarms.flatMap((alarm) => remarksIn([alarm, ...queryAll("*", alarm)], isNew).lines);
   return quote([lines.find((text) => (FAILURE.test(text) || BROKE_OFF.test(text)) && !NOT_THE_ANSWERS_FAILURE.test(text)) ?? ""]);
 }
 

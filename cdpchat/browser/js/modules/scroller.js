@@ -1,5 +1,7 @@
 // Moving through a thread that scrolls, whichever element does that and whichever way up it is.
 
+import { parentOf } from "./tree.js";
+
 const EDGE_PX = 2;
 const NUDGE_PX = 40;
 
@@ -8,9 +10,9 @@ const NUDGE_PX = 40;
  * @param {Element | undefined} message
  */
 export function paneOf(message) {
-  for (let each = message?.parentElement; each; each = each.parentElement) {
-    const isPage = each === document.documentElement;
-    const pane = isPage ? (document.scrollingElement ?? each) : each;
+  for (let each = parentOf(message); each; each = parentOf(each)) {
+    const isPage = each === each.ownerDocument.documentElement;
+    const pane = isPage ? (each.ownerDocument.scrollingElement ?? each) : each;
     const mayScroll = isPage || /auto|scroll/.test(getComputedStyle(each).overflowY);
     if (mayScroll && pane.scrollHeight > pane.clientHeight + EDGE_PX) return pane;
   }
@@ -21,7 +23,7 @@ export function paneOf(message) {
  * Where on the screen a pane's view begins.
  * @param {Element} pane
  */
-export const topOf = (pane) => (pane === document.scrollingElement ? 0 : pane.getBoundingClientRect().top);
+export const topOf = (pane) => (pane === pane.ownerDocument.scrollingElement ? 0 : pane.getBoundingClientRect().top);
 
 /**
  * Move the view down the screen, or up, and say how far it went.

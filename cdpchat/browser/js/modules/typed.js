@@ -1,5 +1,7 @@
 // A user's message as it was typed, as far as its drawing tells.
 
+import { isElement, nodesIn, queryAll, textIn } from "./tree.js";
+
 const NOT_TYPED = 'button, [role="button"], [aria-hidden="true"], .sr-only, script, style, svg, template';
 const BLANK_LINE_PX = 4;
 const ICON_PX = 48;
@@ -35,11 +37,12 @@ export function typedIn(message, ignored) {
     // Some sites draw each line as a block, and some each paragraph. Only the latter are set apart.
     if (place) breaks = Math.max(breaks, bottom !== null && place.top - bottom > BLANK_LINE_PX ? 2 : 1);
     if (place) bottom = null;
-    for (const node of element.childNodes) {
-      if (node instanceof Element) read(node);
-      else if (node instanceof Text && /^(pre|break-spaces)/.test(whiteSpace)) node.data && write(node.data);
-      else if (node instanceof Text) {
-        const words = node.data.replace(/[ \t\r\n]+/g, " ");
+    for (const node of nodesIn(element)) {
+      const data = node.nodeType === Node.TEXT_NODE ? textIn(node) : "";
+      if (isElement(node)) read(node);
+      else if (/^(pre|break-spaces)/.test(whiteSpace)) data && write(data);
+      else {
+        const words = data.replace(/[ \t\r\n]+/g, " ");
         owesSpace ||= words.startsWith(" ");
         if (words.trim()) write(words.trim());
         owesSpace ||= words.endsWith(" ");
@@ -49,6 +52,6 @@ export function typedIn(message, ignored) {
   }
 
   read(message);
-  const images = [...message.querySelectorAll("img")].filter(({ width, height }) => Math.min(width, height) > ICON_PX);
+  const images = /** @type {HTMLImageElement[]} */ (queryAll("img", message)).filter(({ width, height }) => Math.min(width, height) > ICON_PX);
   return { text: text.toWellFormed(), images: images.length };
 }

@@ -2,6 +2,8 @@
 
 import { barControls, CONTROL, OPEN_POPUP, saysStop } from "./controls.js";
 import { namesOf } from "./cues.js";
+import { watchInput } from "./roots.js";
+import { closest, contains, isElement, queryAll } from "./tree.js";
 
 const EDITS = /^(?:[acvxyz]|Control|Meta|Alt|Shift)$/i;
 const SCROLLS = /scroll|bottom|down/i;
@@ -37,13 +39,16 @@ export function watchUser(scene, signal, notify) {
   let messages = [];
   const noteMessage = () => (messages = [...messages, scene.typed()].slice(-MAX_MESSAGES));
 
-  /** @param {Event} event */
-  function onPress({ target, type }) {
-    if (!(target instanceof Element) || scene.isOurs()) return;
-    const control = target.closest(CONTROL) ?? target;
+  /**
+   * @param {Event} event
+   * @param {Element} target
+   */
+  function onPress({ type }, target) {
+    if (!isElement(target) || scene.isOurs()) return;
+    const control = closest(target, CONTROL) ?? target;
     // The page's background holds the stop control too, along with much else.
-    const isSnug = control.matches(CONTROL) || control.querySelectorAll("*:not(svg *)").length <= SNUG_ELEMENTS;
-    const named = scene.stopControls().some((s) => s.contains(control) || (isSnug && control.contains(s)));
+    const isSnug = control.matches(CONTROL) || queryAll("*:not(svg *)", control).length <= SNUG_ELEMENTS;
+    const named = scene.stopControls().some((s) => contains(s, control) || (isSnug && contains(control, s)));
     if (named) stopped = true;
     else if (performance.now() < began + OWN_PRESS_MS && isInBar(control)) return;
     else if (isInBar(control) && scene.typed() && !saysStop(control)) noteMessage();
@@ -61,12 +66,12 @@ export function watchUser(scene, signal, notify) {
   const mayLeadAway = (control) =>
     !scene.inMessage(control) &&
     !scene.holdsAnswer(control) &&
-    !(control.contains(scene.box()) || scene.box()?.contains(control));
+    !(contains(control, scene.box()) || contains(scene.box(), control));
 
   /** @param {Element} control */
   const isNameless = (control) =>
     scene.controls.isNew(control) &&
-    !(scene.stopControls().length || scene.inMessage(control) || control.closest(`${OPEN_POPUP}, nav, aside`)) &&
+    !(scene.stopControls().length || scene.inMessage(control) || closest(control, `${OPEN_POPUP}, nav, aside`)) &&
     !(namesOf(control).some((name) => /\p{L}/u.test(name)) || SCROLLS.test(control.outerHTML));
 
   /** @param {number} at */
@@ -74,7 +79,7 @@ export function watchUser(scene, signal, notify) {
 
   /** @param {KeyboardEvent} event */
   function onKey({ key, ctrlKey, metaKey, altKey }) {
-    const isInPopup = () => [...document.querySelectorAll(OPEN_POPUP)].some((e) => e.checkVisibility());
+    const isInPopup = () => queryAll(OPEN_POPUP).some((e) => e.checkVisibility());
     if (key === "Enter" && performance.now() > began + OWN_PRESS_MS && scene.typed()) noteMessage();
     else if (key === "Escape" && !isInPopup()) mayStopAt = performance.now();
     else if (!(ctrlKey || metaKey || altKey)) return;
@@ -96,9 +101,8 @@ export function watchUser(scene, signal, notify) {
   }
 
   const options = { capture: true, signal };
-  addEventListener("pointerdown", onPress, options);
-  addEventListener("click", onPress, options);
-  addEventListener("keydown", onKey, options);
+  watchInput(["pointerdown", "click"], onPress, signal);
+  watchInput(["keydown"], onKey, signal);
   addEventListener("popstate", () => ([actedAt, acts] = [performance.now(), acts + 1]), options);
   navigation.addEventListener("currententrychange", (e) => (renamed = e.navigationType === "replace"), options);
 
