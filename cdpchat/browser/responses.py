@@ -159,9 +159,8 @@ def as_request(request: network.Request) -> Request:
     if request.post_data_entries:
         parts = (base64.b64decode(entry.bytes or "") for entry in request.post_data_entries)
         return Request(request.url, b"".join(parts))
-    return Request(
-        request.url, request.post_data.encode(errors="replace") if request.post_data else None
-    )
+    body = request.post_data.encode(errors="replace") if request.post_data else None
+    return Request(request.url, body, is_get=request.method == "GET")
 
 
 def carries(request: Request, prompt: str) -> bool:

@@ -100,7 +100,9 @@ class SendGate:
         if self.state == "open" and self._ours is None and self.intent:
             self.asked = self._read(request) or Asked()
             said = self.asked.temporary
-            if self.intent.temporary and (
+            if self.asked.as_guest:
+                self._object("signed-out")
+            elif self.intent.temporary and (
                 not said if self.intent.temporary_unseen else said is False
             ):
                 self._object("not-temporary")

@@ -9,3 +9,4 @@ class Request:
 
     url: str
     body: bytes | None = field(default=None, repr=False)
+    is_get: bool = False  # A missing body does not tell, since Chrome may not have reported it.

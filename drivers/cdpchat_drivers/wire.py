@@ -22,6 +22,7 @@ class Asked:
     temporary: bool | None = None
     files: int | None = None
     in_project: bool | None = None
+    as_guest: bool = False  # It comes from a signed-out page.
     continues: bool = False  # It surely has no message, and only asks for more of an answer.
 
 
