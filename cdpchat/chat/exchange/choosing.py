@@ -88,6 +88,8 @@ class Chooser:
             if item and item.selected != switch.off and not switch.shows:
                 return False
             if name == "temporary" and self._temporary_pressed and self._site.wire:
+                if self._site.wire.sends_over_socket:  # No gate could hold an ordinary send back.
+                    raise self._failure(name, "the page does not show that the chat is temporary")
                 self.temporary_unseen = True  # A second press could switch it off again.
                 return False
             if item and not item.locked:
