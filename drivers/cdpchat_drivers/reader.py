@@ -42,6 +42,16 @@ class SteadyReader(ABC):
         return events
 
 
+class Unread:
+    """The `BodyReader` for a response that is not of our turn."""
+
+    def feed(self, data: bytes) -> list[WireEvent]:
+        return []
+
+    def close(self) -> list[WireEvent]:
+        return []
+
+
 def up_to_verdict(events: Iterator[WireEvent]) -> Iterator[WireEvent]:
     """Whatever follows `Finished` or `Refused` is not read."""
     for event in events:

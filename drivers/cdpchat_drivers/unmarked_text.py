@@ -138,10 +138,11 @@ class UnmarkedText:
                         done = found.end()
             pieces.append(line[done:])
         self._cards = [piece for piece in pieces if isinstance(piece, Card)]
-        return _in_paragraphs(pieces)
+        return in_paragraphs(pieces)
 
 
-def _in_paragraphs(pieces: list[str | Card]) -> str:
+def in_paragraphs(pieces: list[str | Card]) -> str:
+    """The pieces joined, with each card that is not inline as a paragraph of its own."""
     runs: list[list[str]] = [[]]
     for piece in pieces:
         if isinstance(piece, Card) and not piece.inline:

@@ -8,8 +8,8 @@ from cdpchat_drivers.deepseek import refusals
 from cdpchat_drivers.deepseek.history import DeepSeekHistory
 from cdpchat_drivers.deepseek.recording import LastResponse
 from cdpchat_drivers.deepseek.stream import AnswerBuilder, Stream
-from cdpchat_drivers.events import WireEvent
 from cdpchat_drivers.loose_json import array, at, parse_or_none, string
+from cdpchat_drivers.reader import Unread
 from cdpchat_drivers.recorded import Recording, read_whole
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Upload
 
@@ -44,7 +44,7 @@ class DeepSeekDecoder(Decoder):
         elif self._builder is None or not _resumes(
             self._builder, conversation, at(body, "message_id")
         ):
-            return _Unread()
+            return Unread()
         return SseOrJsonReader(Stream(self._builder))
 
     def history(self, conversation: str) -> DeepSeekHistory:
@@ -69,11 +69,3 @@ def _resumes(builder: AnswerBuilder, conversation: str, message_id: object) -> b
     """The page also resumes earlier answers that it finds unfinished."""
     same_message = None in (message_id, builder.message_id) or message_id == builder.message_id
     return same_message and conversation in ("", builder.conversation)
-
-
-class _Unread:
-    def feed(self, data: bytes) -> list[WireEvent]:
-        return []
-
-    def close(self) -> list[WireEvent]:
-        return []

@@ -22,13 +22,14 @@ from cdpchat_drivers.live_text import LiveText, join
 from cdpchat_drivers.loose_json import string
 from cdpchat_drivers.reader import SteadyReader
 from cdpchat_drivers.site import WireHooks
+from cdpchat_drivers.unmarked_text import UnmarkedText
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Research, Upload, WireError
 
 
 class Prose:
     """A text that records add to, or replace."""
 
-    def __init__(self, live: LiveText, adding: str, replacing: str) -> None:
+    def __init__(self, live: LiveText | UnmarkedText, adding: str, replacing: str) -> None:
         self.pieces: list[object] = []
         self._live, self._adding, self._replacing = live, adding, replacing
 
