@@ -9,12 +9,15 @@ import tomllib
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
+from types import ModuleType
 from typing import Any
 
 from cdpchat_drivers.site import WireHooks
 from cdpchat_drivers.wire import Decoder
 
 ENTRY_POINTS = "cdpchat.sites"
+# Built in only since the first release, so a user may have described one of them already.
+LATECOMERS = frozenset({"grok", "qwen"})
 
 _PACKAGE = "cdpchat_drivers"
 _GENERAL_FORMATS = {"openai-sse": f"{_PACKAGE}.openai_sse"}
@@ -50,11 +53,12 @@ def wire_formats() -> list[str]:
 
 def new_decoder(format: str) -> Decoder:
     """A decoder for one turn. Raises `ValueError` for a format not in `wire_formats()`."""
-    if not is_wire_format(format):
-        raise ValueError(f"unknown wire format {format!r}; known: {', '.join(wire_formats())}")
-    module = _builtin_formats().get(format) or plug_ins()[format]
-    decoder: Decoder = importlib.import_module(module).Decoder()
-    return decoder
+    module = _module_of(format)
+    if not _builds_on_description(module):
+        decoder: Decoder = module.Decoder()
+        return decoder
+    hooks: dict[str, Any] = _table_in(resources.files(module))["wire"]
+    return decoder_for(WireHooks(**hooks))
 
 
 def decoder_for(wire: WireHooks) -> Decoder:
@@ -63,7 +67,21 @@ def decoder_for(wire: WireHooks) -> Decoder:
         return new_decoder(wire.format)
     from cdpchat_drivers.described.decoder import DescribedDecoder  # Most sites do without.
 
+    if wire.format and _builds_on_description(module := _module_of(wire.format)):
+        decoder: Decoder = module.Decoder(wire)
+        return decoder
     return DescribedDecoder(wire, new_decoder(wire.format) if wire.format else None)
+
+
+def _module_of(format: str) -> ModuleType:
+    if not is_wire_format(format):
+        raise ValueError(f"unknown wire format {format!r}; known: {', '.join(wire_formats())}")
+    return importlib.import_module(_builtin_formats().get(format) or plug_ins()[format])
+
+
+def _builds_on_description(module: ModuleType) -> bool:
+    """Such a decoder is given the site file's `[wire]`, and adds what that cannot say."""
+    return getattr(module.Decoder, "builds_on_description", False)
 
 
 def _table_in(folder: Traversable) -> dict[str, Any]:

@@ -48,6 +48,11 @@ def needs(site, feature):
         pytest.skip(f"the site has no {feature}")
 
 
+def shows(way, what):
+    """Whether the stream or the page, whichever is read, has the `reasoning` or the `sources`."""
+    return way.capture == "wire" or getattr(way.site.features, f"page_has_{what}")
+
+
 def other_model(site):
     """The last model that can be chosen, which is in a submenu if the site has one."""
     return [model for model in site.models if not model.locked][-1]

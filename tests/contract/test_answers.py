@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from tests.library.support import Live, codes
 from tests.standins import Gate, Image, Source, Sources, Thinking, pieces
 
-from .support import core, every_way, needs, png
+from .support import core, every_way, needs, png, shows
 
 LONG = "\n\n".join(f"Paragraph {n} " + " ".join(["goes on and on"] * 13) + "." for n in range(100))
 RICH = """Some **bold** words, `inline_code`, and [a link](https://example.org/circles).
@@ -81,12 +81,15 @@ async def test_reasoning_is_apart_from_the_answer(ask, way, site):
 
     answer = await ask("Two and two?")
 
-    assert (answer.text, answer.reasoning) == ("It is four.", "Weighing it up.")
+    assert answer.text == "It is four."
+    assert (answer.reasoning or "") == ("Weighing it up." if shows(way, "reasoning") else "")
     assert (answer.capture, codes(answer)) == (way.capture, [])
 
 
 @every_way("claude-wire", "chatgpt-page")
 async def test_sources_are_numbered_and_no_raw_marker_shows(chat, way, site):
+    if not shows(way, "sources"):
+        pytest.skip("its page does not tell what is cited")
     site.reply(Sources(SOURCES), *re.findall(r".+?\]", CITING))
 
     async with chat.stream(site.name, "Tea?") as turn:

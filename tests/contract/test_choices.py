@@ -44,6 +44,7 @@ async def test_each_model_can_be_chosen(ask, site):
 
 @by_wire("perplexity")
 async def test_a_choice_that_the_page_resets_never_sends_to_another_model(ask, site, on_disk):
+    needs(site, "uploads")
     wanted = other_model(site)
     site.faults.resets_model_after_s = 2
     # Keeps the send back until the reset has happened.
@@ -81,7 +82,7 @@ async def test_the_served_model_is_reported_apart_from_the_requested_one(ask, wa
     answer = await ask("Hello", model=wanted.name)
 
     assert (answer.text, answer.model_requested) == ("From the smaller one.", wanted.name)
-    if site.features.served_model and way.capture == "wire":
+    if (site.features.served_model or site.features.names_substitute) and way.capture == "wire":
         assert answer.model in (smaller.name, smaller.id)
         assert codes(answer) == ["MODEL_SUBSTITUTED"]
     else:

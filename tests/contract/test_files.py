@@ -7,7 +7,7 @@ from tests.library.support import failure
 from tests.selection import matrix
 from tests.standins import File
 
-from .support import NORTH, NOTES, SOUTH, by_wire, every_way
+from .support import NORTH, NOTES, SOUTH, assert_nothing_sent, by_wire, every_way, needs
 
 ATTACH_BY_HAND = """(() => {
   const input = [...document.querySelectorAll('input[type=file]:not([accept^=image])')].at(-1);
@@ -19,12 +19,21 @@ ATTACH_BY_HAND = """(() => {
 })()"""
 
 
+@pytest.fixture
+def uploads(site):
+    needs(site, "uploads")
+
+
+with_uploads = pytest.mark.usefixtures("uploads")
+
+
 def sent_files(site):
     return [sorted(message.files, key=lambda file: file.name) for message in site.messages]
 
 
 @pytest.mark.parametrize("seconds", [1, matrix(20)])
 @by_wire("gemini")
+@with_uploads
 async def test_the_send_waits_for_a_slow_upload(ask, site, on_disk, seconds):
     site.uploads.delay(SOUTH.name, seconds)
 
@@ -35,6 +44,7 @@ async def test_the_send_waits_for_a_slow_upload(ask, site, on_disk, seconds):
 
 
 @every_way("claude-wire", "deepseek-page")
+@with_uploads
 async def test_files_belong_to_their_own_message(ask, site, on_disk):
     first = await ask("Read these", attachments=on_disk(NOTES, NORTH))
     await ask("And this", session=first.session, attachments=on_disk(SOUTH))
@@ -45,6 +55,7 @@ async def test_files_belong_to_their_own_message(ask, site, on_disk):
 
 
 @by_wire("chatgpt")
+@with_uploads
 async def test_the_last_messages_files_may_be_slow_to_leave_the_box(ask, site, on_disk):
     site.faults.chips_linger_s = 1
     first = await ask("Read this", attachments=on_disk(NOTES))
@@ -54,6 +65,7 @@ async def test_the_last_messages_files_may_be_slow_to_leave_the_box(ask, site, o
 
 
 @by_wire("perplexity")
+@with_uploads
 async def test_a_file_that_the_user_left_in_the_box_is_never_sent(ask, site, chromium):
     first = await ask("Hello")
     (tab,) = await chromium.tabs(f"https://{site.host}")
@@ -80,6 +92,7 @@ async def test_a_follow_up_may_list_the_conversations_files_again(chat, perplexi
 
 
 @by_wire("deepseek")
+@with_uploads
 async def test_files_whose_chips_show_the_same_shortened_name_both_go(ask, site, on_disk):
     site.faults.shortens_file_names = True
     site.uploads.delay(SOUTH.name, 1)
@@ -90,6 +103,7 @@ async def test_files_whose_chips_show_the_same_shortened_name_both_go(ask, site,
 
 
 @by_wire("claude")
+@with_uploads
 async def test_a_rejected_file_is_named_and_nothing_is_sent(ask, site, on_disk):
     site.uploads.reject(SOUTH.name)
 
@@ -101,6 +115,7 @@ async def test_a_rejected_file_is_named_and_nothing_is_sent(ask, site, on_disk):
 
 @pytest.mark.parametrize("ending", ["rejected", "cancelled", "prompt too long"])
 @by_wire("chatgpt")
+@with_uploads
 async def test_a_failed_run_leaves_no_file_behind(ask, site, chromium, on_disk, ending):
     site.faults.editor_limit = 100
     # A follow-up, for which a client has no other reason to load the page afresh.
@@ -147,6 +162,7 @@ async def test_context_files_follow_the_prompt(ask, site, on_disk):
 
 
 @every_way("perplexity-page")
+@with_uploads
 async def test_context_files_too_large_for_the_composer_go_as_one_file(ask, way, site, on_disk):
     way.configure(inline_chars=2000)
     site.reply("Looks fine.")
@@ -161,9 +177,20 @@ async def test_context_files_too_large_for_the_composer_go_as_one_file(ask, way,
 
 
 @by_wire("chatgpt")
+@with_uploads
 async def test_chips_of_an_unknown_look_are_known_by_name(ask, site, way, on_disk):
     way.configure(upload={"chip": [".no-such-chip"]})
 
     await ask("Compare these", attachments=on_disk(NORTH, SOUTH))
 
     assert sent_files(site) == [[NORTH, SOUTH]]
+
+
+@by_wire("grok")
+async def test_a_site_with_no_upload_refuses_a_file(ask, site, on_disk):
+    if site.features.uploads:
+        pytest.skip("the site has uploads")
+
+    error = await failure(ask("Read this", attachments=on_disk(NOTES)))
+
+    assert_nothing_sent(site, error, "ATTACHMENT_FAILED")

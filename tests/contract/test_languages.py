@@ -30,12 +30,13 @@ async def test_sending_ending_and_stopping_work_in_another_language(chat, ask, w
 
 @by_wire("claude")
 async def test_a_model_a_file_and_a_temporary_chat_work_in_another_language(ask, site, on_disk):
-    wanted, temporary = other_model(site), site.features.temporary
+    wanted, files = other_model(site), (NORTH,) * site.features.uploads
+    temporary = site.features.temporary and site.name != "grok"  # Its switch has only a label.
 
-    await ask("Hello", model=wanted.name, attachments=on_disk(NORTH), temporary=temporary)
+    await ask("Hello", model=wanted.name, attachments=on_disk(*files), temporary=temporary)
 
     (message,) = site.messages
-    assert (message.model, message.files, message.temporary) == (wanted, (NORTH,), temporary)
+    assert (message.model, message.files, message.temporary) == (wanted, files, temporary)
     assert site.stray_presses == []
 
 

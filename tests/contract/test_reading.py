@@ -10,7 +10,7 @@ from cdpchat.errors import ChatError
 from tests.selection import matrix
 from tests.standins import File, Gate, Source, Sources
 
-from .support import by_wire, every_way
+from .support import by_wire, every_way, needs
 
 CHAT, OTHER = "0a1b2c3d4e5f6071", "9f8e7d6c5b4a3928"
 SOURCES = Sources([Source("One", "https://one.example/a"), Source("Two", "https://two.example/b")])
@@ -26,6 +26,7 @@ def read(chat, site):
 
 @pytest.fixture
 def history(chat, site):
+    needs(site, "known_chat_list")
     yield lambda: chat.history(site.name)
     assert site.stray_presses == []
 
@@ -58,7 +59,8 @@ async def test_the_current_branch_is_read_whole_across_pages(site, read):
     conversation = await read()
     assert conversation.messages == expected
     assert (conversation.complete, conversation.warnings) == (True, [])
-    assert (conversation.title, conversation.conversation_url) == ("Question 0", site.address(CHAT))
+    title = "Question 0" if site.features.known_chat_list else ""
+    assert (conversation.title, conversation.conversation_url) == (title, site.address(CHAT))
     assert site.prompts == []
 
 
@@ -98,6 +100,7 @@ async def test_so_it_is_in_a_sites_other_forms(site, read, option):
 async def test_an_answer_reads_as_it_did_live_and_result_gives_the_same(
     site, ask, read, cdp_url, home
 ):
+    needs(site, "known_history")
     site.reply(SOURCES, CITING)
     site.reply("A later answer.")
     prompt = "Tell me of tea.\n\n  Briefly, 日本語 😀"

@@ -18,4 +18,7 @@ def test_a_stand_in_has_what_its_driver_offers(name):
     assert sorted(features.modes) == sorted(table.get("modes", {}))
     assert features.temporary == ("temporary" in table)
     assert features.projects == ("project" in table["addresses"])
+    assert features.uploads == ("upload" in table)
+    assert features.known_history == ("history" in table["wire"])
+    assert features.known_chat_list == ("recent" in table)
     assert features.images == ("image" in table["page"])

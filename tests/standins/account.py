@@ -14,6 +14,8 @@ class Features:
     reasoning: bool = True
     # The stream names the model that is answering.
     served_model: bool = True
+    # It names a model only when that answers in place of the one asked for.
+    names_substitute: bool = False
     # A refusal for a usage limit says when the limit resets.
     reset_time: bool = True
     # A chosen model is the account's model from then on.
@@ -21,6 +23,13 @@ class Features:
     # A signed-out visitor gets a working composer, and is not sent to sign in.
     guests: bool = False
     projects: bool = False
+    # The real site may have these three. If too little is known of one, it is not modelled.
+    uploads: bool = True
+    known_history: bool = True  # The request by which its page loads a conversation.
+    known_chat_list: bool = True
+    # The page alone tells these: the reasoning, and which link is a citation of which address.
+    page_has_reasoning: bool = True
+    page_has_sources: bool = True
 
 
 @frozen

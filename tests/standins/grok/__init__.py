@@ -1,0 +1,3 @@
+from .site import Grok
+
+__all__ = ["Grok"]

@@ -1,0 +1,3 @@
+from .site import Qwen
+
+__all__ = ["Qwen"]
