@@ -28,6 +28,8 @@ Role = Literal["send", "resume", "standing", "guest", "transfer", "report", "car
 Loss = Literal["document", "worker"]
 Account = Literal["unknown", "asked", "signed-in", "signed-out"]
 
+SCRIPTED = ("Fetch", "XHR", "EventSource")
+
 _STREAMING = re.compile("event-stream|ndjson|jsonl|json-seq|connect\\+")
 _AT_LIMIT_BYTES = 64
 _MADE_ANEW = re.compile(rb"[\w-]*[0-9][\w-]*")
@@ -71,6 +73,10 @@ class Response:
         return self.streaming or self.chunks >= STREAM_CHUNKS
 
     @property
+    def closed_in_order(self) -> bool:
+        return self.closed_at is not None and not (self.broken or self.lost or self.aborted)
+
+    @property
     def looks_whole(self) -> bool:
         """Whether all of it seems to have come. Chrome reports no end until the page reads it."""
         if self.length is not None:
@@ -105,7 +111,7 @@ class Response:
         self.status, self.forwarded = head.status, bool(head.from_service_worker)
         length = "" if "content-encoding" in headers else headers.get("content-length", "")
         self.length = int(length) if re.fullmatch(r"[0-9]{1,12}", length) else None
-        self.streaming = _STREAMING.search(head.mime_type) is not None
+        self.streaming = is_stream(head)
         self.is_json = head.mime_type.endswith("json")
         self.challenged = "cf-mitigated" in headers or "x-amzn-waf-action" in headers
         self.retry_after_s = _seconds_from_now(headers.get("retry-after", ""))
@@ -120,6 +126,10 @@ class Tape:
     def add(self, response: Response | None, data: bytes) -> None:
         body = self.bodies.setdefault(response, bytearray())
         body += data[: MAX_KEPT_BYTES - len(body)]
+
+
+def is_stream(head: network.Response) -> bool:
+    return _STREAMING.search(head.mime_type) is not None
 
 
 def read_account(body: bytes, key: str) -> Account:

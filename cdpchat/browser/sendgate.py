@@ -86,6 +86,8 @@ class SendGate:
         if path_matches(request.url, wire.guest):
             return "guest"
         may_send = path_matches(request.url, wire.send)
+        if may_send and wire.is_partial and self.has_other_words(request):
+            return None  # It is no repeat. The page may ask for a title, or give a tool's result.
         if may_send and (asked := self._read(request)) is not None:
             # Not seeing a prompt proves nothing: the body may be compressed, or not reported yet.
             return "resume" if self.released and asked.continues else "send"

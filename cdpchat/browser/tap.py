@@ -15,6 +15,7 @@ from cdpchat._recent import Recent
 from cdpchat.browser.bodies import Bodies
 from cdpchat.browser.link import Link
 from cdpchat.browser.responses import (
+    SCRIPTED,
     Account,
     Loss,
     Response,
@@ -39,7 +40,6 @@ MAX_UNANSWERED = 100
 MAX_REPORTED_BODY_BYTES = 16 * 2**20
 SEND_SHOWS_S = 1.0
 OWN_SEND_SHOWS_S = 10.0
-_SCRIPTED = ("Fetch", "XHR", "EventSource")
 _DECODED = ("send", "resume", "standing")
 _GATED = ("send", "guest")
 _OF_THE_ANSWER = ("send", "resume", "carrier", "follower")
@@ -96,6 +96,11 @@ class Tap:
         """Whether the page has repeated the send by a way on which it could not be held."""
         shapes = [r.shape for r in self.responses if r.shape and r.streaming and not r.refused]
         return self.gate.escaped or self.sockets.sent_twice or len(set(shapes)) < len(shapes)
+
+    @property
+    def _skims(self) -> bool:
+        """Whether it is left to us to look for the usual words of a failure or a limit."""
+        return self.sink is None or bool(self._site.wire and self._site.wire.is_partial)
 
     @contextmanager
     def one_more_send(self) -> Iterator[None]:
@@ -242,7 +247,7 @@ class Tap:
     def _take(self, response: Response, data: bytes) -> None:
         if not response.streaming or response.role == "report":
             response.keep(data)
-        elif self.sink is None:
+        elif self._skims:
             response.skim(data)
         if response.role == "report" or (self.sink is None and response.last_words == "end"):
             self._link.changed.notify()
@@ -255,14 +260,14 @@ class Tap:
         data = frame_bytes(event.response)
         if self.sink:
             self.sink.socket_frame(data)
-        elif self.gate.intent:
+        if self._skims and self.gate.intent:
             self.sockets.skim(event.request_id, data)
         if self.tape:
             self.tape.add(None, data + b"\n")
 
     async def _on_request(self, event: network.RequestWillBeSent) -> None:
         request_id, intent = event.request_id, self.gate.intent
-        if event.type not in _SCRIPTED or request_id in self._tracked:
+        if event.type not in SCRIPTED or request_id in self._tracked:
             return
         request = as_request(event.request)
         if intent is None:

@@ -65,6 +65,8 @@ class LastLook:
     alarm: str  # Those of a failure that it has reported since the press, outside the answer.
     last_line: str  # Of the answer, if that reads like such words.
     files: int  # How many cards of generated files it shows.
+    cites: bool
+    reasons: bool  # It shows reasoning.
 
 
 @frozen
@@ -83,6 +85,7 @@ class FilmFindings:
 
     found: dict[str, list[str]]
     sound: list[str]
+    html: str  # Of the reply.
 
 
 @frozen

@@ -40,12 +40,12 @@ def learn(
     yes: Annotated[bool, Parameter(name=["--yes", "-y"])] = False,
     as_json: Json = False,
 ) -> int:
-    """Work out a site's controls by sending it two harmless messages, and write its site file.
+    """Work out a site's controls and stream from two harmless messages, and write its file.
 
     Parameters
     ----------
     name
-        What to call it. For a known site, only the controls that broke are written.
+        What to call it. For a known site, only what broke is written.
     url
         The address of a new chat. A known site needs none.
     composer
@@ -59,16 +59,19 @@ def learn(
         _ask_first()
     lesson = with_service(lambda service: service.learn(file.site, note))
     changed = ({"composer": (composer,)} if composer else {}) | lesson.changed
-    writes = bool(changed or url not in (None, file.old_url))
-    backup = file.write(changed) if writes else None
+    wire = file.keys_of(lesson.wire)
+    writes = bool(changed or wire or url not in (None, file.old_url))
+    backup = file.write(changed, wire) if writes else None
     if as_json:
         paths = {"file": str(file.path) if writes else None, "backup": backup and str(backup)}
         told = {"unlearned": list(lesson.unlearned), "remarks": lesson.remarks}
-        say_json({"provider": file.site.name, **paths, "page": changed, **told})
+        say_json({"provider": file.site.name, **paths, "page": changed, "wire": wire, **told})
         return 0
     say(f"Wrote {file.path}" if writes else "Its controls all work, so nothing was written.")
     for key, selectors in changed.items():
         say(f"  {key:<10}{', '.join(selectors) or 'none'}")
+    if lesson.wire:
+        say(f"  {'[wire]':<10}its stream ({lesson.wire.framing}), which gives the exact Markdown")
     if lesson.unlearned:
         say("These keys could not be learned. You may add them by hand:")
     for key, loss in lesson.unlearned.items():

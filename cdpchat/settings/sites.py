@@ -11,6 +11,7 @@ from cdpchat.settings.home import Home
 from cdpchat.settings.names import match_provider
 from cdpchat.settings.tables import check_version, parse_table, read_text, structure
 from cdpchat_drivers.catalog import (
+    LATECOMERS,
     builtin_site_tables,
     is_wire_format,
     plug_in_table,
@@ -38,6 +39,11 @@ def builtin_site(name: str) -> Site | None:
     return structure({**table, "name": name}, Site, name) if table else None
 
 
+def site_under(name: str, path: Path) -> Site | None:
+    """The shipped site that a valid file of the user's is laid over."""
+    return None if _stands_alone(name, parse_table(read_text(path), path)) else builtin_site(name)
+
+
 def site_file(home: Home, name: str) -> Path:
     """It need not exist."""
     return _site_files(home).get(name, home.sites_dir / f"{name}.toml")
@@ -63,7 +69,8 @@ def _parse(name: str, text: str, origin: Path | str) -> Site:
     check_version(override, FORMAT_VERSION, origin)
     if "name" in override:
         raise InvalidRequest(f"{origin}: name is not a known key; the file's name is used.")
-    site = structure({**_overlay(_shipped(name), override), "name": name}, Site, origin)
+    shipped = {} if _stands_alone(name, override) else _shipped(name)
+    site = structure({**_overlay(shipped, override), "name": name}, Site, origin)
     if problem := _problem(site):
         raise InvalidRequest(f"{origin}: {problem}.")
     return site
@@ -86,6 +93,13 @@ def _shipped(name: str) -> dict[str, Any]:
         ) from None
     check_version(table, FORMAT_VERSION, f"the site.toml of {name}")
     return table
+
+
+def _stands_alone(name: str, table: dict[str, Any]) -> bool:
+    """A whole description that is older than ours goes on meaning what it did."""
+    page = table.get("page")
+    is_whole = "url" in table and isinstance(page, dict) and {"composer", "answer"} <= page.keys()
+    return name in LATECOMERS and is_whole
 
 
 def _site_files(home: Home) -> dict[str, Path]:
@@ -124,7 +138,7 @@ def _problem_with_wire(wire: WireHooks) -> str | None:
     if (wire.format or not wire.framing) and not is_wire_format(wire.format):
         formats = ", ".join(map(repr, wire_formats()))
         return f"format must be one of {formats}. Or describe the stream, with wire.framing"
-    if not (wire.send or wire.uses_sockets):
+    if not (wire.send or wire.uses_sockets or (wire.framing and wire.resume + wire.standing)):
         return "send needs at least one path"
     if not wire.framing:
         return None

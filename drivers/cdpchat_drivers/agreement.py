@@ -43,6 +43,7 @@ _LABEL = re.compile(
     r"(code|table)?|(thought|thinking|reasoned|worked|researched|searching|searched)(for.{,16})?"
     r"|(reviewed)?\d*(sources?|steps?)(completed)?\d*"
 )
+_DISPLAY_MATH = re.compile(r"\$\$.*?\$\$|\\\[.*?\\\]", re.DOTALL)
 _LEFT_OUT = re.compile(r"\[Not captured: [^\[\]\n]*\]")
 _FENCE_OR_BREAK = re.compile(r"^ *(```+|~~~+)|\n(?=\n)", re.MULTILINE)
 _BLOCK = re.compile(
@@ -69,6 +70,12 @@ def page_lacks(passages: Sequence[str], markdown: str) -> bool:
     """Whether a finished answer has a sentence's worth that the page does not."""
     shown, plain = "\n\n".join(passages), _plain(markdown)
     return wire_lacks(plain.split("\n"), shown) or len(_letters(shown)) <= len(_letters(plain)) / 2
+
+
+def opens_with_more(passages: Sequence[str], markdown: str) -> bool:
+    """Whether an answer has a sentence's worth before the page's first words, such as thoughts."""
+    opening = _letters(" ".join(passages))[:_SHORTEST_ANCHOR]
+    return _letters(_DISPLAY_MATH.sub("", _plain(markdown))).find(opening) > _LONGEST_LABEL
 
 
 def left_out(passage: str, markdown: str, is_item: bool) -> bool:

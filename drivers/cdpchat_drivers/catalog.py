@@ -54,7 +54,7 @@ def wire_formats() -> list[str]:
 def new_decoder(format: str) -> Decoder:
     """A decoder for one turn. Raises `ValueError` for a format not in `wire_formats()`."""
     module = _module_of(format)
-    if not _builds_on_description(module):
+    if not builds_on_description(format):
         decoder: Decoder = module.Decoder()
         return decoder
     hooks: dict[str, Any] = _table_in(resources.files(module))["wire"]
@@ -67,21 +67,21 @@ def decoder_for(wire: WireHooks) -> Decoder:
         return new_decoder(wire.format)
     from cdpchat_drivers.described.decoder import DescribedDecoder  # Most sites do without.
 
-    if wire.format and _builds_on_description(module := _module_of(wire.format)):
-        decoder: Decoder = module.Decoder(wire)
+    if builds_on_description(wire.format):
+        decoder: Decoder = _module_of(wire.format).Decoder(wire)
         return decoder
     return DescribedDecoder(wire, new_decoder(wire.format) if wire.format else None)
+
+
+def builds_on_description(format: str) -> bool:
+    """Such a decoder is given the site file's `[wire]`, and adds what that cannot say."""
+    return bool(format) and getattr(_module_of(format).Decoder, "builds_on_description", False)
 
 
 def _module_of(format: str) -> ModuleType:
     if not is_wire_format(format):
         raise ValueError(f"unknown wire format {format!r}; known: {', '.join(wire_formats())}")
     return importlib.import_module(_builtin_formats().get(format) or plug_ins()[format])
-
-
-def _builds_on_description(module: ModuleType) -> bool:
-    """Such a decoder is given the site file's `[wire]`, and adds what that cannot say."""
-    return getattr(module.Decoder, "builds_on_description", False)
 
 
 def _table_in(folder: Traversable) -> dict[str, Any]:

@@ -107,12 +107,17 @@ class WireHooks:
         return {key: path for key in keys[keys.index("text") :] if (path := getattr(self, key))}
 
     @property
+    def is_partial(self) -> bool:
+        """Whether it is a description that says nothing of failures, as a learned one does not."""
+        return bool(self.framing) and not (self.cut or self.error)
+
+    @property
     def uses_sockets(self) -> bool:
         return self.sockets or self.framing == "websocket"
 
     @property
     def sends_over_socket(self) -> bool:
-        return self.uses_sockets and not self.send
+        return self.uses_sockets and not (self.send or self.resume)
 
     @property
     def opens_with_the_page(self) -> bool:

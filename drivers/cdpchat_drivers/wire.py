@@ -82,6 +82,13 @@ class Decoder(ABC):
         """A turn's bodies as one text that `open_recording` reads."""
         return "\n\n".join(body.decode(errors="replace") for body in bodies)
 
+    def pressed(self) -> None:  # noqa: B027
+        """The send control has been pressed. Nothing that came before is of our turn."""
+
+    def closed_in_order(self, request: Request) -> list[WireEvent]:
+        """The response whose reader has just been closed came to its end, and did not break."""
+        return []
+
     def socket_send(self, data: bytes, *, ours: bool) -> None:  # noqa: B027
         """Take a message that the page sent on any WebSocket.
 

@@ -13,6 +13,12 @@ from .replies import whole_reply
 from .running import APPS, running
 
 STOPPABLE = ("gradio", "chainlit", "llama-server", "open-webui", "deep-chat")
+# Streamlit's stream is binary, and the other two send HTML.
+WITHOUT_JSON_TEXT = ("streamlit", "nicegui", "solara")
+
+
+def unlabelled(markdown):
+    return markdown.replace("```python", "```")
 
 
 @pytest.fixture(params=APPS)
@@ -28,16 +34,17 @@ async def test_it_is_learned_asked_and_stopped(app, attached, cli):
     learned = json.loads((await cli("sites", "learn", name, url, "--yes", "--json")).out)
     print(learned)
     assert "error" not in learned
+    assert bool(learned["wire"]) == (name not in WITHOUT_JSON_TEXT)
 
     with trio.fail_after(180):
         async with cdpchat.connect() as chat:
             for turn, prompt in enumerate(["sample", "code", "hello"], 1):
                 answer = await chat.ask(name, prompt, session="s")
                 expected = whole_reply(prompt, turn)
-                # Not every page shows a code block's language.
-                assert answer.text.replace("```python", "```") == expected.replace(
-                    "```python", "```"
-                )
+                if learned["wire"]:
+                    assert (answer.text, answer.capture, answer.warnings) == (expected, "wire", [])
+                else:  # Not every page shows a code block's language.
+                    assert unlabelled(answer.text) == unlabelled(expected)
                 assert answer.state == "complete"
             if name in STOPPABLE:
                 async with chat.stream(name, "count", session="s") as turn:

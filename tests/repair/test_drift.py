@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from cdpchat.chat.repair.learning import NO_STREAM
 from tests.library.support import Live, codes, failure
 from tests.standins import Gate, Pause, Reply, pieces
 
@@ -65,7 +66,7 @@ async def test_with_both_changed_it_fails_and_learn_repairs_it(chat, site, attac
 
     learned = json.loads((await cli("sites", "learn", site.name, "--yes", "--json")).out)
 
-    assert (len(site.prompts), learned.get("remarks")) == (3, []), learned
+    assert (len(site.prompts), learned.get("remarks")) == (3, [NO_STREAM]), learned
     written = tomllib.loads((home / f"sites/{site.name}.toml").read_text())
     assert (written["min_interval_s"], written["page"]) == (0, learned["page"])
     for _ in range(2):
@@ -76,3 +77,24 @@ async def test_with_both_changed_it_fails_and_learn_repairs_it(chat, site, attac
         await Live(turn).until("So far")
     await site.idle()
     assert (site.generations[-1].stopped, site.stray_presses) == (True, [])
+
+
+@pytest.mark.lengthy
+@every_site("qwen")
+async def test_learn_brings_a_changed_stream_back_to_the_wire(chat, site, attached, cli):
+    site.usual_reply = streamed
+    learn = ("sites", "learn", site.name, "--yes", "--json")
+    assert json.loads((await cli(*learn)).out)["wire"] == {}
+    site.faults.respelt_wire = True
+    if (await chat.ask(site.name, "Hello")).capture == "wire":
+        pytest.skip("its stream has no keys")
+
+    learned = json.loads((await cli(*learn)).out)
+
+    assert "_next" in str(learned["wire"]), learned
+    exact = "A __bold__ word.\n\n* an item\n* another"
+    for _ in range(2):
+        site.reply(*pieces(exact, 8))
+        answer = await chat.ask(site.name, "Again", session="s")
+        assert (answer.state, answer.text, answer.capture) == ("complete", exact, "wire"), learned
+        assert answer.warnings == []

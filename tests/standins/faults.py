@@ -77,6 +77,8 @@ class Faults:
     scrambled_markup: bool = False
     # Every reply to a POST, and every socket message, is in a code that only the page can read.
     scrambled_wire: bool = False
+    # In those, every key of JSON has another name.
+    respelt_wire: bool = False
 
     # A project's page sends as any new chat's does.
     loses_project: bool = False

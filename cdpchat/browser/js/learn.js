@@ -240,7 +240,7 @@ const tools = {
       done: doneSelector(film, bodies[0]),
     };
     const lists = Object.entries(found).map(([key, css]) => [key, css ? [css] : []]);
-    return { found: { composer, ...Object.fromEntries(lists) }, sound: soundKeys(film, block) };
+    return { found: { composer, ...Object.fromEntries(lists) }, sound: soundKeys(film, block), html: toHtml(originals.get(bodies[0])) };
   },
 
   appeared: () => appearedAfter(turn.prompt, earlierText, site.page),

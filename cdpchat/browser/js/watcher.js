@@ -258,7 +258,8 @@ return {
     const { parts } = ownAnswer();
     const passages = passagesOf([...parts, ...(seen.swapped ? [] : ownReport())]);
     const blocks = blocksBeyondText(parts);
-    return { serial, passages, blocks, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), alarm: alarmOn(parts), last_line: unfinishedBy({ lines: passages.slice(-1), labels: [] }), files: ownFileCards(parts).length };
+    const shows = (selectors) => selectors.some((selector) => parts.some((part) => query(selector, part)));
+    return { serial, passages, blocks, box_is_empty: !composer.read()?.trim(), anchor: finalAnchor(), unfinished: unfinishedMark(parts), alarm: alarmOn(parts), last_line: unfinishedBy({ lines: passages.slice(-1), labels: [] }), files: ownFileCards(parts).length, cites: shows(site.page.citation), reasons: shows(site.page.reasoning) || (parts.length > 0 && ownReasoning(parts).length > 0) };
   },
 
   reportSources: () =>

@@ -42,7 +42,6 @@ class Capture:
         self._wire, self._page = wire, self._witnesses.page
         self._limit: str | None = None  # The words of a usage limit that the page has shown.
         self._heard = 0  # How much of the answer had come before the page loaded again.
-        self._alarm = ""
         self._stopped_in: dict[float | None, bool] = {}  # By the user, in each document.
         self._was_sure = self._end_checked = self._likely_sent = False
 
@@ -143,8 +142,9 @@ class Capture:
         if self._location.strayed and await self._follow_wire_alone():
             return True
         if self._wire and (end := self._witnesses.signalled_end) and not self._end_checked:
-            self._end_checked = True
-            return await self._witnesses.accept_wire(self._wire, end)
+            is_accepted = await self._witnesses.accept_wire(self._wire, end)
+            self._end_checked = self._witnesses.signalled_end is not None
+            return is_accepted
         return False
 
     async def _is_over(self, stage: Stage) -> bool:
@@ -268,9 +268,9 @@ class Capture:
         await tab.page.mirror()
         with suppress(SiteChanged):
             look = await tab.page.last_look()
-            self._witnesses.unfinished, self._alarm = look.unfinished, look.alarm
+            self._witnesses.unfinished, self._witnesses.alarm = look.unfinished, look.alarm
             if look.last_line and lacks(tab.tap.responses, self._page, look.last_line):
-                self._alarm = look.last_line  # These are the page's words, and not the model's.
+                self._witnesses.alarm = look.last_line  # The page's words, and not the model's.
         await self._witnesses.follow_page()
         if self._lies_elsewhere() and not tab.page.state.images:
             if not self._transcript.text:
@@ -301,17 +301,20 @@ class Capture:
         tap, signalled, state = self._tab.tap, self._witnesses.signalled_end, self._tab.page.state
         page = PageState() if self._location.strayed else state
         said_cut = tap.sockets.at_limit or says_cut(tap.responses, self._page)
+        # Only a decoder that knows the stream's failures can vouch that there was none.
+        vouched = None if self._witnesses.is_partial else signalled
+        is_whole = vouched or (not signalled and says_whole(tap.responses, self._page))
         self._note_users_stop()
         verdict = judge_end(
             Closing(
                 outcome=outcome,
                 unsignalled=unsignalled,
-                cut_short=signalled.truncated if signalled else said_cut,
+                cut_short=vouched.truncated if vouched else said_cut,
                 broke_off=self._broke_off(),
                 user_stopped=self._turn.user_stopped,
                 user_sent=page.followed,
                 mark=self._witnesses.unfinished,
-                alarm="" if signalled or says_whole(tap.responses, self._page) else self._alarm,
+                alarm="" if is_whole else self._witnesses.alarm,
                 code_has_gap=outcome is not None and self._page.findings.code_has_gap,
                 awaits_approval=page.stand_in is not None and page.stand_in.kind == "approval",
             )

@@ -49,6 +49,7 @@ class WireWitness:
         self._decoder = decoder
         self._turn = turn
         self._wake = wake
+        self._has_told_of_press = False
         self._readers: dict[Response, BodyReader] = {}
 
     @classmethod
@@ -82,6 +83,8 @@ class WireWitness:
     def closed(self, response: Response) -> None:
         if (reader := self._readers.pop(response, None)) is not None:
             self._decode(response, lambda _: reader.close())
+            if response.closed_in_order:
+                self._decode(response, lambda decoder: decoder.closed_in_order(response.request))
 
     def socket_send(self, data: bytes, *, ours: bool) -> None:
         def tell(decoder: Decoder) -> list[WireEvent]:
@@ -103,6 +106,9 @@ class WireWitness:
         is_send = response is not None and response.role == "send"
 
         def take_all(decoder: Decoder) -> None:  # A malformed event is the decoder's fault too.
+            if self._turn.state.may_be_sent and not self._has_told_of_press:
+                self._has_told_of_press = True
+                decoder.pressed()
             for event in step(decoder):
                 if not refused or (is_send and isinstance(event, Refused)):
                     self._take(event)

@@ -12,7 +12,7 @@ from cdpchat.chat.exchange.location import Location
 from cdpchat.chat.exchange.page_witness import PageWitness, beyond_the_wire
 from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.errors import SiteChanged
-from cdpchat_drivers.agreement import wire_lacks
+from cdpchat_drivers.agreement import opens_with_more, wire_lacks
 from cdpchat_drivers.events import Finished, Refused, WarningCode
 from cdpchat_drivers.markdown import Findings
 from cdpchat_drivers.omissions import without_notes
@@ -41,6 +41,7 @@ class Witnesses:
         self.wire, self.page = wire, PageWitness(tab.page)
         self.last_look: LastLook | None = None  # Only if the page has no more to tell.
         self.unfinished = ""  # The page's words on an answer that was stopped, or can be continued.
+        self.alarm = ""  # Its words on a failure during the turn.
         self.was_busy = self.seemed_busy = False
         self._tab, self._site, self._turn, self._location = tab, site, turn, location
         self._transcript = turn.transcript
@@ -53,7 +54,15 @@ class Witnesses:
 
     @property
     def signalled_end(self) -> Finished | None:
+        """What a partial description takes for the end may be that of a step. The page knows."""
+        state = self._tab.page.state
+        if self.is_partial and (state.busy or state.seems_busy) and not self._location.strayed:
+            return None
         return self.wire.end if self.wire and isinstance(self.wire.end, Finished) else None
+
+    @property
+    def is_partial(self) -> bool:
+        return self._site.tapped is not None and self._site.tapped.is_partial
 
     async def accept_wire(self, wire: WireWitness, end: Finished) -> bool:
         """Take the wire's finished answer, unless it is empty or the page shows more."""
@@ -68,11 +77,16 @@ class Witnesses:
             await self._tab.drawing.catch_up()
             look = await page.last_look()
         passages, strayed = look.passages if look else [], self._location.strayed
+        if self.signalled_end is None:
+            return False
         if look and not strayed:
-            self.unfinished = look.unfinished
+            self.unfinished, self.alarm = look.unfinished, look.alarm
             self._beyond_wire = await beyond_the_wire(look.blocks, text, page.state)
         # A page in doubt never outranks an answer that came by our own request.
         if text.strip() and page.state.sure and not strayed and wire_lacks(passages, text):
+            self.let_page_lead("WIRE_INCOMPLETE")
+            return False
+        if look and self.is_partial and not strayed and _is_misread(wire, look):
             self.let_page_lead("WIRE_INCOMPLETE")
             return False
         if text.strip() and not (passages or strayed):
@@ -143,3 +157,10 @@ class Witnesses:
             page = self._tab.page
             if not await self._tab.link.until(lambda: page.state.answered, DOUBT_S * drifted / 2):
                 self._turn.do_without("page.answer")
+
+
+def _is_misread(wire: WireWitness, look: LastLook) -> bool:
+    """Whether the page tells apart citations or reasoning that a description knows nothing of."""
+    if look.cites or (look.reasons and not wire.said.reasoning):
+        return True
+    return opens_with_more(look.passages, str(wire.said.text))

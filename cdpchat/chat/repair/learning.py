@@ -1,13 +1,17 @@
-"""Working out a site's controls from one probe, and proving them with a second."""
+"""Working out a site's controls and its stream from one probe, and proving them with a second."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import trio
 from attrs import evolve, frozen
 
+from cdpchat._background import open_background_nursery
 from cdpchat.browser.composer import Composer
+from cdpchat.browser.link import Link
 from cdpchat.browser.tab import Tab
+from cdpchat.browser.traffic import Traffic
 from cdpchat.browser.watcher import FILM_TOOLS, FilmFindings
 from cdpchat.chat.chrome.provider import ChromeProvider, LeasedTab
 from cdpchat.chat.context import TurnContext, TurnRequest
@@ -15,11 +19,13 @@ from cdpchat.chat.exchange.opening import open_conversation, raise_at_wall
 from cdpchat.chat.exchange.refusals import SelectorFailed
 from cdpchat.chat.exchange.run import exchange
 from cdpchat.chat.repair.check import fault_in, is_rich
+from cdpchat.chat.repair.stream import Probe, describe_stream, rehearse
 from cdpchat.chat.state import End
 from cdpchat.errors import ChatError, SiteChanged
 from cdpchat.outbound.payload import Payload
 from cdpchat.store.records import Conversation, digest
-from cdpchat_drivers.site import Selectors, Site
+from cdpchat_drivers.markdown import Citations, to_markdown
+from cdpchat_drivers.site import Selectors, Site, WireHooks
 
 # A reply should take long enough for a stop control to show, and have blocks of several kinds,
 # since a page may wrap each kind in its own way. A prompt is one line, as Enter may send it.
@@ -38,6 +44,8 @@ WITHOUT = {
     "reasoning": "reasoning is left out, or taken for part of the answer",
     "citation": "citations stay as the page shows them",
 }
+NO_SURE_END = "The site gives no sure sign of the end, so answers will warn of that."
+NO_STREAM = "No field of its stream adds up to the answer, so answers are read from the page."
 REPLY_LIMIT_S = 180.0
 NO_REPLY_S = 45.0
 ENTER_WORKS_S = 3.0
@@ -54,34 +62,40 @@ class Lesson:
     """What learning found. `changed` holds the keys of [page] that have to be written.
 
     `unlearned` has those that a new site is left without, or that a known one has lost, each with
-    what follows from that.
+    what follows from that. `wire` is a description of the stream, if the site needs a new one.
     """
 
     changed: Changes
     unlearned: dict[str, str]
     remarks: list[str]
+    wire: WireHooks | None = None
 
 
 async def learn(provider: ChromeProvider, say: Callable[[str], None]) -> Lesson:
     site = provider.site
     first = TurnContext(TurnRequest(site.name))
     second = TurnContext(TurnRequest(site.name, Payload(PROBES[1]), timeout_s=REPLY_LIMIT_S))
-    step = "opening the page"
+    step, traffic = "opening the page", Traffic()
     try:
-        async with provider.workbench() as bench:
+        async with provider.workbench() as bench, open_background_nursery() as nursery:
             watched = evolve(site, wire=None, upload=None)
             async with bench.open(watched, first) as tab:
+                await nursery.start(_record, provider, tab.link.session.target_id, traffic)
                 composer = await _open(tab, watched, first)
                 step = "the first probe"
                 say("Sending the first probe...")
-                seen = await _film(bench, tab, composer, first)
+                seen = await _film(bench, tab, composer, first, traffic)
+                shown = to_markdown(seen.html, Citations()).text
+                probes = [Probe(PROBES[0], shown, traffic.cut(), traffic.requests)]
                 changed: dict[str, Any] = _differences(site, seen)
                 state = tab.page.state
             step = "the second probe"
             say("Sending the second, through what was learned...")
             second.conversation = Conversation(document=state.document, page=digest(state.url))
             draft = evolve(site, capture="page", page=evolve(site.page, **changed))
-            return await _confirm(bench, draft, second, changed)
+            lesson = await _confirm(bench, draft, second, changed)
+            shown = str(second.transcript.text)
+            probes.append(Probe(PROBES[1], shown, traffic.cut(), traffic.requests))
     except ChatError as error:
         error.sent = "yes" if second.state.may_be_sent else first.state.sent
         advice = error.message
@@ -90,6 +104,30 @@ async def learn(provider: ChromeProvider, say: Callable[[str], None]) -> Lesson:
             advice = error.problem + " Name it with --composer SELECTOR." * nameable
         error.message = f"Learning failed at {step}, and nothing was written. {advice}"
         raise
+    return await trio.to_thread.run_sync(_with_stream, lesson, site, probes, abandon_on_cancel=True)
+
+
+async def _record(
+    provider: ChromeProvider, target_id: str, traffic: Traffic, task_status: trio.TaskStatus[None]
+) -> None:
+    """On a session of its own, since a stream may stay open from one probe to the next."""
+    turn = TurnContext(TurnRequest(provider.name))
+    async with (
+        provider.connection(turn, may_start=False) as connection,
+        connection.open_session(target_id) as session,
+    ):
+        link = Link(session, turn.trace)
+        await link.serve(partial(traffic.run, link), task_status)
+
+
+def _with_stream(lesson: Lesson, site: Site, probes: list[Probe]) -> Lesson:
+    if site.capture == "page":
+        return lesson
+    works = site.wire is not None and all(rehearse(site, probe) for probe in probes)
+    wire = None if works else describe_stream(site, probes)
+    if not (works or wire):
+        return evolve(lesson, remarks=[*lesson.remarks, NO_STREAM])
+    return evolve(lesson, wire=wire, remarks=[r for r in lesson.remarks if r != NO_SURE_END])
 
 
 async def _open(tab: Tab, site: Site, turn: TurnContext) -> Composer:
@@ -100,7 +138,9 @@ async def _open(tab: Tab, site: Site, turn: TurnContext) -> Composer:
     return composer
 
 
-async def _film(bench: LeasedTab, tab: Tab, composer: Composer, turn: TurnContext) -> FilmFindings:
+async def _film(
+    bench: LeasedTab, tab: Tab, composer: Composer, turn: TurnContext, traffic: Traffic
+) -> FilmFindings:
     page, site = tab.page, bench.site
     try:
         await composer.clear()
@@ -109,6 +149,7 @@ async def _film(bench: LeasedTab, tab: Tab, composer: Composer, turn: TurnContex
         await composer.fill(PROBES[0])
         await trio.sleep(site.settle_s)  # For the send control to wake.
         await page.watcher.roll_film()
+        traffic.cut()
         await _send(tab, composer, site, turn)
         await _wait_for_reply(tab, site)
         seen = await page.watcher.conclude_film(site.page)
@@ -191,7 +232,7 @@ async def _confirm(bench: LeasedTab, draft: Site, turn: TurnContext, changed: Ch
     if not is_rich(appeared):
         remarks.append("The reply had no paragraphs with a list or code, so check a long answer.")
     if End.INFERRED in turn.state:
-        remarks.append("The site gives no sure sign of the end, so answers will warn of that.")
+        remarks.append(NO_SURE_END)
     return Lesson(changed, _unlearned(bench.site, changed), remarks)
 
 

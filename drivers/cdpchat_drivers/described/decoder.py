@@ -1,9 +1,11 @@
 """The decoder of a stream that its site file describes."""
 
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
 
 from cdpchat_drivers.conventions import quote
-from cdpchat_drivers.described.paths import find, holds
+from cdpchat_drivers.described.paths import find, holds, text_at
 from cdpchat_drivers.described.records import Events, Framing, Lines, Record, read_record
 from cdpchat_drivers.events import (
     Continues,
@@ -18,7 +20,7 @@ from cdpchat_drivers.events import (
     WireEvent,
 )
 from cdpchat_drivers.history import History
-from cdpchat_drivers.live_text import LiveText, join
+from cdpchat_drivers.live_text import LiveText
 from cdpchat_drivers.loose_json import string
 from cdpchat_drivers.reader import SteadyReader
 from cdpchat_drivers.site import WireHooks
@@ -34,9 +36,9 @@ class Prose:
         self._live, self._adding, self._replacing = live, adding, replacing
 
     def take(self, record: Record) -> list[WireEvent]:
-        if whole := _text(find(self._replacing, record)):
+        if whole := text_at(self._replacing, record):
             self.pieces = [whole]
-        elif piece := _text(find(self._adding, record)):
+        elif piece := text_at(self._adding, record):
             self.pieces.append(piece)
         else:
             return []
@@ -66,9 +68,11 @@ class DescribedAnswer:
         events = [*self._news(record), *self.reasoning.take(record), *self.text.take(record)]
         self._is_cut |= holds(wire.cut, record)
         if holds(wire.error, record):
-            words = _text(find(wire.error, record)) or "the site reported an error"
+            words = text_at(wire.error, record) or "the site reported an error"
             return events + self._end(Refused("SITE_ERROR", quote(string(words))))
-        return events + self.finish() if holds(wire.end, record) else events
+        # A shared channel may end other jobs in the same words, before ours has begun.
+        is_due = bool(self.text.pieces) or not wire.is_partial
+        return events + self.finish() if is_due and holds(wire.end, record) else events
 
     def finish(self) -> list[WireEvent]:
         return self._end(Finished(self._is_cut, doubtful=not self.text.pieces))
@@ -106,13 +110,30 @@ class DescribedDecoder(Decoder):
         if self._own and not self._wire.prompt:
             return self._own.asked(request)
         record = read_record((request.body or b"").decode(errors="replace"))
-        return Asked(string(_text(find(self._wire.prompt, record))) or None)
+        prompt = string(text_at(self._wire.prompt, record))
+        # One path may take all of a page's calls.
+        is_other = self._wire.prompt and isinstance(record.value, dict | list) and not prompt
+        return None if is_other else Asked(prompt or None)
+
+    def pressed(self) -> None:
+        """With no request or frame that is known for the send, the press has to do."""
+        if not (self._wire.send or self._wire.sends_over_socket):
+            self._answer = self._answer or self.new_answer()
 
     def open(self, request: Request) -> BodyReader:
-        answer = self._answer = self._answer or self.new_answer()
-        if self._wire.framing == "websocket":
+        wire = self._wire
+        if not _is_at(request, wire.standing):
+            self._answer = self._answer or self.new_answer()
+        if wire.framing == "websocket":
             return _Receipt()
-        return _Body(Events() if self._wire.framing == "sse" else Lines(), answer.take)
+        goes_on = bool(wire.resume or wire.standing)
+        return _Body(Events() if wire.framing == "sse" else Lines(), self._take, goes_on=goes_on)
+
+    def closed_in_order(self, request: Request) -> list[WireEvent]:
+        answer, wire = self._answer, self._wire
+        if wire.end or wire.framing == "websocket" or _is_at(request, wire.standing):
+            return []
+        return answer.finish() if answer and answer.text.pieces and not answer.is_over else []
 
     def open_recording(self) -> BodyReader:
         """A socket's frames are saved one to a line."""
@@ -123,9 +144,9 @@ class DescribedDecoder(Decoder):
             self._answer = self.new_answer()
 
     def socket_frame(self, data: bytes) -> list[WireEvent]:
-        if self._answer is None or self._wire.framing != "websocket":
+        if self._wire.framing != "websocket":
             return []
-        return self._answer.take(read_record(data.decode(errors="replace")))
+        return self._take(read_record(data.decode(errors="replace")))
 
     def uploads_in(self, body: bytes) -> list[Upload]:
         return self._own.uploads_in(body) if self._own else []
@@ -136,11 +157,18 @@ class DescribedDecoder(Decoder):
     def history(self, conversation: str) -> History | None:
         return self._own.history(conversation) if self._own else None
 
+    def _take(self, record: Record) -> list[WireEvent]:
+        return self._answer.take(record) if self._answer else []
+
 
 class _Body(SteadyReader):
-    def __init__(self, framing: Framing, take: Callable[[Record], list[WireEvent]]) -> None:
+    """If the answer `goes_on` in other responses, this one may be a mere receipt."""
+
+    def __init__(
+        self, framing: Framing, take: Callable[[Record], list[WireEvent]], *, goes_on: bool = False
+    ) -> None:
         super().__init__()
-        self._framing, self._take = framing, take
+        self._framing, self._take, self._goes_on = framing, take, goes_on
         self._has_bytes = self._has_records = False
 
     def _read(self, data: bytes) -> Iterator[WireEvent]:
@@ -149,7 +177,9 @@ class _Body(SteadyReader):
 
     def _read_end(self) -> Iterator[WireEvent]:
         yield from self._events(self._framing.close())
-        if self._has_bytes and not self._has_records:
+        if self._goes_on:
+            yield Continues()
+        elif self._has_bytes and not self._has_records:
             raise WireError("the body has no record of the framing that the site file names")
 
     def _events(self, records: Iterator[Record]) -> Iterator[WireEvent]:
@@ -159,7 +189,7 @@ class _Body(SteadyReader):
 
 
 class _Receipt:
-    """The response to a send whose answer comes over a socket."""
+    """The response to a send whose answer comes another way."""
 
     def feed(self, data: bytes) -> list[WireEvent]:
         return []
@@ -168,6 +198,5 @@ class _Receipt:
         return [Continues()]
 
 
-def _text(found: object) -> str:
-    """A list stands for its texts, joined."""
-    return join([found]) if isinstance(found, str | list) else ""
+def _is_at(request: Request, globs: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(urlsplit(request.url).path, glob) for glob in globs)

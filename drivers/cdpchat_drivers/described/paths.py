@@ -42,6 +42,17 @@ def find(path: str, record: Record) -> object:
         raise WireError("a path of the site file cannot be applied") from None
 
 
+def text_at(path: str, record: Record) -> str:
+    """The text that the path gives. A list stands for its texts, joined."""
+    pending, texts = [find(path, record)], []
+    while pending:
+        if isinstance(found := pending.pop(), str):
+            texts.append(found)
+        elif isinstance(found, list):
+            pending += reversed(found)
+    return "".join(texts)
+
+
 def holds(path: str, record: Record) -> bool:
     """Whether a condition is true, as JMESPath has it: unlike in Python, zero is."""
     found = find(path, record)

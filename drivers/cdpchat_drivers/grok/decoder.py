@@ -27,10 +27,10 @@ class GrokDecoder(ExtendedDecoder):
         return GrokAnswer(self._wire, self._model)
 
     def asked(self, request: Request) -> Asked | None:
-        asked = super().asked(request)
+        asked = super().asked(request) or Asked()
         # Any other frame may hold a short prompt's word by chance.
         is_send = string(_frame(request.body or b"").value, "event", "type") in _SENDS
-        return asked if is_send or (asked and asked.prompt) else None
+        return asked if is_send or asked.prompt else None
 
     def socket_send(self, data: bytes, *, ours: bool) -> None:
         frame = _frame(data).value

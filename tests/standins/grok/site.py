@@ -1,8 +1,8 @@
 """The routes of grok.com that its page uses during a chat.
 
-`options` for the page: `old` (the markup and the two-frame send of August 2026), `free` (all but the
-first model open an offer to upgrade), `unmarked_private` (the switch gives no sign of its state),
-`repeats_send`, and `starts_in_s` (a textarea stands in for the editor this long).
+`options` for the page: `old` (the markup and the two-frame send of August 2026), `free` (all but
+the first model open an offer to upgrade), `unmarked_private` (the switch gives no sign of its
+state), `repeats_send`, and `starts_in_s` (a textarea stands in for the editor this long).
 The history's route and the frames `response.cancel` and `response.follow` are our own inventions.
 """
 

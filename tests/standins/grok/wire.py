@@ -40,7 +40,9 @@ def stream_error(session, cause, kind):
 
 def _failure(session, response, kind):
     error = dict(zip(("kind", "message"), _ERRORS[kind], strict=True))
-    return frame(session, "response.grok.output", response_id=response, output={"stream_error": error})
+    return frame(
+        session, "response.grok.output", response_id=response, output={"stream_error": error}
+    )
 
 
 class Encoder:

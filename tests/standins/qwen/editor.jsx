@@ -1,5 +1,5 @@
 // The composer: a React component whose state is the only text that the page knows.
-import { createRef, useImperativeHandle, useState } from "react";
+import { createElement, createRef, useImperativeHandle, useState } from "react";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { t } from "../web/labels.js";
@@ -27,6 +27,6 @@ export function messageInput(container, { onChange, onEnter }) {
     );
   }
 
-  flushSync(() => createRoot(container).render(<MessageInput />));
+  flushSync(() => createRoot(container).render(createElement(MessageInput)));
   return { read: () => handle.current.text, write };
 }

@@ -62,7 +62,9 @@ class Qwen(StandIn):
     def refusal_response(self, refusal):
         """All come with HTTP 200."""
         if refusal.wall == "challenge":
-            return HTMLResponse("<!doctype html><script>location = '/check?session=secret'</script>")
+            return HTMLResponse(
+                "<!doctype html><script>location = '/check?session=secret'</script>"
+            )
         kind = {429: "rate_limit", 401: "sign_in", 403: "sign_in"}.get(refusal.status, "error")
         return JSONResponse({"success": False, "data": ERRORS[kind]})
 
@@ -81,7 +83,9 @@ class Qwen(StandIn):
 
     async def _resume(self, request):
         generation = self.find(request.query_params["response_id"])
-        cuts = [n for n, step in enumerate(generation.played, 1) if isinstance(step, Drop | Handoff)]
+        cuts = [
+            n for n, step in enumerate(generation.played, 1) if isinstance(step, Drop | Handoff)
+        ]
         start = max(cuts, default=0)
         encoder = Encoder(generation, repeats=0 if self.options.get("resumes_midway") else start)
         return Stream(generation, encoder, EVENT_STREAM, start=start)

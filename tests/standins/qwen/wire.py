@@ -97,4 +97,6 @@ class Encoder:
 
 
 def _events(records):
-    return "".join(f"data: {json.dumps(each, ensure_ascii=False)} \n\n" for each in records).encode()
+    return "".join(
+        f"data: {json.dumps(each, ensure_ascii=False)} \n\n" for each in records
+    ).encode()

@@ -58,6 +58,13 @@ export function rescramble() {
   if (scrambling) document.body.querySelectorAll("*").forEach(scramble);
 }
 
+export function readRespeltWire() {
+  patch(JSON, "parse", (call, text) => call(String(text).replaceAll('_next":', '":')));
+  Response.prototype.json = async function () {
+    return JSON.parse(await this.text());
+  };
+}
+
 export function unscrambleWire() {
   patch(globalThis, "fetch", async (call, url, options) => {
     const response = await call(url, options);

@@ -1,5 +1,5 @@
 // What the server told this page, and the way back for what a test wants to know.
-import { scrambleMarkup, unscrambleWire } from "./scrambling.js";
+import { readRespeltWire, scrambleMarkup, unscrambleWire } from "./scrambling.js";
 import { fetchInWorker, registerServiceWorker } from "./workers.js";
 
 export const settings = JSON.parse(document.getElementById("settings").textContent);
@@ -8,6 +8,7 @@ if (faults.service_worker) registerServiceWorker();
 if (faults.web_worker) fetchInWorker();
 if (faults.scrambled_markup) scrambleMarkup();
 if (faults.scrambled_wire) unscrambleWire();
+if (faults.respelt_wire) readRespeltWire();
 
 export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
