@@ -48,7 +48,7 @@ def whole_prompt(argument: str | None, contents: Contents) -> Prompt:
     if piped is None:
         raise InvalidRequest("Piped input is not text. Give a document with --attach.")
     text = piped.text.rstrip("\n")
-    if is_piped and not text.strip() and argument and _is_redirected():
+    if is_piped and not text.strip() and argument and sys.stderr.isatty() and _is_redirected():
         note("warning: The piped input is empty, so the prompt goes without it. [EMPTY_PIPE]")
     return Prompt(
         "\n\n".join(filter(None, [argument, text])),

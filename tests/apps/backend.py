@@ -10,10 +10,11 @@ import sys
 from contextlib import closing
 from http.client import HTTPConnection
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, islice
 from pathlib import Path
 from threading import Event
 
-from replies import pieces_of_reply
+from replies import THOUGHT, pieces_of_reply
 
 PORT, FRONT = int(sys.argv[1]), "".join(sys.argv[2:])
 MODEL = {"id": "mock", "object": "model", "name": "mock", "model": "mock", "owned_by": "tests"}
@@ -82,7 +83,14 @@ class Handler(SimpleHTTPRequestHandler):
         if not request.get("stream"):  # A title, or tags.
             message = {"role": "assistant", "content": "{}"}
             return self.send_json({"choices": [{"message": message, "finish_reason": "stop"}]})
-        records = (chunk({"content": piece}) for piece in pieces)
+        thoughts = [chunk({"reasoning_content": f"{word} "}) for word in THOUGHT.split()]
+        records = chain(thoughts * (asked[-1] == "think"), (chunk({"content": p}) for p in pieces))
+        if asked[-1] == "fail":
+            return self.stream(
+                [*islice(records, 9), {"error": {"message": "It ran out of memory"}}]
+            )
+        if asked[-1] == "limit":
+            return self.stream([*islice(records, 9), chunk({}, "length")], "[DONE]")
         return self.stream(records, json.dumps(chunk({}, "stop")), "[DONE]")
 
     def stream(self, records, *ending):

@@ -18,6 +18,7 @@ A paragraph with **bold**, *slanted* and `coded` words, and [a link](https://exa
 
 The end of the answer."""
 LINES = "\n".join(f"value_{number} = {number} * 2" for number in range(300))
+THOUGHT = "The user wants me to weigh this up, so I shall take my time over it."
 FIXED = {"sample": SAMPLE, "code": f"Here it is.\n\n```python\n{LINES}\n```\n\nThat was long."}
 
 

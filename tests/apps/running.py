@@ -30,6 +30,11 @@ SCRIPTED = {
     ),
     "shiny": ("shiny==1.8.0", "-m shiny run --host 127.0.0.1 --port {port} {script}"),
     "nicegui": ("nicegui==4.2.0", "{script} {port}"),
+    "panel": (
+        "panel==1.9.6",
+        "-m panel serve {script} --address 127.0.0.1 --port {port} "
+        "--allow-websocket-origin 127.0.0.1:{port}",
+    ),
     "solara": (
         "solara==1.64.1 solara-assets ipyvue<2 ipyvuetify<2",
         "-m solara run {script} --host 127.0.0.1 --port {port} --no-open --production",

@@ -13,8 +13,9 @@ from .replies import whole_reply
 from .running import APPS, running
 
 STOPPABLE = ("gradio", "chainlit", "llama-server", "open-webui", "deep-chat")
-# Streamlit's stream is binary, and the other two send HTML.
-WITHOUT_JSON_TEXT = ("streamlit", "nicegui", "solara")
+WITH_A_MODEL = ("llama-server", "open-webui")
+# Streamlit's stream is binary, and the others send HTML.
+WITHOUT_JSON_TEXT = ("streamlit", "nicegui", "solara", "panel")
 
 
 def unlabelled(markdown):
@@ -36,7 +37,7 @@ async def test_it_is_learned_asked_and_stopped(app, attached, cli):
     assert "error" not in learned
     assert bool(learned["wire"]) == (name not in WITHOUT_JSON_TEXT)
 
-    with trio.fail_after(180):
+    with trio.fail_after(120):
         async with cdpchat.connect() as chat:
             for turn, prompt in enumerate(["sample", "code", "hello"], 1):
                 answer = await chat.ask(name, prompt, session="s")
@@ -46,6 +47,11 @@ async def test_it_is_learned_asked_and_stopped(app, attached, cli):
                 else:  # Not every page shows a code block's language.
                     assert unlabelled(answer.text) == unlabelled(expected)
                 assert answer.state == "complete"
+            if name in WITH_A_MODEL:
+                answer = await chat.ask(name, "think", session="s")
+                assert (answer.text, answer.state) == (whole_reply("think", 4), "complete")
+                for prompt in ("fail", "limit"):
+                    assert (await chat.ask(name, prompt)).state == "truncated", prompt
             if name in STOPPABLE:
                 async with chat.stream(name, "count", session="s") as turn:
                     await Live(turn).until("8 9 10")

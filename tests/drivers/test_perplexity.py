@@ -308,7 +308,7 @@ def test_the_prompt_is_found():
 )
 def test_a_request_says_whether_it_is_incognito_and_counts_its_files(params, temporary, files):
     body = json.dumps({"query_str": "Hi", "params": params}).encode()
-    assert Decoder().asked(Request(ASK.url, body)) == Asked("Hi", temporary, files)
+    assert Decoder().asked(Request(ASK.url, body)) == Asked("Hi", temporary, files, False)
 
 
 def test_only_a_whole_verdict_on_a_file_counts():

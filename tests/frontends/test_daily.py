@@ -117,7 +117,7 @@ async def test_what_a_client_began_is_not_the_users_last(cli, perplexity, attach
 async def test_files_and_a_long_pipe(cli, perplexity, attached, project):
     files = ["-f", "a.ts", "b.test.ts", "b.ts", "--exclude", "*.test.ts"]
     done = await cli("ask", "perplexity", "Review", *files, stdin=b"")
-    assert "piped input is empty" in done.err
+    assert done.err == ""  # Only a person at a terminal is told that the pipe was empty.
     assert [line for line in perplexity.prompts[0].splitlines() if "File:" in line] == [
         "File: a.ts",
         "File: b.ts",

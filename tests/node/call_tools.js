@@ -13,6 +13,7 @@ async function call(name, parameters, key = name) {
 }
 const handle = await call("ask_web_chat", { provider: "perplexity", prompt: "One", wait_s: 0 });
 await call("get_chat_result", { turn_id: handle.turn_id });
+await call("read_web_chat", { target: handle.session });
 await call("compare_web_chats", { providers: ["perplexity", "gemini"], prompt: "Two" });
 await call("cancel_chat", { session: handle.session });
 await call("list_chat_sessions", {});

@@ -24,6 +24,7 @@ async def in_python():
 
         handle = await use("ask_web_chat", provider="perplexity", prompt="One", wait_s=0)
         await use("get_chat_result", turn_id=handle["turn_id"])
+        await use("read_web_chat", target=handle["session"])
         await use("compare_web_chats", providers=["perplexity", "gemini"], prompt="Two")
         await use("cancel_chat", session=handle["session"])
         await use("list_chat_sessions")
@@ -42,6 +43,7 @@ async def test_every_tool(perplexity, gemini, attached, drive):
     assert results["ask_web_chat"]["state"] == "running"
     assert results["get_chat_result"]["text"] == "Echo: One"
     assert [each["text"] for each in results["compare_web_chats"].values()] == ["Echo: Two"] * 2
+    assert [each["text"] for each in results["read_web_chat"]["messages"]] == ["One", "Echo: One"]
     assert results["cancel_chat"] == {"stopped": []}
     assert results["list_chat_sessions"]["total"] == 3
     assert results["chat_bridge_status"]["browser"]["connected"]

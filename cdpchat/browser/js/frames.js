@@ -7,10 +7,10 @@ const MAX_FRAMES = 40;
 const NOT_SAID = "nav, aside, textarea, select, script, style, svg, [contenteditable], [role=navigation]";
 const LABEL_LETTERS = 40;
 
-const originals = new WeakMap();
+const trees = new WeakMap();
 
 /** What `:has()` can see in a copy's original: it does not reach into another tree. */
-const ownTreeIn = (copy) => [...copy.querySelectorAll("*")].filter((e) => originals.get(copy).contains(originals.get(e)));
+const ownTreeIn = (copy) => [...copy.querySelectorAll("*")].filter((e) => trees.get(e) === trees.get(copy));
 
 class Frame {
   constructor() {
@@ -25,7 +25,7 @@ class Frame {
   #copy(original, inert, isInUnseen) {
     const copy = inert.importNode(original);
     if (original.nodeType !== Node.ELEMENT_NODE) return copy;
-    originals.set(copy, original);
+    trees.set(copy, original.getRootNode());
     let unseen = isInUnseen;
     if (rendered(original)) {
       const rect = original.getBoundingClientRect();

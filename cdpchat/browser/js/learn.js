@@ -72,8 +72,17 @@ function messageSelector(film, bodies, other, role) {
   return (
     firstFit(selectors.filter(({ score }) => score > 3), (css) => fits(css) && alone(css) && throughout(css)) ??
     firstFit(selectors, (css) => fits(css) && throughout(css)) ??
-    firstFit(selectors, fits)
+    firstFit(selectors, fits) ??
+    firstFit(other ? alternating(bodies, other, role) : [], fits)
   );
+}
+
+/** Where both sides are drawn alike, only a row's place in the list tells them apart. */
+function alternating(bodies, other, role) {
+  const row = [bodies[0], ...ancestorsOf(bodies[0])].findLast((each) => !each.contains(other));
+  const rows = hooksOf(row, role).flatMap(({ css }) => ["odd", "even"].map((place) => `${css}:nth-child(${place} of ${css})`));
+  const inner = bodies.flatMap((body) => (body === row ? [""] : hooksOf(body, role).map(({ css }) => ` ${css}`)));
+  return inner.flatMap((rest) => rows.map((css) => ({ css: css + rest })));
 }
 
 function questionSelector(film, block) {
@@ -240,7 +249,7 @@ const tools = {
       done: doneSelector(film, bodies[0]),
     };
     const lists = Object.entries(found).map(([key, css]) => [key, css ? [css] : []]);
-    return { found: { composer, ...Object.fromEntries(lists) }, sound: soundKeys(film, block), html: toHtml(originals.get(bodies[0])) };
+    return { found: { composer, ...Object.fromEntries(lists) }, sound: soundKeys(film, block), html: toHtml(film.end.facts.get(bodies[0]).original) };
   },
 
   appeared: () => appearedAfter(turn.prompt, earlierText, site.page),

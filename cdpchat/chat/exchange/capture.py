@@ -229,6 +229,7 @@ class Capture:
             busy=state.busy,
             was_busy=self._witnesses.was_busy,
             done=state.done if self._site.page.done else None,
+            failed=delivery is Delivery.CLOSED and says_cut(self._tab.tap.responses, self._page),
             limited=self._limit is not None,
             seems_busy=state.seems_busy,
             interrupted=self._turn.user_stopped and not in_doubt,
@@ -309,7 +310,7 @@ class Capture:
             Closing(
                 outcome=outcome,
                 unsignalled=unsignalled,
-                cut_short=vouched.truncated if vouched else said_cut,
+                cut_short=bool(signalled and signalled.truncated) or (said_cut and not vouched),
                 broke_off=self._broke_off(),
                 user_stopped=self._turn.user_stopped,
                 user_sent=page.followed,
@@ -324,6 +325,13 @@ class Capture:
         return verdict.end
 
     def _broke_off(self) -> bool:
+        if (
+            self._witnesses.is_partial
+            and self._wire
+            and self._wire.said.text
+            and not self._wire.end
+        ):
+            return True  # The page may have put an error of its own into the answer.
         delivery, sockets = self._witnesses.delivery(), self._tab.tap.sockets
         broke_at = sockets.broke_at or sockets.failed_at
         if delivery is Delivery.NONE and broke_at:

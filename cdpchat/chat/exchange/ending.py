@@ -40,6 +40,7 @@ class Signs:
     busy: bool
     was_busy: bool
     done: bool | None  # None if the site declares no such mark.
+    failed: bool = False  # The response has closed, and says that it did not get to the end.
     limited: bool = False  # The page shows a usage limit.
     seems_busy: bool = False  # By a sign that the site file does not name.
     interrupted: bool = False  # The user has stopped it.
@@ -61,8 +62,8 @@ def ending(signs: Signs) -> tuple[float, Outcome]:
         return _with_limit(signs)
     if signs.empty_page:
         return EMPTY_PAGE_S[signs.empty_page], Outcome.NO_ANSWER
-    if signs.busy:  # A page may keep that mark on an answer that was stopped.
-        return (15, Outcome.CUT) if signs.interrupted else NOT_YET
+    if signs.busy:  # A page may keep that mark on an answer that was stopped, or has failed.
+        return (15, Outcome.CUT) if signs.interrupted or signs.failed else NOT_YET
     if signs.interrupted:  # A page may leave the response open, and merely stop drawing it.
         return 3 if signs.delivery is Delivery.OPEN else SETTLE_S, Outcome.CUT
     if signs.known_over:

@@ -6,7 +6,14 @@ from urllib.parse import urlsplit
 
 from cdpchat_drivers.conventions import quote
 from cdpchat_drivers.described.paths import find, holds, text_at
-from cdpchat_drivers.described.records import Events, Framing, Lines, Record, read_record
+from cdpchat_drivers.described.records import (
+    Events,
+    Framing,
+    Lines,
+    Record,
+    read_record,
+    tells_of_error,
+)
 from cdpchat_drivers.events import (
     Continues,
     Finished,
@@ -67,6 +74,8 @@ class DescribedAnswer:
             return []
         events = [*self._news(record), *self.reasoning.take(record), *self.text.take(record)]
         self._is_cut |= holds(wire.cut, record)
+        if wire.is_partial:  # An error that more text follows was only a tool's.
+            self._is_cut = not self._has_text(record) and (self._is_cut or tells_of_error(record))
         if holds(wire.error, record):
             words = text_at(wire.error, record) or "the site reported an error"
             return events + self._end(Refused("SITE_ERROR", quote(string(words))))
@@ -82,10 +91,17 @@ class DescribedAnswer:
         return [*self.reasoning.settle(), *self.text.settle(), verdict]
 
     def _is_ours(self, record: Record) -> bool:
-        """The first id since the send is the answer's. A record with none may belong to any."""
+        """The first id since the send is the answer's. A record with none may belong to any.
+
+        Nobody has vouched for a partial description's id, so there it has to come with text.
+        """
         found = find(self._wire.answer_id, record)
-        self._id = found if self._id is None else self._id
-        return found is None or found == self._id
+        if self._id is None and (not self._wire.is_partial or self._has_text(record)):
+            self._id = found
+        return None in (found, self._id) or found == self._id
+
+    def _has_text(self, record: Record) -> bool:
+        return bool(text_at(self._wire.text, record) or text_at(self._wire.whole_text, record))
 
     def _news(self, record: Record) -> Iterator[WireEvent]:
         if (model := string(find(self._wire.model, record))) not in ("", self._model):

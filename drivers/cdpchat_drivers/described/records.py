@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Protocol
 
 from attrs import field, frozen
@@ -13,6 +14,7 @@ from cdpchat_drivers.wire import WireError
 
 # As in `0:"Hello"`, or Socket.IO's `42/chat,["token", "Hello"]`.
 _PREFIX = re.compile(r'(\w{1,20}):(?=["\[{])|(\d{1,3})(?:/[^,]{0,100},)?\d{0,12}(?=[\[{])')
+_ERROR_DEPTH = 4
 
 
 @frozen
@@ -31,6 +33,18 @@ def read_record(text: str) -> Record:
     if prefix := _PREFIX.match(text):
         return Record(_value(text[prefix.end() :]), prefix[1] or prefix[2])
     return Record(_value(text))
+
+
+def tells_of_error(record: Record) -> bool:
+    """Whether it has a field `error` that is set, or is of that kind."""
+    level: list[object] = [record.value]
+    for _ in range(_ERROR_DEPTH):
+        tables = [each for each in level if isinstance(each, dict)]
+        if any(table.get("error") or table.get("type") == "error" for table in tables):
+            return True
+        lists = [each for each in level if isinstance(each, list)]
+        level = [*chain(*lists), *chain(*(table.values() for table in tables))]
+    return record.event == "error"
 
 
 class Framing(Protocol):

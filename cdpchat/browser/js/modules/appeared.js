@@ -46,7 +46,8 @@ export function appearedAfter(prompt, before, hooks) {
   /** @param {Block} block */
   function kindOf({ element, text }) {
     const said = lettersOf(text);
-    const isTitle = asked.startsWith(said) || (said.includes(asked) && said.length <= asked.length + LABEL_LETTERS);
+    const repeats = asked.startsWith(said) || (said.includes(asked) && said.length <= asked.length + LABEL_LETTERS);
+    const isTitle = repeats && element.localName !== "p";
     const isThought = closest(element, THOUGHTS) && !(question && closest(question.element, THOUGHTS));
     const isApart = isThought || apart.some((selector) => closest(element, selector));
     if (isTitle || isApart || isControl(element) || (usual && isBeside(element, [usual, question?.element]))) return "furniture";

@@ -10,7 +10,7 @@ from attrs import field, frozen
 
 from cdpchat.chat.repair.stream.leaves import Manner, leaves
 from cdpchat.chat.repair.stream.probe import Channel, Probe
-from cdpchat.chat.repair.stream.words import is_plain_name, squeezed, tokens
+from cdpchat.chat.repair.stream.words import is_plain_name, parts_of, squeezed, tokens
 from cdpchat_drivers.described.paths import text_at
 from cdpchat_drivers.described.records import Record, read_record
 
@@ -18,11 +18,17 @@ MAX_PATHS = 24
 MAX_CONDITIONS = 30
 MAX_SOURCES = 8
 MAX_READINGS = 6
-_ENDING = re.compile("done|finish|complet|(?<![a-z])end|End|stop|final|clos", re.IGNORECASE)
+NEAR_RECORDS = 5
+_ENDS_ALL = {"done", "end", "complete", "completed", "final", "finished", "close", "closed"}
+_ENDS_A_STEP = {"finish", "stop"}
+_NAMES_A_KIND = re.compile(r"(?:@|(?:type|kind|event|phase|channel)\W*)\Z", re.IGNORECASE)
+_NAMES_TEXT = re.compile("text|answer|content|token|delta|chunk|append", re.IGNORECASE)
 _NAMES_AN_ID = re.compile(r'(?:(?<![a-z])id|Id|ID)"?\Z')
 
 Values = tuple[tuple[str, ...], ...]
 """What an expression gives for each record of each probe."""
+Conditions = list[list[dict[str, str]]]
+"""What holds of each record of each probe, with the word that the record has there."""
 
 
 @frozen
@@ -75,8 +81,13 @@ def find_end(channels: Sequence[Channel], text: Text, *, is_shared: bool) -> str
     common = set.intersection(*({c for held in some for c in held} for some in late)) - early
     for place, held in enumerate(late[0]):
         for condition in common.intersection(held):
-            is_named = _ENDING.search(f"{condition} {held[condition]}") is not None
-            ranked.append((not is_named, place if is_shared else -place, len(condition), condition))
+            said = parts_of(
+                f"{condition.partition(' == ')[0].rpartition('.')[2]} {held[condition]}"
+            )
+            is_sure = bool(said & _ENDS_ALL) and not (is_shared and place > NEAR_RECORDS)
+            is_named = bool(said & (_ENDS_ALL | _ENDS_A_STEP))
+            order = place if is_shared else -place
+            ranked.append((not is_sure, not is_named, order, len(condition), condition))
         common -= held.keys()
     return min(ranked)[-1] if ranked else ""
 
@@ -113,39 +124,44 @@ def _sources(channels: Sequence[Channel], wanted: str) -> Iterator[tuple[str, Va
         for path in weights
         if path in heaviest
     }
-    yield from plain.items()
     conditions = _conditions(channels) if plain else []
+    narrowed: list[tuple[str, Values]] = []
     for path, values in plain.items():
-        counts = Counter(
-            c for v, held in zip(values[0], conditions[0], strict=True) if v for c in held
-        )
-        total = sum(map(bool, values[0]))
-        telling = [condition for condition, count in counts.most_common() if count < total]
+        bearing = [held for value, held in zip(values[0], conditions[0], strict=True) if value]
+        counts = Counter(chain.from_iterable(bearing))
+        always = [condition for condition, count in counts.items() if count == len(bearing)]
+        # Reasoning or a tool's input may come in the same field, under another name.
+        names = [each for each in always if "==" in each and _NAMES_TEXT.search(bearing[0][each])]
+        for name in sorted(names, key=lambda each: -len(bearing[0][each]))[:1]:
+            yield f"{name} && {path}", _only(name, values, conditions)
+        yield path, values
+        telling = [condition for condition, _ in counts.most_common() if condition not in always]
         for condition in sorted(telling[:MAX_CONDITIONS], key=lambda each: "==" not in each):
-            kept = tuple(
-                tuple(v if condition in held else "" for v, held in zip(*pair, strict=True))
-                for pair in zip(values, conditions, strict=True)
-            )
-            yield f"{condition} && {path}", kept
+            narrowed.append((f"{condition} && {path}", _only(condition, values, conditions)))
+    yield from narrowed
 
 
-def _conditions(channels: Sequence[Channel]) -> list[list[dict[str, str]]]:
-    """What holds of each record, with the word that it has there.
+def _only(condition: str, values: Values, conditions: Conditions) -> Values:
+    return tuple(
+        tuple(value if condition in held else "" for value, held in zip(*pair, strict=True))
+        for pair in zip(values, conditions, strict=True)
+    )
 
-    A value is named only if it is one of several plain words that tell the records' kinds apart.
-    """
+
+def _conditions(channels: Sequence[Channel]) -> Conditions:
+    """A value is named only if it is a plain word that tells one kind of record from another."""
     facts = [[_facts(record) for record in channel.records] for channel in channels]
     words: dict[str, set[str]] = defaultdict(set)
     for path, word in chain.from_iterable(each.items() for each in facts[0]):
         words[path].add(word)
-    is_kind = {path: (len(some) > 1 and all(some)) or path == "@" for path, some in words.items()}
+    kinds = {
+        path
+        for path, some in words.items()
+        if _NAMES_A_KIND.search(path) or (len(some) > 1 and all(some))
+    }
     return [
         [
-            {
-                f"{path} == '{word}'": word
-                for path, word in each.items()
-                if word and is_kind.get(path)
-            }
+            {f"{path} == '{word}'": word for path, word in each.items() if word and path in kinds}
             | {path: word for path, word in each.items() if path not in ("@", "event()")}
             for each in some
         ]

@@ -22,6 +22,10 @@ def squeezed(markdown: str) -> str:
     return "".join(tokens(markdown))
 
 
+def parts_of(name: str) -> set[str]:
+    return {part.lower() for part in _PART.findall(name)}
+
+
 def is_plain_name(name: str) -> bool:
     """Whether a developer could have written it. An id or a token has digits, or is no words."""
     parts = _PART.findall(name)
