@@ -18,6 +18,10 @@ def convert(fragment):
     return to_markdown(fragment, Citations()).text
 
 
+def test_a_headings_link_to_itself_is_left_out():
+    assert convert('<h2>Tea <a href="https://chat.test/#tea">¶</a></h2>') == "## Tea"
+
+
 @pytest.mark.parametrize(
     "markdown",
     [

@@ -85,9 +85,16 @@ def is_unseen(element: Tag) -> bool:
             role(element) in ("ignore", "code-language", "file", "elsewhere")
             or attribute(element, "aria-hidden") == "true"
             or is_hidden(element)
+            or _is_permalink(element)
             or any(map(_UNSEEN_CLASSES.fullmatch, classes(element)))
         )
     )
+
+
+def _is_permalink(element: Tag) -> bool:
+    """The sign by which some renderers link a heading to itself."""
+    is_sign = element.name == "a" and element.string in ("¶", "#", "§", "🔗")
+    return is_sign and "#" in attribute(element, "href")
 
 
 def is_chrome(element: Tag) -> bool:

@@ -62,7 +62,7 @@ def find_texts(channels: Sequence[Channel], shown: Sequence[str]) -> list[Text]:
         if (played := list(filter(None, map(_play, added, whole, shown))))
         and len(played) == len(shown)
     ]
-    found.sort(key=lambda text: (-text.size, -len(text.changes[0])))
+    found.sort(key=lambda text: (-text.size, -len(text.changes[0]), not text.replacing))
     return found[:MAX_READINGS]
 
 

@@ -1,9 +1,10 @@
 """Comparing texts give or take their markup, and telling a protocol's words from a user's data."""
 
 import re
+from string import digits
 
 _MARKUP = re.compile(
-    r"\]\([^)\s]*\)?|\[\d{1,4}\]|^[ >]*(?:(?:```|~~~).*|\d{1,3}[.)](?= ))", re.MULTILINE
+    r"\]\([^)\s]*\)?|\[\d{1,4}\]|^[ >]*(?:(?:```|~~~).*|\d{1,3}[.)](?= |$))", re.MULTILINE
 )
 _TOKEN = re.compile(r"[^\W_]+|[.,!?]")
 _NAME = re.compile(r"[A-Za-z_$\[][A-Za-z_$:./\]-]{0,60}\d{0,2}")
@@ -18,8 +19,8 @@ def tokens(markdown: str) -> list[str]:
 
 
 def squeezed(markdown: str) -> str:
-    """For a piece of a text, which may begin and end inside a word."""
-    return "".join(tokens(markdown))
+    """For a piece of a text, which may begin and end inside a word, or a list's number."""
+    return "".join(tokens(markdown)).rstrip(digits)
 
 
 def parts_of(name: str) -> set[str]:
