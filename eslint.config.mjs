@@ -28,7 +28,8 @@ export default [
     languageOptions: { sourceType: "module", parserOptions: { ecmaFeatures: { jsx: true } } },
     rules: { eqeqeq: "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" },
   },
-  { ignores: ["cdpchat/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { ignores: ["cdpchat/**", "extension/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["extension/**"], languageOptions: { globals: { ...globals.browser, chrome: "readonly" } } },
   { files: ["cdpchat/**", "tests/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["cdpchat/browser/js/**"],

@@ -4,14 +4,14 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from pathlib import Path
 from typing import Literal
 
 from attrs import frozen
 
-from cdpchat.cdp import AddressError, CdpError
+from cdpchat.browser.find import data_dirs
+from cdpchat.cdp import AddressError, CdpError, Connection, open_cdp
 from cdpchat.cdp.address import check_address
 from cdpchat.cdp.errors import NotAdmitted
 from cdpchat.errors import CdpUnavailable, InvalidRequest
@@ -20,10 +20,6 @@ APPROVAL_LIMIT_S = 120.0
 SWITCH = "chrome://inspect/#remote-debugging"
 
 _PORT_FILE = re.compile(r"\s*([0-9]{1,5})\s+(/[!-~]*)\s*")
-# Chrome, Chromium, Edge and Brave, under each platform's folder for such data.
-_LINUX = ("google-chrome", "chromium", "microsoft-edge", "BraveSoftware/Brave-Browser")
-_MACOS = ("Google/Chrome", "Chromium", "Microsoft Edge", "BraveSoftware/Brave-Browser")
-_WINDOWS = ("Google/Chrome", "Chromium", "Microsoft/Edge", "BraveSoftware/Brave-Browser")
 _WSL = (
     " This is WSL, whose 127.0.0.1 is not that of Windows. Run cdpchat on Windows, use a Chrome "
     "installed in WSL, or set networkingMode=mirrored in .wslconfig. Keep the debugging port on "
@@ -41,6 +37,14 @@ class Endpoint:
 
     url: str
     kind: Literal["given", "everyday", "dedicated"]
+
+    @property
+    def asks_user(self) -> bool:
+        """Whether Chrome may want their approval of each connection."""
+        return self.kind != "dedicated"
+
+    def open(self) -> AbstractAsyncContextManager[Connection]:
+        return open_cdp(self.url, handshake_timeout_s=APPROVAL_LIMIT_S)
 
     def explain(self, error: CdpError) -> CdpUnavailable:
         why = error.why if isinstance(error, NotAdmitted) else "absent"
@@ -103,16 +107,6 @@ def everyday_endpoint(data_dir: str) -> Endpoint:
     if not (address := _PORT_FILE.fullmatch(max(found)[1])) or not 0 < int(address[1]) < 2**16:
         raise Endpoint("", "everyday").explain(CdpError())
     return Endpoint(f"ws://127.0.0.1:{address[1]}{address[2]}", "everyday")
-
-
-def data_dirs(system: str, environ: Mapping[str, str], home: Path) -> list[Path]:
-    if system == "darwin":
-        return [home / "Library/Application Support" / name for name in _MACOS]
-    if system == "win32":
-        local = Path(environ.get("LOCALAPPDATA") or home / "AppData/Local")
-        return [local / name / "User Data" for name in _WINDOWS]
-    config = Path(environ.get("XDG_CONFIG_HOME") or home / ".config")
-    return [*(config / name for name in _LINUX), home / "snap/chromium/common/chromium"]
 
 
 def _wsl_advice() -> str:

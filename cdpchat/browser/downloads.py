@@ -145,7 +145,9 @@ class _Taking:
     async def _read(self, event: fetch.RequestPaused) -> Download | None:
         session, head = self._session, _head_of(event)
         is_ok = event.response_status_code == HTTPStatus.OK
-        data = await self._body(event.request_id) if is_ok else None
+        data = None
+        with suppress(CommandError):  # Our extension gives no body of another site's page.
+            data = await self._body(event.request_id) if is_ok else None
         with suppress(CommandError):
             refusal = fetch.FailRequest(request_id=event.request_id, error_reason="Aborted")
             await session.execute(refusal)

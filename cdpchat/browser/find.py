@@ -30,6 +30,16 @@ _WINDOWS = (
     "Microsoft/Edge/Application/msedge.exe",
     "BraveSoftware/Brave-Browser/Application/brave.exe",
 )
+# The same four, by their folders of user data.
+_LINUX_DATA = ("google-chrome", "chromium", "microsoft-edge", "BraveSoftware/Brave-Browser")
+_MACOS_DATA = ("Google/Chrome", "Chromium", "Microsoft Edge", "BraveSoftware/Brave-Browser")
+_WINDOWS_DATA = ("Google/Chrome", "Chromium", "Microsoft/Edge", "BraveSoftware/Brave-Browser")
+_FLATPAKS = (
+    "com.google.Chrome",
+    "org.chromium.Chromium",
+    "com.microsoft.Edge",
+    "com.brave.Browser",
+)
 
 
 def find_chrome(configured: str | None = None) -> Path:
@@ -73,6 +83,25 @@ def candidates(platform: str, environ: Mapping[str, str]) -> Iterator[str]:
             yield from (str(Path(root, program)) for root in roots if root)
     else:
         yield from _LINUX
+        data = environ.get("XDG_DATA_HOME") or f"{environ.get('HOME', '')}/.local/share"
+        for name in _FLATPAKS:
+            yield from (f"{root}/flatpak/exports/bin/{name}" for root in (data, "/var/lib"))
+
+
+def data_dirs(
+    system: str, environ: Mapping[str, str], home: Path, *, confined: bool = True
+) -> list[Path]:
+    """Where the user's own browsers keep their data. The `confined` are snaps and Flatpaks."""
+    if system == "darwin":
+        return [home / "Library/Application Support" / name for name in _MACOS_DATA]
+    if system == "win32":
+        local = Path(environ.get("LOCALAPPDATA") or home / "AppData/Local")
+        return [local / name / "User Data" for name in _WINDOWS_DATA]
+    config = Path(environ.get("XDG_CONFIG_HOME") or home / ".config")
+    flatpaks = zip(_FLATPAKS, _LINUX_DATA, strict=True)
+    others = [home / "snap/chromium/common/chromium"]
+    others += [home / ".var/app" / name / "config" / folder for name, folder in flatpaks]
+    return [*(config / name for name in _LINUX_DATA), *(others if confined else ())]
 
 
 def _inside_bundle(bundle: Path) -> Path:

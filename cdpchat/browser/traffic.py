@@ -10,7 +10,6 @@ from cdpchat.browser.bodies import Bodies
 from cdpchat.browser.link import Link
 from cdpchat.browser.responses import SCRIPTED, as_request, is_stream
 from cdpchat.browser.sockets import frame_bytes
-from cdpchat.browser.tap import Tap
 from cdpchat.cdp import network
 from cdpchat_drivers.wire import Request
 
@@ -52,7 +51,6 @@ class Traffic:
             network.WebSocketFrameSent,
             network.WebSocketFrameReceived,
         ) as events:
-            await link.execute(Tap.network_switch)
             task_status.started()
             async for event in events:
                 await self._take(event, bodies)

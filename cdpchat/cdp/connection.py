@@ -4,15 +4,15 @@ import itertools
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from typing import Any, TypeVar, overload
+from typing import Any, Protocol, TypeVar, overload
 
 import attrs
 import trio
-from trio_websocket import ConnectionClosed, WebSocketConnection
+from trio_websocket import ConnectionClosed
 
 from cdpchat._background import open_background_nursery
 from cdpchat.cdp.address import check_address
-from cdpchat.cdp.errors import CdpError, CommandError, Disconnected
+from cdpchat.cdp.errors import CdpError, CommandError, Disconnected, ForeignFrame, OffLimits
 from cdpchat.cdp.listener import MAX_UNREAD_EVENTS, Awaited, Listener
 from cdpchat.cdp.messages import Command, Event, Json, PyCdpCommand, encode
 from cdpchat.cdp.protocol import inspector, target
@@ -28,6 +28,8 @@ E6 = TypeVar("E6", bound=Event)
 
 DETACH_GRACE = 0.25
 _CRASHED = "the tab crashed"
+# Our extension says why a tab is closed to us, which a browser never does.
+_BARS: dict[object, type[Disconnected]] = {"foreign-frame": ForeignFrame, "off-limits": OffLimits}
 
 
 @asynccontextmanager
@@ -45,13 +47,27 @@ async def open_cdp(
     address = await find_websocket(check_address(url))
     async with open_background_nursery() as nursery:
         websocket = await nursery.start(hold_websocket, address, handshake_timeout_s)
-        connection = Connection(address.url, websocket)
+        async with serve_connection(Connection(address.url, websocket)) as connection:
+            yield connection
+
+
+@asynccontextmanager
+async def serve_connection(connection: "Connection") -> AsyncIterator["Connection"]:
+    """Read and write its channel for the length of the block."""
+    async with open_background_nursery() as nursery:
         nursery.start_soon(connection._read)
         nursery.start_soon(connection._write)
         try:
             yield connection
         finally:
             connection._end("the connection was closed")
+
+
+class Channel(Protocol):
+    """Carries whole messages. Once it is lost, it raises `ConnectionClosed` or `Disconnected`."""
+
+    async def send_message(self, message: str) -> None: ...
+    async def get_message(self) -> str | bytes: ...
 
 
 @attrs.define(eq=False)
@@ -87,6 +103,7 @@ class _Endpoint:
         self._listeners: list[Listener[Event]] = []
         self._ended = trio.Event()
         self._reason = ""
+        self._failure = Disconnected
         self._may_sleep = False  # A service worker's going to sleep is reported as a crash.
 
     @property
@@ -136,7 +153,7 @@ class _Endpoint:
         """Queue every event of these kinds, in order, from entering the block to leaving it."""
         listener = Listener(kinds, max_unread)
         if self.closed:
-            listener._end(Disconnected, self._reason)
+            listener._end(self._failure, self._reason)
         self._listeners.append(listener)
         try:
             yield listener
@@ -156,17 +173,17 @@ class _Endpoint:
         if not self._may_sleep:
             self._end(_CRASHED)
 
-    def _end(self, reason: str) -> None:
+    def _end(self, reason: str, failure: type[Disconnected] = Disconnected) -> None:
         if self.closed:
             return
-        self._reason = reason
+        self._reason, self._failure = reason, failure
         self._ended.set()
         for listener in self._listeners:
-            listener._end(Disconnected, reason)
+            listener._end(failure, reason)
         # The browser never answers what was in flight when a tab went away.
         for call in self._connection._calls.values():
             if call.sender is self:
-                call.settle(Disconnected(reason))
+                call.settle(failure(reason))
 
 
 class Session(_Endpoint):
@@ -184,10 +201,13 @@ class Session(_Endpoint):
 class Connection(_Endpoint):
     """The browser itself. `url` is its ws:// address, which no other run of it shares."""
 
-    def __init__(self, url: str, websocket: WebSocketConnection) -> None:
+    def __init__(self, url: str, channel: Channel) -> None:
         super().__init__(self)
         self.url = url
-        self._websocket = websocket
+        # When the user last pressed Cancel on the bar that Chrome shows for our extension. A press
+        # ends every connection, so this is never out of date.
+        self.cancelled_at = 0.0
+        self._channel = channel
         self._ids = itertools.count(1)
         self._messages_read = 0
         self._calls: dict[int, _Call] = {}
@@ -226,7 +246,7 @@ class Connection(_Endpoint):
     ) -> AsyncIterator[_Call]:
         """Send a request, and expect its reply for the length of the block."""
         if sender.closed:
-            raise Disconnected(sender._reason)
+            raise sender._failure(sender._reason)
         call = _Call(next(self._ids), request["method"], sender, on_result)
         message = {**request, "id": call.id}
         if sender._session_id is not None:
@@ -244,17 +264,16 @@ class Connection(_Endpoint):
     async def _write(self) -> None:
         # Only this task writes, so no caller's cancellation can leave half a frame on the socket.
         async for text in self._unsent:
-            with suppress(
-                ConnectionClosed
-            ):  # The reader reports it, after what it has yet to read.
-                await self._websocket.send_message(text)
+            # The reader reports a loss, after what it has yet to read.
+            with suppress(ConnectionClosed, Disconnected):
+                await self._channel.send_message(text)
 
     async def _read(self) -> None:
         while not self.closed:
             try:
-                text = await self._websocket.get_message()
-            except ConnectionClosed as closed:
-                detail = closed.reason.reason if closed.reason else None
+                text = await self._channel.get_message()
+            except (ConnectionClosed, Disconnected) as loss:
+                detail = isinstance(loss, ConnectionClosed) and loss.reason and loss.reason.reason
                 self._end(
                     "the connection to the browser was lost" + (f": {detail}" if detail else "")
                 )
@@ -278,6 +297,8 @@ class Connection(_Endpoint):
             if call.on_result:
                 call.on_result(message["result"])
             call.settle(message["result"])
+        elif bar := _BARS.get(error.get("bar")):
+            call.settle(bar(error["message"]))
         elif error["message"] == "Target crashed" and call.sender is not self:
             call.sender._crash()
             call.settle(Disconnected(_CRASHED))
@@ -293,12 +314,13 @@ class Connection(_Endpoint):
             listener._offer(method, params, size)
         if method == target.DetachedFromTarget.cdp_method:
             if session := self._sessions.pop(params.get("sessionId"), None):
-                session._end("the tab was closed or detached")
+                reason = params.get("message", "the tab was closed or detached")
+                session._end(reason, _BARS.get(params.get("bar"), Disconnected))
         elif method == inspector.TargetCrashed.cdp_method:
             source._crash()
 
-    def _end(self, reason: str) -> None:
-        super()._end(reason)
+    def _end(self, reason: str, failure: type[Disconnected] = Disconnected) -> None:
+        super()._end(reason, failure)
         self._outbox.close()
         for session in self._sessions.values():
             session._end(reason)

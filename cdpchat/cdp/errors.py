@@ -31,6 +31,14 @@ class NotAdmitted(Disconnected):
         self.why = why
 
 
+class ForeignFrame(Disconnected):
+    """Chrome keeps our extension out of a tab in which another extension has a frame."""
+
+
+class OffLimits(Disconnected):
+    """Our extension does not follow a tab to this host, which is all that the message holds."""
+
+
 class CommandError(CdpError):
     """The browser answered a command with an error."""
 

@@ -5,7 +5,7 @@ Front ends import nothing else from this package, but for the types of a turn's 
 
 import math
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,7 @@ from cdpchat.chat.sessions import Row, Sessions, turn_row
 from cdpchat.chat.task import TurnTask
 from cdpchat.conversation import Conversation
 from cdpchat.errors import ChatError, InvalidRequest
+from cdpchat.extension.origins import as_guest
 from cdpchat.outbound.exclusions import Exclusions
 from cdpchat.outbound.files import Paths
 from cdpchat.outbound.inspection import Inspection
@@ -170,7 +171,9 @@ class Service:
 
     async def learn(self, site: Site, say: Callable[[str], None]) -> Lesson:
         """Work out a site's controls, by sending it two probes."""
-        return await learning.learn(await self._backend.provider_for(site), say)
+        provider = await self._backend.provider_for(site)
+        with as_guest(self._backend.home, site.url) if provider.config.extension else nullcontext():
+            return await learning.learn(provider, say)
 
 
 @asynccontextmanager

@@ -21,6 +21,7 @@ _COMMANDS = {
     "Setting up": {
         "setup": ("setup:setup", "Sign in, and add cdpchat to your MCP clients."),
         "login": ("commands:login", "Open sites, for you to sign in."),
+        "extension": ("extension:extension", "Use your everyday Chrome, through an extension."),
         "config": ("config:config", "Show where the settings are, or get and set one."),
         "register": ("setup:register", "Add cdpchat to an MCP client."),
         "unregister": ("setup:unregister", "Take cdpchat out of an MCP client."),

@@ -36,6 +36,7 @@ class Config:
     default_provider: str = ""  # For `ask` and `chat`.
     cdp_url: str = ""
     chrome: str = ""
+    extension: bool = False
     everyday_chrome: bool = False
     everyday_chrome_dir: str = ""
     policy: Policy = Factory(Policy)

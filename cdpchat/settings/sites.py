@@ -126,6 +126,8 @@ def _problem(site: Site) -> str | None:
             return f"page.{key} needs at least one selector"
     if site.wire and (problem := _problem_with_wire(site.wire)):
         return f"wire.{problem}"
+    if not all(map(is_web_address, site.walls.sign_in_at)):
+        return 'walls.sign_in_at takes whole addresses, as in "https://login.example.org"'
     if bool(site.walls.account_path) != bool(site.walls.account_key):
         return "walls.account_path and walls.account_key go together"
     return None

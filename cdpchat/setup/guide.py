@@ -11,7 +11,7 @@ from attrs import Factory, define
 from cdpchat.errors import AuthRequired, ChatError, InputRequired, InvalidRequest
 from cdpchat.settings.home import Home
 from cdpchat.settings.names import match_provider
-from cdpchat.setup import personal_data, sites
+from cdpchat.setup import extension, personal_data, sites
 from cdpchat.setup.changes import make_changes
 from cdpchat.setup.outcome import Outcome
 from cdpchat.setup.undo import undo_changes
@@ -41,6 +41,8 @@ class Guide:
         browser: dict[str, Any] = {"found": None, "problem": None}
         problems: dict[str, ChatError | None] = {}
         try:
+            if not (self.yes or self.dry_run or sites.has_chosen_browser(self.home)):
+                self._follow(extension.offer(self.home, self._decide, self.say))
             browser["found"] = sites.find_browser(self.home)
             self.say(f"Browser: {browser['found']}")
             problems = {} if self.dry_run else self._sign_in()
@@ -115,7 +117,11 @@ class Guide:
             self.say(outcome.describe(dry_run=self.dry_run))
 
     def _conclude(self, browser_works: bool, problems: dict[str, ChatError | None]) -> None:
-        clients = [o for o in self._outcomes if o.name not in ("shortcut", personal_data.NAME)]
+        clients = [
+            o
+            for o in self._outcomes
+            if o.name not in ("shortcut", personal_data.NAME, extension.NAME)
+        ]
         if not clients:
             self.say("No MCP client was found. `cdpchat register --help` lists those that we know.")
         if self.dry_run:

@@ -16,7 +16,19 @@ def find_browser(home: Home) -> str:
     config = load_config(home)
     if config.cdp_url:
         return "the running one that CDPCHAT_CDP_URL or cdp_url names"
+    if config.extension:
+        return "your own, through the extension"
+    if config.everyday_chrome:
+        return "your own, by its debugging switch"
     return str(find_chrome(config.chrome or None))
+
+
+def has_chosen_browser(home: Home) -> bool:
+    """Whether a setting names a way into Chrome, or our own profile is in use."""
+    config = load_config(home)
+    return any(
+        (config.cdp_url, config.extension, config.everyday_chrome, home.profile_dir.exists())
+    )
 
 
 def sites_with_accounts(home: Home) -> list[str]:

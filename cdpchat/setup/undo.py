@@ -1,11 +1,13 @@
-"""Reversing what setup recorded, and nothing else. The profile and the backups always stay."""
+"""Reversing what setup recorded, and the extension. The profile and the backups always stay."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from cdpchat.errors import InvalidRequest
+from cdpchat.extension.installation import is_installed
+from cdpchat.extension.places import Places
 from cdpchat.settings.home import Home
-from cdpchat.setup import personal_data
+from cdpchat.setup import extension, personal_data
 from cdpchat.setup.clients import known_clients, program_of
 from cdpchat.setup.config_file import ConfigFile, Entry
 from cdpchat.setup.outcome import Outcome, State
@@ -31,6 +33,8 @@ def undo_changes(home: Home, *, dry_run: bool) -> Iterator[Outcome]:
             del record.registered[path]
             record.save(home)
         yield outcome
+    if is_installed(Places(home)):
+        yield extension.take_back(home, dry_run=dry_run)
     if record.pii:
         outcome = personal_data.take_back(home, record.pii, dry_run=dry_run)
         if not dry_run and outcome.state != "failed":

@@ -213,6 +213,7 @@ class Walls:
     limit: Selectors = ()
     titles: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
+    sign_in_at: tuple[str, ...] = ()  # Other hosts that it sends its user to, as addresses.
     # The page's own account request: the user is signed out if its JSON reply lacks the key.
     account_path: str = ""
     account_key: str = ""

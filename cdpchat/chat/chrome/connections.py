@@ -2,14 +2,13 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import trio
 from attrs import Factory, define, evolve, frozen
 
 from cdpchat._background import open_background_nursery
 from cdpchat.browser.attach import (
-    APPROVAL_LIMIT_S,
     Absent,
     Endpoint,
     everyday_endpoint,
@@ -21,9 +20,13 @@ from cdpchat.cdp.liveness import end_when_silent
 from cdpchat.chat.backend import OthersFirst
 from cdpchat.chat.chrome.lease import Handover, Lease, take_lease
 from cdpchat.errors import ChatError
+from cdpchat.extension.places import Places
 from cdpchat.settings.config import Config
 from cdpchat.settings.home import Home
 from cdpchat_drivers.site import Site
+
+if TYPE_CHECKING:
+    from cdpchat.extension.link import ExtensionEndpoint
 
 COMES_BACK_S = 8.0  # How long a browser may take to restart.
 RETRY_S = 0.25
@@ -63,6 +66,7 @@ class _Attempt:
     """One try at connecting. Each makes Chrome ask the user, so all callers share the one."""
 
     settings: tuple[object, ...]
+    endpoint: "Endpoint | ExtensionEndpoint"
     ended: trio.Event = Factory(trio.Event)
     outcome: Connection | ChatError | None = None
     users: int = 0
@@ -131,9 +135,9 @@ class UsersBrowser:
         async with self._starting:
             if (attempt := self._usable_attempt(config)) is None:
                 endpoint = await self._endpoint(config, may_start)
-                old, attempt = self._attempt, _Attempt(_settings(config))
+                old, attempt = self._attempt, _Attempt(_settings(config), endpoint)
                 self._attempt = attempt
-                self._nursery.start_soon(_stay_connected, endpoint, attempt)
+                self._nursery.start_soon(_stay_connected, attempt)
                 if old:
                     self._close_if_unwanted(old)
             attempt.users += 1
@@ -155,9 +159,13 @@ class UsersBrowser:
         alive = isinstance(attempt.outcome, Connection) and not attempt.outcome.closed
         return attempt if alive or attempt.outcome is None else None
 
-    async def _endpoint(self, config: Config, may_start: bool) -> Endpoint:
+    async def _endpoint(self, config: Config, may_start: bool) -> "Endpoint | ExtensionEndpoint":
         if config.cdp_url:
             return given_endpoint(config.cdp_url)
+        if config.extension:
+            from cdpchat.extension.link import ExtensionEndpoint  # Most users do without.
+
+            return ExtensionEndpoint(Places(self._home))
         if config.everyday_chrome:
             return await trio.to_thread.run_sync(everyday_endpoint, config.everyday_chrome_dir)
         home = self._home
@@ -170,13 +178,13 @@ class UsersBrowser:
 
 
 def _settings(config: Config) -> tuple[object, ...]:
-    return config.cdp_url, config.everyday_chrome, config.everyday_chrome_dir
+    return config.cdp_url, config.extension, config.everyday_chrome, config.everyday_chrome_dir
 
 
 async def _outcome(attempt: _Attempt, on_approval: Callable[[], None]) -> Connection:
     with trio.move_on_after(APPROVAL_SHOWS_S):
         await attempt.ended.wait()
-    if not attempt.ended.is_set() and any(attempt.settings):
+    if not attempt.ended.is_set() and attempt.endpoint.asks_user:
         on_approval()
     await attempt.ended.wait()
     if isinstance(failure := attempt.outcome, ChatError):
@@ -185,15 +193,15 @@ async def _outcome(attempt: _Attempt, on_approval: Callable[[], None]) -> Connec
     return attempt.outcome
 
 
-async def _stay_connected(endpoint: Endpoint, attempt: _Attempt) -> None:
+async def _stay_connected(attempt: _Attempt) -> None:
     try:
         with attempt.scope:
-            async with open_cdp(endpoint.url, handshake_timeout_s=APPROVAL_LIMIT_S) as connection:
+            async with attempt.endpoint.open() as connection:
                 attempt.outcome = connection
                 attempt.ended.set()
                 await connection.wait_closed()
-    except CdpError as error:
-        attempt.outcome = endpoint.explain(error)
+    except (CdpError, ChatError) as error:
+        attempt.outcome = error if isinstance(error, ChatError) else attempt.endpoint.explain(error)
         attempt.ended.set()
 
 

@@ -1,7 +1,7 @@
 """One provider in Chrome: taking its tab, running a turn there, and carrying on after a loss."""
 
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 import trio
@@ -13,6 +13,7 @@ from cdpchat.browser.targets import address_of, close_tab
 from cdpchat.cdp import CdpError, Connection
 from cdpchat.chat.addresses import Kind, address_to_load, same_place
 from cdpchat.chat.backend import OthersFirst, Runner
+from cdpchat.chat.chrome.bars import heeding_bars
 from cdpchat.chat.chrome.connections import Browser
 from cdpchat.chat.chrome.lease import Lease
 from cdpchat.chat.chrome.recovery import Recovery
@@ -145,15 +146,18 @@ class ChromeProvider:
                 raise CdpUnavailable(f"{error.message} {_how_to_collect(turn)}") from error
             may_start = False  # Whoever closed it meant to.
 
-    def connection(
+    @asynccontextmanager
+    async def connection(
         self, turn: TurnContext, *, may_start: bool, patient: bool = False
-    ) -> AbstractAsyncContextManager[Connection]:
-        return self.browser.connection(
+    ) -> AsyncIterator[Connection]:
+        reaching = self.browser.connection(
             self.config,
             may_start=may_start,
             patient=patient and not may_start,
             on_approval=partial(turn.enter, "awaiting-approval"),
         )
+        async with reaching as connection, heeding_bars(connection, turn):
+            yield connection
 
     def _check_keeps_chats(self) -> None:
         if not self.browser.keeps_chats:

@@ -23,7 +23,8 @@ _UNANSWERED = "Chrome does not respond. It may be waiting for your approval; if 
 async def browser_status(browser: UsersBrowser, config: Config) -> dict[str, Any]:
     """Whether the browser can be reached. It starts none, and touches no tab."""
     try:
-        if config.everyday_chrome and not (config.cdp_url or browser.is_connected(config)):
+        would_ask = config.everyday_chrome and not (config.cdp_url or config.extension)
+        if would_ask and not browser.is_connected(config):
             await trio.to_thread.run_sync(everyday_endpoint, config.everyday_chrome_dir)
             return {"connected": False, "problem": _UNASKED}
         with trio.fail_after(STATUS_LIMIT_S):

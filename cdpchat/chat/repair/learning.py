@@ -11,6 +11,7 @@ from cdpchat._background import open_background_nursery
 from cdpchat.browser.composer import Composer
 from cdpchat.browser.link import Link
 from cdpchat.browser.tab import Tab
+from cdpchat.browser.tap import Tap
 from cdpchat.browser.traffic import Traffic
 from cdpchat.browser.watcher import FILM_TOOLS, FilmFindings
 from cdpchat.chat.chrome.provider import ChromeProvider, LeasedTab
@@ -117,6 +118,7 @@ async def _record(
         connection.open_session(target_id) as session,
     ):
         link = Link(session, turn.trace)
+        await link.execute(Tap.network_switch)
         await link.serve(partial(traffic.run, link), task_status)
 
 
