@@ -25,6 +25,8 @@ STOP = {
     "chatgpt": ".control [aria-label=Stop]",
     "claude": "[data-testid=chat-input-stop]",
     "deepseek": "#control path[d^='M2 4.88']",
+    "grok": "form button[aria-label=Stop]",
+    "qwen": ".stop-button",
 }
 TEA, RICE = "aaaa-1111", "bbbb-2222"
 

@@ -36,11 +36,14 @@ class Installed:
             return None
 
 
-def install(places: Places, user_data_dirs: Sequence[Path] = ()) -> list[Path]:
-    """It may be run again, after an upgrade. Returns the host's manifests."""
+def install(places: Places, user_data_dirs: Sequence[Path] = (), *, usual: bool = True) -> list[Path]:
+    """It may be run again, after an upgrade. Returns the host's manifests.
+
+    It is registered for those folders, and for the `usual` ones of each browser.
+    """
     earlier = Installed.load(places)
     manifests = {
-        *registration.usual_manifests(places),
+        *(registration.usual_manifests(places) if usual else ()),
         *map(registration.manifest_in, user_data_dirs),
         *map(Path, earlier.manifests if earlier else ()),
     }

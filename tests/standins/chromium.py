@@ -175,13 +175,15 @@ def find_chromium():
 
 
 @contextmanager
-def launch_chromium(server, desktop=None, flags=()):
+def launch_chromium(server, desktop=None, flags=(), *, profile=None, port=True):
     """Headless, unless given a desktop. Background tabs are throttled, as a user's would be."""
-    with tempfile.TemporaryDirectory(prefix="standin-", ignore_cleanup_errors=True) as profile:
+    with tempfile.TemporaryDirectory(prefix="standin-", ignore_cleanup_errors=True) as scratch:
+        profile = profile or scratch
+        Path(profile, "DevToolsActivePort").unlink(missing_ok=True)
         command = [
             find_chromium(),
             f"--user-data-dir={profile}",
-            "--remote-debugging-port=0",
+            *["--remote-debugging-port=0"] * port,
             f"--host-resolver-rules=MAP * 127.0.0.1:{server.port}, EXCLUDE 127.0.0.1",
             f"--ignore-certificate-errors-spki-list={server.key_pin}",
             "--no-proxy-server",
@@ -200,7 +202,8 @@ def launch_chromium(server, desktop=None, flags=()):
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--no-sandbox")
         with running([*command, "about:blank"], env=desktop and desktop.env) as process:
-            yield Chromium(process, *_endpoint(process, Path(profile, "DevToolsActivePort")))
+            where = _endpoint(process, Path(profile, "DevToolsActivePort")) if port else (0, "")
+            yield Chromium(process, *where)
 
 
 def _endpoint(process, port_file):

@@ -26,6 +26,11 @@ class Desktop:
         """Real keystrokes, which go to whatever has the focus."""
         await self._output("xdotool", "type", "--delay", "15", text)
 
+    async def click(self, x, y):
+        """At a place in the active window."""
+        move = ["mousemove", "--window", (await self.active_window()).strip(), str(x), str(y)]
+        await self._output("xdotool", *move, "click", "1")
+
     async def active_window(self):
         return await self._output("xdotool", "getactivewindow")
 

@@ -82,7 +82,7 @@ function badSelector() {
   const modes = Object.entries(site.modes).map(([name, mode]) => [`modes.${name}`, mode]);
   const { page, walls, models, temporary, upload, research, recent } = site;
   const tables = { page, walls, models, temporary, upload, research, recent, ...Object.fromEntries(modes) };
-  const notSelectors = ["titles", "paths", "names", "transfers", "reports", "history"];
+  const notSelectors = ["titles", "paths", "sign_in_at", "names", "transfers", "reports", "history"];
   for (const [table, hooks] of Object.entries(tables)) {
     for (const [key, selectors] of Object.entries(hooks ?? {})) {
       if (!Array.isArray(selectors) || notSelectors.includes(key)) continue;

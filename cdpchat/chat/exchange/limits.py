@@ -11,7 +11,7 @@ from cdpchat.browser.page import PageState
 
 _LIMIT = re.compile(
     r"(?:usage|rate|message|daily|weekly|hour|plan|free|pro)\w*\W+(?:\w+\W+)?limit\b"
-    r"|limit\W+(?:\w+\W+){0,2}(?:reached|exceeded|resets?)"
+    r"|limit\W+(?:\w+\W+){0,2}(?:reached|exceeded|resets?|is gone)"
     r"|(?:reached|hit|exceeded|used up)\W+(?:[\w.-]+\W+){0,6}(?:limit|cap\b)"
     r"|too many (?:requests|messages)|too frequent|out of (?:\w+ ){0,2}(?:messages|searches)"
     r"|usage (?:ran out|returns|cap)|\bquota\b|\bl[ií]mite\b|limit erreicht|лимит"
@@ -41,7 +41,7 @@ _ENDS = (
 _WITHIN = r"in|after|for|about|em|en|dans"
 _AT = r"at|às|as|a las|à|um|ab|في"
 _BEFORE = rf"(?:{_ENDS}):? ?(?P<between>(?:(?:{_WITHIN}|{_AT}) ){{0,2}})"
-_AFTER = r" ?(?:[後后]|に(?:再開|リセット)|まで)"
+_AFTER = r" ?(?:[後后]|に(?:再開|リセット)|まで|before (?:the )?limit)"
 _STOP = r"(?: ?(?:$|[.;!∙·|。](?!\d))|,? or )"  # Or a day or a time zone may follow.
 _ENDINGS = [
     re.compile(pattern)
@@ -61,7 +61,10 @@ def limit_shown(page: PageState) -> str | None:
     if page.wall and page.wall.kind == "limit":
         return page.wall.notice
     # While an answer is still coming, such words are about the next turn.
-    notices = () if page.busy else (page.cover, page.notice)
+    notices: tuple[str, ...] = () if page.busy else (page.cover, page.notice)
+    # In an answer's place they may be a status line on the prompt's topic, unless they name a time.
+    if (words := page.stand_in and page.stand_in.words) and seconds_to_reset(words, datetime.now()):
+        notices += (words,)
     return next(filter(speaks_of_limit, notices), None)
 
 

@@ -136,7 +136,8 @@ def _placed_lines(body: Tag) -> str:
     window = max(dom.pixels(each, "height") for each in (body, *body.select(".overflow-guard")))
     last = placed[0][1]
     has_more = room >= reached + 2 * last and reached + 2 * last > window
-    return (text + _GAP * has_more).removesuffix("\n")
+    # It draws every space as a no-break one.
+    return (text + _GAP * has_more).removesuffix("\n").replace("\xa0", " ")
 
 
 def _has_room_for_more(body: Tag) -> bool:
