@@ -14,7 +14,7 @@ from .growth import growth
 from .stage import SITES, open_stage
 from .tracing import timeline, token_split
 
-STREAMERS = ("socket", "tap", "library", "playwright", "polling")
+STREAMERS = ("socket", "tap", "library", "extension", "playwright", "polling")
 KILOBYTE = ("The quick brown fox jumps over the lazy dog, and then it takes a nap.\n" * 15)[:1024]
 
 
@@ -45,7 +45,7 @@ def measure(quick):
     results = {}
     with open_stage() as stage:
         race(stage, STREAMERS, rounds, tokens, turns, halting=not quick)
-        for name in ("socket", "tap", "polling"):
+        for name in ("socket", "tap", "extension", "polling"):
             stage.dismiss(name)
         say("sending and stopping")
         for _ in range(presses):
@@ -78,6 +78,7 @@ def measure(quick):
         "token_p50_vs_floor": ours / token["tap"]["p50"],
         "token_p50_vs_playwright": ours / token["playwright"]["p50"],
         "token_p50_vs_polling": ours / token["polling"]["p50"],
+        "extension_vs_direct": token["extension"]["p50"] / ours,
         "finish_vs_polling": finish["library"] / finish["polling"],
         "send_vs_playwright": send["library"] / send["playwright"],
         "stop_vs_playwright": stop["library"] / stop["playwright"],

@@ -6,6 +6,7 @@ TARGETS = {
     "token_p50_vs_floor": 1.25,
     "token_p50_vs_playwright": 0.8,
     "token_p50_vs_polling": 0.02,
+    "extension_vs_direct": 2.0,
     "finish_vs_polling": 0.02,
     "send_vs_playwright": 1.0,
     "stop_vs_playwright": 1.0,

@@ -9,8 +9,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import trio
+
 from tests.standins import Gate, Pause, launch_chromium, serve
 from tests.standins.catalog import standin_class
+from tests.standins.extension import linked, with_extension
 from tests.standins.processes import running
 from tests.standins.sitefile import write_site_file
 
@@ -76,6 +79,11 @@ class Stage:
             env = os.environ | {"CDPCHAT_HOME": str(home), "CDPCHAT_CDP_URL": self._browser.cdp_url}
             addresses = {"socket": str(self._server.port), "tap": self._browser.ws_url}
             arguments = ["benchmarks.baselines", name, addresses.get(name, self._browser.cdp_url)]
+            if name == "extension":  # It has a browser of its own, with no debugging port.
+                self._stack.enter_context(with_extension(self._server, home, home / "profile"))
+                trio.run(linked, home)
+                del env["CDPCHAT_CDP_URL"]
+                arguments = ["benchmarks.ours", "library"]
             if name in ("library", "traced", "mcp", "http"):
                 arguments = ["benchmarks.ours", name]
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": None}

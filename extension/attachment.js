@@ -24,6 +24,8 @@ export class Attachment {
   workers = new Map();
   /** @type {Session | undefined} */
   #wantsWorkers;
+  /** @type {Session | undefined} */
+  #wantsFrames;
   /** @type {Set<string>} Requests for other sites' pages. */
   #sealed = new Set();
   /** @type {Promise<unknown>} Attaching and detaching take turns. */
@@ -64,6 +66,10 @@ export class Attachment {
         const none = { autoAttach: false, waitForDebuggerOnStart: false, flatten: true };
         undoing.push(this.#send("Target.setAutoAttach", none));
       }
+      if (this.#wantsFrames === session) {
+        undoing.push(this.#send("Page.stopScreencast"));
+        undoing.push(this.#send("Emulation.setFocusEmulationEnabled", { enabled: false }));
+      }
       Promise.allSettled(undoing);
     }
   }
@@ -83,6 +89,10 @@ export class Attachment {
       return this.#holdAll();
     }
     if (method === "Target.setAutoAttach") this.#wantsWorkers = session;
+    if (method === "Page.startScreencast") {
+      if (this.sessions.size > 1) this.#send("Page.stopScreencast").catch(() => {}); // One may run.
+      this.#wantsFrames = session;
+    }
     if (method === "Fetch.continueRequest" || method === "Fetch.failRequest") {
       session.held.delete(params.requestId);
     }

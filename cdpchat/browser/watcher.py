@@ -155,6 +155,9 @@ class Watcher:
     async def service_worker_scope(self) -> str:
         return str(await self._call("serviceWorkerScope"))
 
+    async def wake_service_worker(self) -> None:
+        await self._call("wakeServiceWorker")
+
     async def enter_was_swallowed(self) -> bool:
         return bool(await self._call("enterWasSwallowed"))
 

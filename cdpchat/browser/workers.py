@@ -5,6 +5,7 @@ service worker it is the other way round: the page's session reports the page's 
 reaches the network is the worker's copy of it, which only the worker's session can hold.
 """
 
+import math
 from contextlib import suppress
 from functools import partial
 
@@ -33,6 +34,7 @@ from cdpchat.errors import SiteChanged
 MAX_WORKERS = 100
 MAX_FORWARDED = 2000
 READY_LIMIT_S = 5.0
+RETRY_S = 0.1
 
 _RESUME = runtime.RunIfWaitingForDebugger()
 
@@ -94,8 +96,19 @@ class Workers:
         self._scope = scope = await self._page.watcher.service_worker_scope()
         if self._has_gap():
             wake = serviceworker.StartWorker(scope_u_r_l=scope)
-            with suppress(CommandError):
-                await self._link.execute_all(serviceworker.Enable(), wake)
+            if await self._hear_of_versions():
+                with suppress(CommandError):
+                    await self._link.execute(wake)
+            else:
+                await self._page.watcher.wake_service_worker()
+
+    async def _hear_of_versions(self) -> bool:
+        """False through our extension, to which Chrome tells nothing of service workers."""
+        try:
+            await self._link.execute(serviceworker.Enable())
+        except CommandError:
+            return False
+        return True
 
     async def _wake_early(self, task_status: trio.TaskStatus[None]) -> None:
         task_status.started()
@@ -157,18 +170,20 @@ class Workers:
 
     async def _prime(self, session: Session) -> None:
         """Make the hold take effect, and count on it once this is the version in use."""
+        is_told = True
         with suppress(CdpError):
-            await fast.post(self._link.session, serviceworker.Enable())
+            is_told = await self._hear_of_versions()
         while True:
             seen = self._stirred.count
-            if session.target_id in self._running.values():
+            if session.target_id in self._running.values() or not is_told:
                 with suppress(CdpError):  # It has been put to sleep.
                     if isinstance(scope := (await session.execute(_PRIME)).result.value, str):
                         self._holding[session] = scope
                         self._link.changed.notify()
                         return
             if self._stirred.count == seen:
-                await self._stirred.wait()
+                with trio.move_on_after(math.inf if is_told else RETRY_S):
+                    await self._stirred.wait()
 
     async def _follow_service_worker(self, session: Session) -> None:
         unfinished = Recent[str](MAX_FORWARDED)  # Their addresses.

@@ -36,7 +36,9 @@ class Installed:
             return None
 
 
-def install(places: Places, user_data_dirs: Sequence[Path] = (), *, usual: bool = True) -> list[Path]:
+def install(
+    places: Places, user_data_dirs: Sequence[Path] = (), *, usual: bool = True
+) -> list[Path]:
     """It may be run again, after an upgrade. Returns the host's manifests.
 
     It is registered for those folders, and for the `usual` ones of each browser.

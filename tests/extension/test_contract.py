@@ -11,9 +11,15 @@ import trio
 import cdpchat
 from tests.contract import test_answers, test_prompts, test_stopping, test_walls
 from tests.contract.support import NORTH, by_wire, every_way
+from tests.library import test_workers
+from tests.library.conftest import sketch
 from tests.library.support import codes, failure
+from tests.library.test_generated_files import DATA, offer
+from tests.repair.test_drift import ESSAY, streamed
 from tests.selection import matrix
 from tests.standins import File
+
+__all__ = ["offer", "sketch"]
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it would write to the user's registry")
 
@@ -89,11 +95,43 @@ async def test_a_session_goes_on_after_the_browser_restarts(start, home, cli, pe
     assert json.loads((await cli("status", "--json")).out)["browser"]["connected"]
 
 
-@pytest.mark.parametrize("worker", ["service_worker", matrix("web_worker")])
-async def test_a_send_that_the_page_repeats_behind_a_worker_is_held(chat, perplexity, worker):
-    setattr(perplexity.faults, worker, True)
-    first = await chat.ask("perplexity", "One")
-    perplexity.faults.resends = 1
-    answer = await chat.ask("perplexity", "Two")
-    assert (first.capture, answer.capture, codes(answer)) == ("wire", "wire", [])
-    assert perplexity.prompts == ["One", "Two"]
+@pytest.mark.parametrize("asleep", [True, matrix(False)])
+async def test_a_second_send_is_held_back_behind_a_service_worker(start, home, perplexity, asleep):
+    browser = await start(port=True)
+
+    async def stop_the_sites_worker(_tab):  # The usual way would stop the extension's too.
+        for each in (await browser.call("Target.getTargets"))["targetInfos"]:
+            if each["type"] == "service_worker" and each["url"].startswith("https:"):
+                await browser.call("Target.closeTarget", targetId=each["targetId"])
+
+    browser.stop_service_workers = stop_the_sites_worker
+    async with cdpchat.connect(home=home) as chat:
+        await test_workers.test_a_second_send_is_held_back_behind_a_service_worker(
+            chat, browser, perplexity, asleep
+        )
+
+
+@pytest.mark.parametrize("worker", ["web_worker", matrix("service_worker")])
+async def test_the_answer_comes_by_the_wire_behind_a_worker(start, home, perplexity, worker):
+    browser = await start(port=True)
+    async with cdpchat.connect(home=home) as chat:
+        await test_workers.test_the_answer_comes_by_the_wire_and_can_be_stopped(
+            chat, browser, perplexity, worker
+        )
+
+
+@pytest.mark.lengthy
+async def test_a_new_site_is_learned(start, cli, home, plain):
+    (home / "sites/plain.toml").unlink()
+    plain.usual_reply = streamed
+    await start()
+    learned = json.loads((await cli("sites", "learn", "mine", plain.url, "--yes", "--json")).out)
+    assert learned.get("wire"), learned
+    assert (await cli("ask", "mine", "Hello")).out == f"{ESSAY}\n"
+
+
+@pytest.mark.parametrize("how", ["saveBlob(name)", matrix("location.href = `/file/${name}`")])
+async def test_a_generated_file(chat, offer, how):
+    offer(how)
+    answer = await chat.ask("sketch", "Hello")
+    assert ([file.data for file in answer.files], codes(answer)) == ([DATA], [])

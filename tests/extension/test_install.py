@@ -19,7 +19,9 @@ DIGESTS = {"1": "DIGEST"}
 
 
 def test_a_change_of_the_extension_has_a_new_version():
-    files = b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in sorted(SHIPPED.iterdir()))
+    files = b"".join(
+        file.read_bytes().replace(b"\r\n", b"\n") for file in sorted(SHIPPED.iterdir())
+    )
     assert hashlib.sha256(files).hexdigest()[:16] == DIGESTS[shipped_version()]
 
 
@@ -28,7 +30,11 @@ async def test_install_and_its_undoing(cli, home, user_home, undo):
     told = (await cli("extension", "install")).out
     await cli("config", "set", "extension", "true")
     manifests = list(user_home.rglob("NativeMessagingHosts/*.json"))
-    assert (len(manifests), "Load unpacked" in told, str(home / "extension") in told) == (4, True, True)
+    assert (len(manifests), "Load unpacked" in told, str(home / "extension") in told) == (
+        4,
+        True,
+        True,
+    )
     assert os.access(json.loads(manifests[0].read_text())["path"], os.X_OK)
 
     assert (await cli(*undo)).returncode == 0

@@ -12,22 +12,18 @@ from cdpchat.cdp import CommandError, network, page, runtime, target
 from cdpchat.cdp.errors import OffLimits
 from cdpchat.extension.places import Places
 from cdpchat.settings.home import Home
+from tests.library.conftest import sketch
 from tests.library.sketch import HOOKS, Sketch
 from tests.library.support import failure
 from tests.standins.extension import open_link
+
+__all__ = ["sketch"]
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it would write to the user's registry")
 
 
 def raw(method, **params):
     return (yield {"method": method, "params": params})
-
-
-@pytest.fixture
-def sketch(standin_server, site_file):
-    site_file("sketch", url=Sketch.url, settle_s=0, page=HOOKS)
-    with standin_server.mount(Sketch()) as site:
-        yield site
 
 
 async def test_only_its_own_tabs_methods_and_hosts(start, home, sketch, plain):
@@ -69,7 +65,10 @@ async def test_only_its_own_tabs_methods_and_hosts(start, home, sketch, plain):
     assert "canary" not in json.dumps(heard)
     assert "cookie" not in json.dumps(heard).lower()
     address = Path(Places(Home.locate(home)).address_file.read_text())
-    assert [stat.S_IMODE(each.stat().st_mode) for each in (address, address.parent)] == [0o600, 0o700]
+    assert [stat.S_IMODE(each.stat().st_mode) for each in (address, address.parent)] == [
+        0o600,
+        0o700,
+    ]
 
 
 async def test_a_sign_in_on_an_unknown_host_is_named(start, home, sketch, plain, site_file):

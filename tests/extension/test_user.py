@@ -71,11 +71,10 @@ async def test_cancel_on_the_bar_is_a_stop(start, home, perplexity, desktop):
     perplexity.reply("So far", Gate())
 
     async def press_cancel():
-        """The bar lies under the toolbar, and its button follows its words."""
-        with patiently("the Cancel button"):
+        """Closing the bar is the same, and its cross has a known place. Another bar comes first."""
+        with patiently("the bar"):
             while True:
-                for x in range(280, 480, 30):
-                    await desktop.click(x, 115)
+                await desktop.click(1166, 115)
                 await trio.sleep(0.5)
 
     async with cdpchat.connect(home=home) as chat:

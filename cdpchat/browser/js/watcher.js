@@ -6,7 +6,7 @@ import { emptyPage } from "./modules/failure.js";
 import { fileCalls } from "./modules/file_cards.js";
 import { matchedSelectors } from "./modules/matches.js";
 import { readerCalls } from "./modules/reader.js";
-import { hasServiceWorker, serviceWorkerScope } from "./modules/service_worker.js";
+import { hasServiceWorker, serviceWorkerScope, wakeServiceWorker } from "./modules/service_worker.js";
 import { watchUser } from "./modules/user.js";
 
 // While the wire supplies the answer, looking seldom keeps the page's thread free to receive it.
@@ -184,6 +184,7 @@ return {
   drawn,
   scrollBack,
   serviceWorkerScope,
+  wakeServiceWorker,
   matchedSelectors: () => matchedSelectors(site.page, find),
 
   guess() {

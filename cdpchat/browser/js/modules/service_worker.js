@@ -12,3 +12,8 @@ export function hasServiceWorker() {
 export async function serviceWorkerScope() {
   return (await navigator.serviceWorker.getRegistration())?.scope ?? "";
 }
+
+/** A message with nothing in it starts the worker, and makes no request. */
+export function wakeServiceWorker() {
+  navigator.serviceWorker.controller?.postMessage({});
+}
