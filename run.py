@@ -4,6 +4,7 @@
     python3 run.py ask demo "Hello"     any cdpchat command
     python3 run.py test [...]           the linters and the tests; other arguments go to pytest
     python3 run.py test --quick         the same in about a minute; --all runs every case
+    python3 run.py test --wine [...]    the Windows build's tests, under Wine
     python3 run.py bench [--quick]      the benchmarks; see its --help
 
 It needs only the standard library, and its own messages go to stderr.
@@ -37,10 +38,11 @@ LOCK_TIMEOUT = 1800
 
 BROWSER_COMMANDS = {"ask", "compare", "doctor", "login", "setup"}
 BENCH_NEEDS = {"chrome", "node", "npm"}
+PLATFORMS = ("linux", "darwin", "win32")
 CHECKS = (
     ("ruff", "check"),
     ("ruff", "format", "--check"),
-    ("mypy",),
+    *(("mypy", f"--platform={each}", f"--cache-dir=.mypy_cache/{each}") for each in PLATFORMS),
     ("lint-imports",),
     ("python", "tools/check_javascript.py"),
 )
@@ -49,7 +51,14 @@ CHECKS = (
 INSTALLERS = {
     "apt-get": (
         "sudo apt-get update && sudo apt-get install -y",
-        {"chrome": "chromium", "node": "nodejs", "Xvfb": "xvfb xauth", "venv": "python3-venv"},
+        {
+            "chrome": "chromium",
+            "node": "nodejs",
+            "Xvfb": "xvfb xauth",
+            "venv": "python3-venv",
+            "wine": "wine wine64",
+            "ld": "binutils",
+        },
     ),
     "dnf": (
         "sudo dnf install -y",
@@ -70,6 +79,13 @@ INSTALLERS = {
 def main(args: list[str]) -> NoReturn:
     # As an exception, it also ends the installer that we are waiting for.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if args[:1] == ["test"] and "--wine" in args:
+        with set_up_lock():
+            install({"dev"})
+            missing = [program for program in ("wine", "ld") if not shutil.which(program)]
+            if not provide(missing + missing_for_tests()):
+                sys.exit(1)
+        become([str(PYTHON), str(ROOT / "tools/wine.py"), *(a for a in args[1:] if a != "--wine")])
     if args[:1] == ["test"]:
         if {"--quick", "--all"} <= set(args):
             say("--quick and --all exclude each other; give one")

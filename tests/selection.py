@@ -11,7 +11,8 @@ SITES = [name for name in NAMES if name != "plain"]
 CAPTURES = ("wire", "page")
 
 # A test that has one of these fixtures starts a browser or a process.
-_COSTLY = {"standin_server", "chrome_url", "cli", "spawn"}
+_BROWSERS = {"standin_server", "chrome_url"}
+_COSTLY = {*_BROWSERS, "cli", "spawn"}
 
 
 def matrix(*values, id=None):
@@ -30,6 +31,7 @@ def cases(argument, values, default):
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="add the matrix and the large installs")
     parser.addoption("--quick", action="store_true", help="run only the set for the desk")
+    parser.addoption("--no-browser", action="store_true", help="leave out all that start one")
 
 
 def pytest_configure(config):
@@ -51,6 +53,8 @@ def pytest_collection_modifyitems(config, items):
     def runs(item):
         named = item in picked or config.getoption("keyword")
         if _has(item, "large_install") or (_has(item, "matrix") and not named):
+            return False
+        if config.getoption("--no-browser") and _BROWSERS.intersection(item.fixturenames):
             return False
         return _is_quick(item) or not config.getoption("--quick")
 

@@ -149,12 +149,15 @@ def test_two_at_once_install_once(checkout):
     assert len(checkout.installs()) == 1
 
 
+MYPY = [f"mypy --platform={each} --cache-dir=.mypy_cache/{each}" for each in run.PLATFORMS]
+
+
 def test_every_check_runs_and_any_failure_fails(checkout):
     assert checkout.run("test", "--all", "-k", "cdp") == 0
     assert checkout.out.splitlines() == [
         "ruff check",
         "ruff format --check",
-        "mypy",
+        *MYPY,
         "lint-imports",
         "tools/check_javascript.py",
         f"pytest -n {run.count_workers(quick=False)} --dist worksteal --all -k cdp",
@@ -171,7 +174,7 @@ def test_quick_runs_the_linters_too_and_installs_no_more(checkout):
     assert linters == [
         "ruff check",
         "ruff format --check",
-        "mypy",
+        *MYPY,
         "lint-imports",
         "tools/check_javascript.py",
     ]

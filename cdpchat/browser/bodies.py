@@ -11,6 +11,10 @@ from cdpchat.browser.link import Link
 from cdpchat.cdp import CdpError, Command, CommandError, Session, network
 
 WORKER_LIMIT_S = 2.0
+OLDEST_CHROME = 125
+TOO_OLD = f"This browser is too old to give us a stream. Update it to {OLDEST_CHROME} or later."
+
+_NO_SUCH_METHOD = -32601
 
 Result = TypeVar("Result")
 
@@ -19,6 +23,7 @@ class Bodies:
     """The response bodies of one tab: those of its page, and of its Web Workers."""
 
     def __init__(self, link: Link) -> None:
+        self.browser_is_too_old = False
         self._link = link
         self._sessions: list[Session] = []
 
@@ -45,8 +50,10 @@ class Bodies:
 
     async def _ask(self, command: Command[Result]) -> Result | None:
         """A held request does not say who made it, so after the page each worker is asked."""
-        with suppress(CommandError):
+        try:
             return await self._link.execute(command)
+        except CommandError as error:
+            self.browser_is_too_old |= error.code == _NO_SUCH_METHOD
         replies: list[Result] = []
 
         async def ask(worker: Session) -> None:

@@ -1,9 +1,12 @@
 """Where each platform keeps Chrome and its relatives."""
 
 import os
+import re
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from cdpchat.errors import CdpUnavailable
@@ -40,6 +43,8 @@ _FLATPAKS = (
     "com.microsoft.Edge",
     "com.brave.Browser",
 )
+_SNAP = re.compile(rb"(?:/var/lib/snapd)?/snap/bin/([a-z-]+)")
+_SCRIPT_BYTES = 8192
 
 
 def find_chrome(configured: str | None = None) -> Path:
@@ -86,6 +91,29 @@ def candidates(platform: str, environ: Mapping[str, str]) -> Iterator[str]:
         data = environ.get("XDG_DATA_HOME") or f"{environ.get('HOME', '')}/.local/share"
         for name in _FLATPAKS:
             yield from (f"{root}/flatpak/exports/bin/{name}" for root in (data, "/var/lib"))
+
+
+def profile_within_reach(program: Path, profile_dir: Path, home: Path) -> Path:
+    """`profile_dir`, unless the browser is confined. It then gets a folder among its own."""
+    if program.name in _FLATPAKS:
+        own = home / ".var/app" / program.name / "data"
+    elif snap := _snap_of(program):
+        top = profile_dir.relative_to(home).parts[0] if profile_dir.is_relative_to(home) else "."
+        if not top.startswith("."):  # A snap may use the home, but for its hidden folders.
+            return profile_dir
+        own = home / "snap" / snap / "common"
+    else:
+        return profile_dir
+    return own / f"cdpchat-{zlib.crc32(os.fsencode(profile_dir)):08x}"
+
+
+def _snap_of(program: Path) -> str | None:
+    """Ubuntu's `chromium-browser` is a script that runs the snap."""
+    start = b""
+    with suppress(OSError), program.open("rb") as file:
+        start = file.read(_SCRIPT_BYTES)
+    named = _SNAP.match(os.fsencode(program)) or (start.startswith(b"#!") and _SNAP.search(start))
+    return named[1].decode() if named else None
 
 
 def data_dirs(

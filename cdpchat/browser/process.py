@@ -20,6 +20,7 @@ _POLL_INTERVAL = 0.02
 _KILL_TIMEOUT = 1.0
 _MAX_OUTPUT_BYTES = 2**20
 _ANNOUNCEMENT = re.compile(r"DevTools listening on (ws://\S+)\s")
+_FORBIDDEN = re.compile(r"(Headless mode|DevTools remote debugging) is disallowed")
 
 
 class Exited(Exception):
@@ -61,6 +62,10 @@ class BrowserProcess:
             except BaseException:
                 self._log.close()
                 raise
+        if sys.platform == "win32" and not outlive_us:
+            from cdpchat.browser.jobs import tether
+
+            self._job = tether(self._popen.pid)
 
     @classmethod
     async def start(cls, command: Sequence[str], log: Path, *, outlive_us: bool) -> Self:
@@ -71,18 +76,36 @@ class BrowserProcess:
         """Wait for the ws:// address. Its own word is taken, since anyone could be on its port."""
         with trio.move_on_after(START_TIMEOUT):
             while True:
-                status = self._popen.poll()
-                self._output += self._log.read(_MAX_OUTPUT_BYTES).decode(errors="replace")
+                status = self._look()
+                if forbidden := _FORBIDDEN.search(self._output):
+                    raise CdpUnavailable(
+                        f"{forbidden[1]} is forbidden by a policy of this computer's (see "
+                        "chrome://policy). Ask its administrator, or set CDPCHAT_CHROME to a "
+                        "browser that it does not cover."
+                    )
                 if announced := _ANNOUNCEMENT.search(self._output):
                     return announced[1]
                 if status is not None:
                     raise Exited(status, self._output)
-                self._output = self._output[-_MAX_OUTPUT_BYTES:]
                 await trio.sleep(_POLL_INTERVAL)
         raise CdpUnavailable(
             f"The browser did not open its debugging port in {START_TIMEOUT:g} s. Check that no "
             "policy forbids remote debugging, or set CDPCHAT_CHROME to another browser."
         )
+
+    async def outlast(self, seconds: float) -> None:
+        """Raise `Exited` if it ends within so long."""
+        with trio.move_on_after(seconds):
+            while (status := self._look()) is None:  # noqa: ASYNC110 - A Popen has no event.
+                await trio.sleep(_POLL_INTERVAL)
+            raise Exited(status, self._output)
+
+    def _look(self) -> int | None:
+        """Read on in its output, and give its exit status if it has ended."""
+        status = self._popen.poll()
+        more = self._log.read(_MAX_OUTPUT_BYTES).decode(errors="replace")
+        self._output = self._output[-_MAX_OUTPUT_BYTES:] + more
+        return status
 
     def leave_running(self) -> None:
         self._log.close()

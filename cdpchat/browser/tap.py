@@ -72,7 +72,7 @@ class Tap:
         self._link = link
         self._site = site
         self._user_has_sent = user_has_sent
-        self._bodies = Bodies(link)
+        self.bodies = Bodies(link)
         self._tracked: dict[str, Response] = {}
         self._undecided: dict[str, Response] = {}
         self._unheld = Recent[Request](MAX_UNHELD_SENDS)  # A service worker may have these.
@@ -124,7 +124,7 @@ class Tap:
             async with self._handling:
                 if response := self._undecided.pop(key, None):
                     self._tracked[key] = response
-                    response.keep(await self._bodies.subscribe(key) or b"")
+                    response.keep(await self.bodies.subscribe(key) or b"")
         return bool(arriving)
 
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
@@ -151,7 +151,7 @@ class Tap:
         ) as events:
             fast.shortcut(events, network.DataReceived, self._on_data)
             try:
-                with self._bodies.also_from(session):
+                with self.bodies.also_from(session):
                     await on_listening()
                     async for event in events:
                         match event:
@@ -322,7 +322,7 @@ class Tap:
         if len(self._tracked) >= MAX_TRACKED_REQUESTS or (role == "standing" and not self.sink):
             return
         response = Response(role, request if role in _DECODED else Request(request.url))
-        early = b"" if role == "transfer" else await self._bodies.subscribe(request_id)
+        early = b"" if role == "transfer" else await self.bodies.subscribe(request_id)
         if early is None and role in _DECODED:
             # It is over already, or its maker is out of our reach. Its end may never be reported.
             self._link.trace("wire: a %s response cannot be read", role)
@@ -350,19 +350,19 @@ class Tap:
             self._tracked[request_id] = self._undecided.pop(request_id, response)
             is_taped = self.tape and response.role == "carrier"
             if is_taped or (self.sink is None and response.role in ("carrier", "follower")):
-                self._take(response, await self._bodies.subscribe(request_id) or b"")
+                self._take(response, await self.bodies.subscribe(request_id) or b"")
         elif response.role == "carrier":
             # Only its body tells whether this is the answer, or a mere receipt.
-            response.keep(await self._bodies.subscribe(request_id) or b"")
+            response.keep(await self.bodies.subscribe(request_id) or b"")
 
     async def _on_end(self, request_id: str, *, broken: bool) -> None:
         self._unheld.pop(request_id, None)
         self._unanswered.pop(request_id, None)
         response = self._tracked.get(request_id)
         if response and response.role in ("carrier", "report") and not response.body:
-            response.keep(await self._bodies.whole(request_id))
+            response.keep(await self.bodies.whole(request_id))
         elif request_id == self._account_request:
-            body = await self._bodies.whole(request_id)
+            body = await self.bodies.whole(request_id)
             self.account = read_account(body, self._site.walls.account_key)
         self._close(request_id, broken=broken)
 

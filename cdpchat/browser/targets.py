@@ -1,10 +1,11 @@
 """Opening, probing and closing tabs, which the browser does for us."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import trio
 
-from cdpchat.cdp import CdpError, CommandError, Connection, page, target
+from cdpchat.cdp import CdpError, CommandError, Connection, Disconnected, page, target
 
 PROBE_LIMIT_S = 5.0
 
@@ -41,6 +42,18 @@ async def close_tab(connection: Connection, target_id: str) -> None:
         if [tab.target_id for tab in tabs if tab.type == "page"] == [target_id]:
             await create_tab(connection)  # Chrome quits with its last tab.
         await connection.execute(target.CloseTarget(target_id=target_id))
+
+
+async def close_discarded(connection: Connection, was_ours: Callable[[str], bool]) -> None:
+    """Memory Saver leaves a tab with a new id and no page, which is known only by its address."""
+    for tab in (await connection.execute(target.GetTargets())).target_infos:
+        if tab.type == "page" and not tab.attached and was_ours(tab.url):
+            try:
+                with trio.move_on_after(PROBE_LIMIT_S), suppress(CommandError):
+                    async with connection.open_session(tab.target_id):
+                        pass
+            except Disconnected:
+                await close_tab(connection, tab.target_id)
 
 
 async def show(connection: Connection, url: str) -> None:

@@ -15,7 +15,7 @@ from attrs import asdict, evolve
 from cdpchat import outbound
 from cdpchat.chat.backend import Result
 from cdpchat.chat.chrome.backend import ChromeBackend, open_backend
-from cdpchat.chat.chrome.status import browser_status, show_pages
+from cdpchat.chat.chrome.status import browser_status, show_pages, show_pages_without_debugging
 from cdpchat.chat.repair import doctor, learning
 from cdpchat.chat.repair.doctor import Checkup
 from cdpchat.chat.repair.evidence import recordings, report
@@ -135,15 +135,22 @@ class Service:
         await show_pages(self._backend.users_browser, await self.config(), [], lambda: None)
 
     async def login(
-        self, names: Collection[str], on_approval: Callable[[], None] = lambda: None
+        self,
+        names: Collection[str],
+        on_approval: Callable[[], None] = lambda: None,
+        *,
+        debugging: bool = True,
     ) -> list[str]:
         """Show the sites (by default all of them) to the user, and return their names."""
         providers = [await self._backend.provider(n) for n in names or await self.site_names()]
         urls = {each.name: each.site.url for each in providers if each.browser.keeps_chats}
         if not urls:
             raise InvalidRequest(f"{providers[0].name} needs no account. Just ask it.")
-        browser = self._backend.users_browser
-        await show_pages(browser, await self.config(), urls.values(), on_approval)
+        browser, config = self._backend.users_browser, await self.config()
+        if debugging:
+            await show_pages(browser, config, urls.values(), on_approval)
+        else:
+            await show_pages_without_debugging(self._backend.home, config, list(urls.values()))
         return list(urls)
 
     async def readiness(self, names: Sequence[str]) -> dict[str, ChatError | None]:

@@ -38,12 +38,19 @@ def main() -> NoReturn:
 def _failed_write(error: BaseException) -> OSError | None:
     if isinstance(error, BaseExceptionGroup):
         return next(filter(None, map(_failed_write, error.exceptions)), None)
-    is_full = isinstance(error, OSError) and error.errno in _NO_ROOM
-    return error if isinstance(error, OSError) and (is_full or error.errno == errno.EPIPE) else None
+    if isinstance(error, OSError) and (error.errno in _NO_ROOM or _reader_left(error)):
+        return error
+    return None
+
+
+def _reader_left(error: OSError) -> bool:
+    """As `head` does. Windows calls that an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return on_windows or error.errno == errno.EPIPE
 
 
 def _give_up_output(failure: OSError) -> None:
-    if not isinstance(failure, BrokenPipeError):  # Then the reader left, as `head` does.
+    if not _reader_left(failure):
         message = (
             f"error: {failure.filename or 'The output'} cannot be written: {failure.strerror}."
         )

@@ -92,7 +92,10 @@ def _listed(cases: Sequence[Case], *, with_lines: bool) -> Iterator[str]:
 def _agrees(question: str) -> bool:
     """Asks on the terminal itself, since standard input may be the pipe that held the prompt."""
     with suppress(OSError):
-        device = "CONIN$" if sys.platform == "win32" else os.ttyname(sys.stderr.fileno())
+        if sys.platform == "win32":
+            device = "CONIN$"
+        else:
+            device = os.ttyname(sys.stderr.fileno())
         with Path(device).open("rb", buffering=0) as terminal:
             if _is_in_background(terminal.fileno()):
                 return False

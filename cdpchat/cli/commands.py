@@ -181,11 +181,21 @@ def status(*, as_json: Json = False) -> int:
     return 0
 
 
-def login(*providers: str, as_json: Json = False) -> int:
-    """Open sites in cdpchat's Chrome, for you to sign in. By default, all of them."""
-    opened = with_service(lambda service: service.login(providers, announce_approval))
+def login(*providers: str, no_debugging: bool = False, as_json: Json = False) -> int:
+    """Open sites in cdpchat's Chrome, for you to sign in. By default, all of them.
+
+    Parameters
+    ----------
+    no_debugging
+        Open it with no debugging port, for a sign-in that refuses one. Quit it afterwards.
+    """
+    opened = with_service(
+        lambda service: service.login(providers, announce_approval, debugging=not no_debugging)
+    )
     if as_json:
         say_json({"opened": opened})
     else:
         say(f"Opened {', '.join(opened)}. Sign in there; the profile keeps you signed in.")
+        if no_debugging:
+            say("Then quit that browser. Until you do, no site can be asked.")
     return 0

@@ -22,6 +22,8 @@ from cdpchat_policy.decoding import decode
 
 MAX_PIPED_BYTES = 4 * MAX_TEXT_CHARS
 QUIET_PIPE_S = 3.0
+# Windows' console programs write in the OEM code page.
+_USUAL_ENCODING = "oem" if sys.platform == "win32" else "windows-1252"
 
 
 @frozen
@@ -44,7 +46,7 @@ def whole_prompt(argument: str | None, contents: Contents) -> Prompt:
     is_piped = not contents.no_stdin and sys.stdin and not sys.stdin.isatty()
     data = trio.run(_read_piped) if is_piped else b""
     # A PDF may be all letters, and its packed streams would then leave unscanned.
-    piped = None if document_type(data) else decode(data, contents.encoding)
+    piped = None if document_type(data) else decode(data, contents.encoding, _USUAL_ENCODING)
     if piped is None:
         raise InvalidRequest("Piped input is not text. Give a document with --attach.")
     text = piped.text.rstrip("\n")

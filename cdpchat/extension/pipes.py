@@ -5,6 +5,7 @@ import secrets
 import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -166,8 +167,8 @@ class _Standard(trio.abc.Stream):
         rest = memoryview(data)
         try:
             while rest:
-                write = os.write, self._output, rest
-                rest = rest[await trio.to_thread.run_sync(*write, abandon_on_cancel=True) :]
+                write = partial(os.write, self._output, rest)
+                rest = rest[await trio.to_thread.run_sync(write, abandon_on_cancel=True) :]
         except OSError as error:
             raise trio.BrokenResourceError from error
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import trio
 from mcp.client.stdio import get_default_environment
@@ -42,6 +43,7 @@ async def open_child(config: ServerConfig) -> AsyncIterator[Child]:
     """It gets little of our environment, and so never our token. Raises `OSError`."""
     env = get_default_environment() | config.env
     command = shutil.which(config.command, path=env.get("PATH")) or config.command  # Finds npx.cmd.
+    own_group: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
     with trio.CancelScope(shield=True):
         process = await trio.lowlevel.open_process(
             [command, *config.args],
@@ -49,7 +51,7 @@ async def open_child(config: ServerConfig) -> AsyncIterator[Child]:
             stdout=subprocess.PIPE,
             env=env,
             cwd=config.cwd,
-            start_new_session=sys.platform != "win32",
+            **own_group,
         )
     try:
         yield Child(process)

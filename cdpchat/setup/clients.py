@@ -61,8 +61,11 @@ def known_clients(
     else:
         apps = folder("XDG_CONFIG_HOME", home / ".config")
 
-    # Where the packaged app exists, a file in the older place may never be read.
-    desktop = _in_use(packaged or [apps / "Claude"], "claude_desktop_config.json")
+    # A packaged app reads its private copy, and the older file only if there is none. So to make
+    # that copy would hide the other.
+    older = apps / "Claude"
+    has_older = not packaged or os.path.lexists(older / "claude_desktop_config.json")
+    desktop = _in_use(packaged + [older] * has_older, "claude_desktop_config.json")
     code = folder("CLAUDE_CONFIG_DIR", home) / ".claude.json"
     codex = folder("CODEX_HOME", home / ".codex") / "config.toml"
     cursor = home / ".cursor/mcp.json"

@@ -131,7 +131,7 @@ class Database:
 
     def _connect(self, path: Path | str) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            path, BUSY_LIMIT_S, isolation_level=None, check_same_thread=False
+            path, timeout=BUSY_LIMIT_S, isolation_level=None, check_same_thread=False
         )
         try:
             connection.row_factory = sqlite3.Row

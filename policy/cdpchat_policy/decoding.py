@@ -41,15 +41,15 @@ def printable_runs(data: bytes) -> str:
     return b"\n".join(re.findall(rb"[\t\n\r -~]{20,}", data)).decode()
 
 
-def decode(data: bytes, encoding: str | None = None) -> Decoded | None:
+def decode(data: bytes, encoding: str | None = None, usual: str = "windows-1252") -> Decoded | None:
     """The text in `data`, with `\\n` line ends, or None if it is not text.
 
-    `encoding` is for data that is not Unicode, in place of Windows-1252.
+    `encoding` is for data that is not Unicode, in place of the `usual` one, which is only assumed.
     """
     from bs4.dammit import UnicodeDammit  # Takes 35 ms, which a prompt with no file need not pay.
 
     # Latin-1 takes any bytes, so no guesser that happens to be installed is ever asked.
-    tried = [json.detect_encoding(data), "windows-1252", "latin-1"]
+    tried = [json.detect_encoding(data), usual, "latin-1"]
     read = UnicodeDammit(data, user_encodings=tried)
     text = read.unicode_markup or ""
     assumed = read.original_encoding if read.original_encoding in tried[1:] else None

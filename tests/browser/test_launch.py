@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,10 +15,11 @@ import pytest
 import trio
 
 from cdpchat.browser import launch
-from cdpchat.browser.find import find_chrome
+from cdpchat.browser.find import find_chrome, profile_within_reach
 from cdpchat.browser.launch import ensure_chrome, running_chrome, throwaway_chrome
 from cdpchat.cdp import Disconnected, browser, open_cdp, page, target
 from cdpchat.errors import CdpUnavailable
+from tests.frontends.support import read_until
 
 pytestmark = [
     pytest.mark.lengthy,
@@ -137,19 +139,81 @@ async def test_browser_outlives_its_starter_and_holds_none_of_its_pipes(rig):
     assert len(rig.pids) == 1
 
 
-async def test_restart_on_the_same_port_is_another_browser(rig):
+async def start_by_hand(rig, profile, port, nursery):
+    flags = [f"--user-data-dir={profile}", f"--remote-debugging-port={port}", "--no-sandbox"]
+    process = await trio.lowlevel.open_process(
+        [rig.script, *flags], stderr=subprocess.PIPE, start_new_session=True
+    )
+    await read_until(process.stderr, b"DevTools listening")
+    nursery.start_soon(process.wait)
+
+
+async def test_it_is_found_again_after_a_restart_of_its_own(rig, nursery):
     first = await rig.ensure()
     await quit_browser(rig, first)
     assert await running_chrome(rig.state) is None
+    await start_by_hand(rig, rig.profile, urlsplit(first).port, nursery)
+
     second = await rig.ensure()
-    assert urlsplit(second).port == urlsplit(first).port
-    (rig.state / "chrome.address").write_text(first)
+
+    assert (second != first, len(rig.pids), await running_chrome(rig.state)) == (True, 2, second)
+    assert list(rig.profile.glob("cdpchat-*")) == []
+
+
+@pytest.mark.parametrize("claims_profile", [False, True])
+async def test_another_browser_on_its_port_is_not_taken_for_it(
+    rig, nursery, monkeypatch, claims_profile
+):
+    first = await rig.ensure()
+    await quit_browser(rig, first)
+    if claims_profile:  # As one of another user's, it can name our folder but not read it.
+        rig.runs(f'exec {rig.real} --headless "$@" --note="{rig.profile}" {OFFLINE}')
+        monkeypatch.setattr(Path, "as_uri", lambda _: "data:,a guess")
+    await start_by_hand(rig, f"{rig.profile}-other", urlsplit(first).port, nursery)
     assert await running_chrome(rig.state) is None
-    # Now the profile is open in a browser that we have no address for.
+
+
+async def test_a_launcher_that_hands_over_and_exits(rig):
+    rig.runs(f'{rig.real} --headless "$@" {OFFLINE} >/dev/null 2>&1 &')
+    assert await rig.ensure() == await running_chrome(rig.state)
+    assert len(rig.pids) == 1
+
+
+async def test_a_sign_in_with_no_port_and_then_a_question(rig):
+    await launch.open_without_debugging(str(rig.script), rig.profile, rig.state, ["about:blank"])
+    assert [flag for flag in rig.args if "debugging" in flag] == []
+    await trio.to_thread.run_sync(wait_for_link, rig.profile / "SingletonLock")
     with pytest.raises(CdpUnavailable, match=r"already open.*Quit that browser"):
         await rig.ensure()
-    async with open_cdp(second) as conn:
-        await conn.execute(browser.GetVersion())
+
+
+def wait_for_link(path):
+    deadline = time.monotonic() + 30
+    while not path.is_symlink() and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+async def test_a_policy_against_debugging_is_named_at_once(rig):
+    rig.runs("echo DevTools remote debugging is disallowed by the system admin. >&2; sleep 600")
+    with pytest.raises(CdpUnavailable, match="chrome://policy"):
+        await rig.ensure()
+    await rig.all_gone()
+
+
+@pytest.mark.parametrize(
+    ("program", "profile", "expected"),
+    [
+        ("/snap/bin/chromium", ".local/share/p", "snap/chromium/common"),
+        ("wrapper", ".local/share/p", "snap/chromium/common"),
+        ("/snap/bin/chromium", "work/p", "work"),
+        ("/var/lib/flatpak/exports/bin/com.brave.Browser", "p", ".var/app/com.brave.Browser/data"),
+        ("/nowhere/chrome", ".local/share/p", ".local/share"),
+    ],
+)
+def test_a_confined_browser_gets_a_profile_that_it_can_open(tmp_path, program, profile, expected):
+    (tmp_path / "wrapper").write_text('#!/bin/sh\nexec /snap/bin/chromium "$@"\n')
+    found = profile_within_reach(tmp_path / program, tmp_path / profile, tmp_path)
+    assert found.parent == tmp_path / expected
 
 
 @pytest.mark.parametrize("record", [b"", b"\xff\x00", b"ws://browser.invalid/x"])

@@ -4,9 +4,9 @@ import hashlib
 import json
 import os
 import shutil
-from pathlib import Path
 
 import pytest
+import trio
 
 import cdpchat
 from cdpchat.extension.places import SHIPPED, shipped_version
@@ -56,7 +56,7 @@ async def test_each_thing_that_is_missing_is_named(cli, home):
     (home / "extension-host/host.sh").unlink()
     assert "Python that has gone" in await problem()
     for manifest in installed["manifests"]:
-        Path(manifest).unlink()
+        await trio.Path(manifest).unlink()
     assert "no longer registered" in await problem()
     assert "no longer registered" in (await cli("doctor", "gemini")).out
 

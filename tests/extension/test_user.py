@@ -89,3 +89,16 @@ async def test_cancel_on_the_bar_is_a_stop(start, home, perplexity, desktop):
 
     assert (answer.state, answer.text, codes(answer)) == ("stopped", "So far", ["STOP_UNCONFIRMED"])
     assert (loads, after.text, perplexity.prompts) == (1, "Echo: Again", ["Hello", "Again"])
+
+
+async def test_over_a_port_a_tab_that_memory_saver_discarded_is_not_left(start, home, perplexity):
+    browser = await start(port=True)
+    discard = """chrome.debugger.getTargets()
+      .then((all) => chrome.tabs.discard(all.find(({ url }) => url.startsWith("https:")).tabId))"""
+    async with cdpchat.connect(home=home, cdp_url=browser.cdp_url) as chat:
+        await chat.ask("perplexity", "One", session="s")
+        popup = await browser.open_tab(f"chrome-extension://{extension_id()}/popup.html")
+        await browser.until(popup, "chrome.tabs")
+        await browser.evaluate(popup, discard)
+        answer = await chat.ask("perplexity", "Two", session="s")
+    assert (answer.text, len(await browser.tabs("https:"))) == ("Echo: Two", 1)

@@ -1,6 +1,7 @@
 """A gateway and its bridges, as real processes."""
 
 import json
+import os
 import re
 import sys
 from contextlib import asynccontextmanager
@@ -31,7 +32,9 @@ class Rig:
 
     async def start_gateway(self):
         self.gateway = await self._spawn("gateway", "--port", self.port, "--ws-port", self.ws_port)
-        said = (await read_until(self.gateway.stdout, b"tokens/bridge")).decode()
+        said = (
+            await read_until(self.gateway.stdout, os.fsencode(Path("tokens", "bridge")))
+        ).decode()
         self.port, self.ws_port = re.findall(r"127.0.0.1:(\d+)", said)
 
     async def start_bridge(self, project, servers=None, **settings):

@@ -2,7 +2,9 @@
 
 import base64
 import json
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -12,11 +14,13 @@ from cdpchat.gateway.config import load_bridge_config
 from cdpchat.gateway.placeholders import refuse_placeholders
 from cdpchat.gateway.scope import Scope
 from cdpchat.gateway.screening import Screen
-from tests.frontends.support import posix_only
 from tests.outbound.documents import pdf
 
 KEY = "ghp_" + "a1B2" * 9
 SERVERS = {"mcpServers": {"a": {"command": "x", "args": ["é"]}}}
+
+
+POSIX_CASES = r"out|deep|caf|plain|/etc|/et\*|://ROOT"
 
 
 @pytest.fixture
@@ -24,21 +28,28 @@ def check(tmp_path):
     root = tmp_path / "app"
     for folder in ("app/a/b", "app/.ssh", "app-other"):
         (tmp_path / folder).mkdir(parents=True)
-    (root / "out").symlink_to(tmp_path / "app-other")
-    (root / "deep").symlink_to(root / "a/b")
-    (root / "cafe\u0301").symlink_to(tmp_path / "app-other")
-    (root / "plain.txt").symlink_to(root / ".env")
+    links = {
+        "out": "app-other",
+        "deep": "app/a/b",
+        "cafe\u0301": "app-other",
+        "plain.txt": "app/.env",
+    }
+    for name, place in links.items():
+        with suppress(OSError):  # Windows lets only some users make links.
+            (root / name).symlink_to(tmp_path / place)
     for name in (".env", ".env.example", "a/b/tls.pem", "kaggle.json", "t1.py", "t2.py", "t3.db"):
         (root / name).touch()
 
     def check(arguments):
-        given = json.loads(json.dumps(arguments).replace("ROOT", str(root)))
+        text = json.dumps(arguments)
+        if os.name == "nt" and re.search(POSIX_CASES, text):
+            pytest.skip("it needs a link, or a path of POSIX")
+        given = json.loads(text.replace("ROOT", root.as_posix()))
         Scope([root], Policy(), (), []).check(given, root)
 
     return check
 
 
-@posix_only
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -83,7 +94,6 @@ def test_an_escape_is_refused(check, arguments):
         check(arguments)
 
 
-@posix_only
 @pytest.mark.parametrize(
     "arguments",
     [

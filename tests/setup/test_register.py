@@ -52,6 +52,11 @@ def test_the_place_in_use_wins(user, monkeypatch):
     assert folders["claude-desktop"] == package / "LocalCache/Roaming/Claude"
     assert folders["antigravity"] == user / ".gemini/antigravity"
     assert folders["codex"] == user / "elsewhere"
+    (older := user / "AppData/Roaming/Claude/claude_desktop_config.json").touch()
+    assert known_clients("win32")["claude-desktop"].config_file == older
+    (private := folders["claude-desktop"] / older.name).parent.mkdir(parents=True)
+    private.touch()
+    assert known_clients("win32")["claude-desktop"].config_file == private
 
 
 async def test_the_entry_starts_with_a_bare_environment_in_any_folder(user, cli, monkeypatch):

@@ -1,17 +1,21 @@
 """The user's browser itself: how it stands, and showing them pages in it."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import trio
 
 from cdpchat.browser.attach import everyday_endpoint
+from cdpchat.browser.bodies import OLDEST_CHROME, TOO_OLD
+from cdpchat.browser.launch import open_without_debugging
 from cdpchat.browser.targets import show
 from cdpchat.cdp import CdpError
 from cdpchat.cdp.protocol.browser import GetVersion
 from cdpchat.chat.chrome.connections import UsersBrowser
-from cdpchat.errors import CdpUnavailable
+from cdpchat.errors import CdpUnavailable, InvalidRequest
 from cdpchat.settings.config import Config
+from cdpchat.settings.home import Home
 
 SHOW_LIMIT_S = 15.0
 STATUS_LIMIT_S = 4.0
@@ -34,7 +38,9 @@ async def browser_status(browser: UsersBrowser, config: Config) -> dict[str, Any
         return {"connected": False, "problem": error.message}
     except (CdpError, trio.TooSlowError):
         return {"connected": False, "problem": _UNANSWERED}
-    return {"connected": True, "version": version.product}
+    major = re.search(r"/(\d+)", version.product)
+    too_old = {"problem": TOO_OLD} if major and int(major[1]) < OLDEST_CHROME else {}
+    return {"connected": True, "version": version.product, **too_old}
 
 
 async def show_pages(
@@ -50,3 +56,12 @@ async def show_pages(
             raise CdpUnavailable(
                 "Chrome did not open the page. Restart it, then try again."
             ) from error
+
+
+async def show_pages_without_debugging(home: Home, config: Config, urls: list[str]) -> None:
+    if config.cdp_url or config.extension or config.everyday_chrome:
+        raise InvalidRequest(
+            "--no-debugging is for cdpchat's own profile, and your settings name another browser. "
+            "Sign in there as you always do."
+        )
+    await open_without_debugging(config.chrome or None, home.profile_dir, home.state_dir, urls)

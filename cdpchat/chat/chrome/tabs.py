@@ -8,8 +8,15 @@ import trio
 
 from cdpchat._trace import Trace
 from cdpchat.browser.tab import Tab, open_tab
-from cdpchat.browser.targets import PROBE_LIMIT_S, address_of, close_tab, create_tab, responds
-from cdpchat.cdp import CdpError, Connection
+from cdpchat.browser.targets import (
+    PROBE_LIMIT_S,
+    address_of,
+    close_discarded,
+    close_tab,
+    create_tab,
+    responds,
+)
+from cdpchat.cdp import CdpError, CommandError, Connection, target
 from cdpchat.chat.chrome.lease import Lease
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.read_back import as_read_only
@@ -42,9 +49,18 @@ async def own_tab(
         turn.trace("tab: %s", "the last turn's" if tab else "a new one")
         if tab is None:
             await _replace_tab(connection, lease, turn)
-            tab = await stack.enter_async_context(
-                open_tab(connection, known.target_id, site, turn.trace)
-            )
+            try:
+                opening = open_tab(connection, known.target_id, site, turn.trace)
+                tab = await stack.enter_async_context(opening)
+            except CommandError as error:
+                if error.method != target.AttachToTarget.cdp_method:
+                    raise
+                await close_tab(connection, known.target_id)
+                raise CdpUnavailable(
+                    "Chrome lets nothing attach to its tabs, as under the policy "
+                    "DeveloperToolsAvailability (see chrome://policy). Ask this computer's "
+                    "administrator, or set CDPCHAT_CHROME to a browser that it does not cover."
+                ) from error
         try:
             yield tab
         finally:
@@ -86,6 +102,8 @@ async def _is_free(connection: Connection, lease: Lease, site: Site, trace: Trac
     same_browser = known.browser == _browser_id(connection)
     url = await address_of(connection, known.target_id) if same_browser else None
     if url is None:
+        if same_browser and known.target_id and known.page != digest(site.url):
+            await close_discarded(connection, lambda address: digest(address) == known.page)
         return False
     lease.tab_has_moved = moved = digest(url) != known.page and url.startswith("http")
     if moved and host_digest(url) not in (known.host, host_digest(site.url)):

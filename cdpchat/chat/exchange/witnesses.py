@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import trio
 
+from cdpchat.browser.bodies import TOO_OLD
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import LastLook
 from cdpchat.chat.context import TurnContext
@@ -119,7 +120,8 @@ class Witnesses:
         assert self.wire is not None
         self.wire.leads = False
         self._transcript.capture = "page"
-        self._transcript.warn(code, f"{_FALLBACKS[code]}, so the answer was read from the page.")
+        why = f"{_FALLBACKS[code]}, so the answer was read from the page."
+        self._transcript.warn(code, TOO_OLD if self._tab.tap.bodies.browser_is_too_old else why)
 
     def delivery(self) -> Delivery:
         wire = self.wire
