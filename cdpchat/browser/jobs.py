@@ -37,19 +37,14 @@ def traps_children() -> bool:
     """
     if not win32job.IsProcessInJob(win32api.GetCurrentProcess(), None):  # type: ignore[arg-type]
         return False
-    flags = subprocess.CREATE_BREAKAWAY_FROM_JOB | win32con.CREATE_SUSPENDED
+    flags = subprocess.CREATE_BREAKAWAY_FROM_JOB | subprocess.DETACHED_PROCESS
+    waits = [sys.executable, "-I", "-S", "-c", "import os; os.read(0, 1)"]
     try:
-        trial = subprocess.Popen(
-            [sys.executable], creationflags=flags | subprocess.DETACHED_PROCESS
-        )
-    except OSError:
-        return True
-    with trial:
-        try:
+        with subprocess.Popen(waits, stdin=subprocess.PIPE, creationflags=flags) as trial:
             handle = win32api.OpenProcess(win32con.PROCESS_QUERY_INFORMATION, False, trial.pid)
             return bool(win32job.IsProcessInJob(handle, None))  # type: ignore[arg-type]
-        finally:
-            trial.kill()
+    except OSError:  # The innermost job forbids it outright.
+        return True
 
 
 def start_outside(command: Sequence[str]) -> bool:

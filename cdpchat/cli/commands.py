@@ -173,7 +173,7 @@ def status(*, as_json: Json = False) -> int:
         say_json(found)
         return 0
     browser = found["browser"]
-    say(f"Browser:  {browser.get('version') or browser['problem']}")
+    say(f"Browser:  {'. '.join(filter(None, map(browser.get, ('version', 'problem'))))}")
     say(f"Settings: {found['config_dir']}")
     for site in found["providers"]:
         say(f"  {site['name']:<14}{site.get('problem') or site['url'] or 'a local stand-in'}")

@@ -109,13 +109,12 @@ def _version_in(folder: Path) -> object:
 
 
 def _launcher(places: Places) -> str:
-    variables = places.home.environment()
     if sys.platform == "win32":
-        # The code page is for the names in this file, which are in UTF-8.
-        lines = ["@echo off", "chcp 65001 >nul 2>&1 <nul"]
-        lines += [f'set "{name}={value}"'.replace("%", "%%") for name, value in variables.items()]
+        # There the home is one folder. The code page is for Python's path, which is in UTF-8.
+        lines = ["@echo off", "chcp 65001 >nul 2>&1 <nul", 'set "CDPCHAT_HOME=%~dp0.."']
         lines.append(f'"{sys.executable}" -P -m cdpchat.extension.host'.replace("%", "%%"))
         return "\r\n".join([*lines, ""])
+    variables = places.home.environment()
     lines = ["#!/bin/sh", "unset CDPCHAT_HOME"]
     lines += [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
     return "\n".join([*lines, f"exec {shlex.quote(sys.executable)} -P -m cdpchat.extension.host\n"])

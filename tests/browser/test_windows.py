@@ -18,10 +18,9 @@ def test_a_tethered_process_ends_with_the_handle():
 
 def test_a_job_that_lets_nothing_leave_is_noticed():
     script = "import os; from cdpchat.browser import jobs; job = jobs.tether(os.getpid());"
-    script += "print(jobs.traps_children(), flush=True)"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).stdout.split() == [
-        b"True"
-    ]
+    script += "print(jobs.traps_children(), flush=True); os._exit(0)"  # Wine 8 crashes otherwise.
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline().strip() == b"True"
 
 
 async def test_a_pipe_is_read_in_the_consoles_code_page(cli):

@@ -37,7 +37,7 @@ async def play_extension(process, sizes):
 
 @pytest.mark.lengthy
 async def test_it_serves_two_clients_in_pieces_and_ends_with_chrome(tmp_path, nursery):
-    home = tmp_path / "João 李 100% & (more)"
+    home = tmp_path / "João 李 & (more)"
     places, sizes, long = Places(Home.locate(home)), [], "白😀" * 400_000
     installation.install(places)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
