@@ -3,10 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from cdpchat._version import __version__
+
 if TYPE_CHECKING:
+    from cdpchat import aio as aio
+    from cdpchat import sync as sync
     from cdpchat.answer import Answer, File, Image, Model
     from cdpchat.chat.client import Client
     from cdpchat.chat.connect import connect
+    from cdpchat.chat.options import SharedOptions, TurnOptions
     from cdpchat.chat.turn import Turn
     from cdpchat.conversation import Conversation, Message, RecentChat
     from cdpchat.errors import (
@@ -27,6 +32,7 @@ if TYPE_CHECKING:
         TurnCancelled,
         UnusableAnswer,
     )
+    from cdpchat.listings import Provider, Session
     from cdpchat.outbound import scan
     from cdpchat_drivers.events import (
         Event,
@@ -64,10 +70,13 @@ __all__ = [
     "Notice",
     "Policy",
     "PromptTimeout",
+    "Provider",
     "RateLimited",
     "ReasoningDelta",
     "ReasoningReplace",
     "RecentChat",
+    "Session",
+    "SharedOptions",
     "SiteChanged",
     "SiteError",
     "Source",
@@ -78,7 +87,9 @@ __all__ = [
     "TextReplace",
     "Turn",
     "TurnCancelled",
+    "TurnOptions",
     "UnusableAnswer",
+    "__version__",
     "connect",
     "scan",
 ]
@@ -91,6 +102,8 @@ _HOMES = (
     "cdpchat.errors",
     "cdpchat.answer",
     "cdpchat.conversation",
+    "cdpchat.listings",
+    "cdpchat.chat.options",
     "cdpchat.chat.connect",
     "cdpchat.chat.turn",
 )
@@ -99,6 +112,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Loading on first use keeps the command line quick to start."""
+        if name in ("aio", "sync"):
+            return import_module(f"{__name__}.{name}")
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         holder = next(m for m in map(import_module, _HOMES) if name in vars(m))

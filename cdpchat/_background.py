@@ -15,7 +15,7 @@ async def open_background_nursery() -> AsyncIterator[trio.Nursery]:
     is, not in a group.
     """
     if not trio.lowlevel.in_trio_task():  # A client, real or scripted, begins here.
-        raise RuntimeError("cdpchat runs on Trio: start your program with trio.run, not asyncio.")
+        raise RuntimeError("This runs under trio.run. Under asyncio, use cdpchat.aio.connect().")
     shield = trio.CancelScope(shield=True)
 
     async def host(task_status: trio.TaskStatus[trio.Nursery]) -> None:

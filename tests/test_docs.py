@@ -1,6 +1,7 @@
 """The manual's programs run, and its links lead somewhere."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,12 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_a_program_on_asyncio_is_told_to_use_trio(home):
+def test_the_reference_is_that_of_the_code():
+    written = runpy.run_path(str(ROOT / "tools/write_reference.py"))["page"]()
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == written
+
+
+def test_a_program_on_asyncio_is_told_what_to_use(home):
     program = "import asyncio, cdpchat; asyncio.run(cdpchat.connect().__aenter__())"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
-    assert b"trio.run" in done.stderr.splitlines()[-1]
+    assert b"cdpchat.aio" in done.stderr.splitlines()[-1]

@@ -24,7 +24,7 @@ PAGE = Path(__file__).parents[1] / "docs/public-surface.md"
 
 
 def modules():
-    for module in (cdpchat, cdpchat.cdp, cdpchat.testing):
+    for module in (cdpchat, cdpchat.aio, cdpchat.cdp, cdpchat.sync, cdpchat.testing):
         prefix = module.__name__.removeprefix("cdpchat").lstrip(".")
         yield from (f"{prefix}.{n}".lstrip(".") for n in module.__all__ if hasattr(module, n))
 
@@ -36,7 +36,10 @@ def calls():
         for name, method in inspect.getmembers(owner, inspect.isfunction)
         if not name.startswith("_")
     }
-    for name, function in (methods | {"connect": cdpchat.connect, "scan": cdpchat.scan}).items():
+    functions = {"connect": cdpchat.connect, "scan": cdpchat.scan}
+    functions["testing.connect"] = cdpchat.testing.connect
+    yield from (f"Turn.{name}" for name, v in vars(cdpchat.Turn).items() if isinstance(v, property))
+    for name, function in (methods | functions).items():
         yield name
         yield from (f"{name}({p})" for p in inspect.signature(function).parameters if p != "self")
     yield from (f"{name}=" for name in TurnOptions.__annotations__)
@@ -50,6 +53,8 @@ def calls():
         cdpchat.Image,
         cdpchat.Model,
         cdpchat.Finding,
+        cdpchat.Provider,
+        cdpchat.Session,
     ):
         yield from (f"{record.__name__}.{field.name}" for field in attrs.fields(record))
     errors = [StoreError, *(getattr(cdpchat, name) for name in cdpchat.__all__)]

@@ -42,8 +42,8 @@ def module_name(domain: str) -> str:
 
 
 def snake_case(name: str) -> str:
-    """One underscore per capital, which is what `messages.camel_case` undoes."""
-    return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
+    """`messages.camel_case` undoes it, but for a run of capitals. Such a field states its name."""
+    return re.sub("[A-Z]+", lambda start: f"_{start[0].lower()}", name)
 
 
 class Module:
@@ -117,8 +117,13 @@ class Module:
             optional = "?" in marks or by_name[name].get("optional")
             if optional and annotation != "Any":
                 annotation += " | None"
-            if "!" in marks:
-                default = f" = attrs.field({'default=None, ' if optional else ''}repr=False)"
+            options = ["repr=False"] * ("!" in marks)
+            if re.search("[A-Z]{2}", name):
+                options.append(f'metadata={{"cdp": "{name}"}}')
+            if options:
+                default = (
+                    f" = attrs.field({', '.join(['default=None'] * bool(optional) + options)})"
+                )
             else:
                 default = " = None" if optional else ""
             lines.append(f"{snake_case(name)}: {annotation}{default}")

@@ -18,8 +18,18 @@ ROOT = Path(__file__).resolve().parents[1]
 VERSION = "3.12"
 # pip judges markers by the system that it runs on.
 FOR_WINDOWS = ["pywin32", "cffi", "colorama", "tzdata"]
-# These need programs that the Windows build has not got.
-LEFT_OUT = ["tests/apps", "tests/agents", "tests/scripts", "tests/test_run.py"]
+LEFT_OUT = [
+    # These need Chrome, Node or git, which the Windows side has not got.
+    *("tests/apps", "tests/agents", "tests/scripts", "tests/test_run.py"),
+    "tests/cdp/test_chromium.py",
+    "tests/frontends/test_cli.py::test_demo",
+    "tests/policy/test_authorship.py::test_what_git",
+    "tests/setup/test_n8n_node.py",
+    "tests/test_docs.py::test_a_program_runs",
+    # Wine makes no real links, and our mending of it imports Trio.
+    "tests/frontends/test_saving.py::test_a_link",
+    "tests/frontends/test_mcp_opening.py::test_the_tools_are_listed_before",
+]
 
 # Wine 8 lacks an ioctl that Trio asks for, and the call by which files are copied.
 WINES_GAPS = """
@@ -45,7 +55,7 @@ def main(arguments: list[str]) -> int:
                 subprocess.run(["wine", *step], env=env, check=True, stderr=subprocess.DEVNULL)
             system = Path(env["WINEPREFIX"], "drive_c/windows/system32")
             shutil.copy(python.with_name("bcryptprimitives.dll"), system)
-            ignored = [f"--ignore={each}" for each in LEFT_OUT]
+            ignored = [f"--deselect={each}" for each in LEFT_OUT]
             command = ["wine", python, "-m", "pytest", "--no-browser", *ignored, *arguments]
             return relay([*map(str, command), "-p", "no:cacheprovider"], env)
         finally:
@@ -69,12 +79,12 @@ def windows_python() -> Path:
     folder = ROOT / ".cache" / f"wine-{pins.hexdigest()[:16]}"
     if not (folder / "ready").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        install(folder, wanted, project["version"])
+        install(folder, wanted)
         (folder / "ready").touch()
     return folder / "python.exe"
 
 
-def install(folder: Path, wanted: list[str], version: str) -> None:
+def install(folder: Path, wanted: list[str]) -> None:
     if not shutil.which("micromamba"):
         sys.exit("wine.py: Python for Windows comes from conda-forge, so install micromamba")
     create = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge"]
@@ -87,8 +97,6 @@ def install(folder: Path, wanted: list[str], version: str) -> None:
     subprocess.run([*pip, "--constraint", ROOT / "constraints.txt", *wanted], check=True)
     sources = "".join(f"Z:{ROOT / each}\n" for each in (".", "drivers", "policy"))
     (packages / "cdpchat.pth").write_text(sources, "utf-8")
-    (about := packages / f"cdpchat-{version}.dist-info").mkdir()
-    (about / "METADATA").write_text(f"Metadata-Version: 2.1\nName: cdpchat\nVersion: {version}\n")
     (folder / "Lib/sitecustomize.py").write_text(WINES_GAPS)
     (folder / "random.def").write_text(RANDOM_NUMBERS)
     link = ["ld", "-m", "i386pep", "--shared", "-e", "0", "-o", "bcryptprimitives.dll"]

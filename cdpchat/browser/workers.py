@@ -95,7 +95,7 @@ class Workers:
     async def _wake(self) -> None:
         self._scope = scope = await self._page.watcher.service_worker_scope()
         if self._has_gap():
-            wake = serviceworker.StartWorker(scope_u_r_l=scope)
+            wake = serviceworker.StartWorker(scope_url=scope)
             if await self._hear_of_versions():
                 with suppress(CommandError):
                     await self._link.execute(wake)

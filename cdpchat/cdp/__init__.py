@@ -9,10 +9,12 @@ from cdpchat.cdp.errors import (
     ListenerOverflow,
     ProtocolError,
 )
+from cdpchat.cdp.kinds import RawEvent
 from cdpchat.cdp.listener import Listener
 from cdpchat.cdp.messages import Command, Event
 from cdpchat.cdp.protocol import (
     browser,
+    dom,
     emulation,
     fetch,
     input_,
@@ -35,8 +37,10 @@ __all__ = [
     "Listener",
     "ListenerOverflow",
     "ProtocolError",
+    "RawEvent",
     "Session",
     "browser",
+    "dom",
     "emulation",
     "fetch",
     "input_",

@@ -13,18 +13,19 @@ from trio_websocket import ConnectionClosed
 from cdpchat._background import open_background_nursery
 from cdpchat.cdp.address import check_address
 from cdpchat.cdp.errors import CdpError, CommandError, Disconnected, ForeignFrame, OffLimits
+from cdpchat.cdp.kinds import Kind, RawEvent
 from cdpchat.cdp.listener import MAX_UNREAD_EVENTS, Awaited, Listener
-from cdpchat.cdp.messages import Command, Event, Json, PyCdpCommand, encode
+from cdpchat.cdp.messages import Command, Json, PyCdpCommand, encode
 from cdpchat.cdp.protocol import inspector, target
 from cdpchat.cdp.transport import CONNECT_TIMEOUT, find_websocket, hold_websocket
 
 T = TypeVar("T")
-E = TypeVar("E", bound=Event)
-E2 = TypeVar("E2", bound=Event)
-E3 = TypeVar("E3", bound=Event)
-E4 = TypeVar("E4", bound=Event)
-E5 = TypeVar("E5", bound=Event)
-E6 = TypeVar("E6", bound=Event)
+E = TypeVar("E")
+E2 = TypeVar("E2")
+E3 = TypeVar("E3")
+E4 = TypeVar("E4")
+E5 = TypeVar("E5")
+E6 = TypeVar("E6")
 
 DETACH_GRACE = 0.25
 _CRASHED = "the tab crashed"
@@ -100,7 +101,7 @@ class _Endpoint:
     def __init__(self, connection: "Connection") -> None:
         self._connection = connection
         self._session_id: str | None = None
-        self._listeners: list[Listener[Event]] = []
+        self._listeners: list[Listener[Any]] = []
         self._ended = trio.Event()
         self._reason = ""
         self._failure = Disconnected
@@ -113,13 +114,19 @@ class _Endpoint:
     async def wait_closed(self) -> None:
         await self._ended.wait()
 
-    async def execute(self, command: Command[T] | PyCdpCommand[T]) -> T:
-        """Run a command, ours or PyCDP's, and return its result.
+    @overload
+    async def execute(self, command: Command[T] | PyCdpCommand[T]) -> T: ...
+    @overload
+    async def execute(self, command: str, params: Json | None = None) -> Json: ...
+    async def execute(
+        self, command: Command[Any] | PyCdpCommand[Any] | str, params: Json | None = None
+    ) -> Any:
+        """Run a command, which is ours, PyCDP's, or a name with its `params`. Return its result.
 
         There is no time limit but the caller's. A cancelled command is sent whole or not at all,
         and its reply is discarded.
         """
-        request, finish = encode(command)
+        request, finish = encode(command, params)
         async with self._connection._calling(self, request) as call:
             return finish(await call.result())
 
@@ -144,14 +151,14 @@ class _Endpoint:
     ) -> AbstractAsyncContextManager[Listener[E | E2 | E3 | E4 | E5 | E6], None]: ...
     @overload
     def listen(
-        self, *kinds: type[Event], max_unread: int = ...
-    ) -> AbstractAsyncContextManager[Listener[Event], None]: ...
+        self, *kinds: Kind, max_unread: int = ...
+    ) -> AbstractAsyncContextManager[Listener[Any], None]: ...
     @asynccontextmanager  # type: ignore[misc]
     async def listen(
-        self, *kinds: type[Event], max_unread: int = MAX_UNREAD_EVENTS
+        self, *kinds: Kind, max_unread: int = MAX_UNREAD_EVENTS
     ) -> AsyncIterator[Listener[Any]]:
         """Queue every event of these kinds, in order, from entering the block to leaving it."""
-        listener = Listener(kinds, max_unread)
+        listener = Listener[Any](kinds, max_unread)
         if self.closed:
             listener._end(self._failure, self._reason)
         self._listeners.append(listener)
@@ -161,10 +168,14 @@ class _Endpoint:
             self._listeners.remove(listener)
             listener._end(Disconnected, "the listener's block has ended")
 
-    @asynccontextmanager
-    async def wait_for(self, kind: type[E]) -> AsyncIterator[Awaited[E]]:
+    @overload
+    def wait_for(self, kind: type[E]) -> AbstractAsyncContextManager[Awaited[E], None]: ...
+    @overload
+    def wait_for(self, kind: str) -> AbstractAsyncContextManager[Awaited[RawEvent], None]: ...
+    @asynccontextmanager  # type: ignore[misc]
+    async def wait_for(self, kind: Kind) -> AsyncIterator[Awaited[Any]]:
         """At the end of the block, wait for the first such event since its start."""
-        awaited = Awaited[E]()
+        awaited = Awaited[Any]()
         async with self.listen(kind, max_unread=1) as events:
             yield awaited
             awaited.value = await events.receive()

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from cdpchat.cdp.connection import Session
-from cdpchat.cdp.listener import E, Listener
-from cdpchat.cdp.messages import Command, encode
+from cdpchat.cdp.listener import Listener
+from cdpchat.cdp.messages import Command, Event, encode
 from cdpchat.cdp.protocol.target import AttachedToTarget
+
+E = TypeVar("E", bound=Event)
 
 
 async def execute_all(session: Session, *commands: Command[Any]) -> list[Any]:

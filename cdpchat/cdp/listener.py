@@ -7,10 +7,11 @@ from typing import Any, Generic, Self, TypeVar
 import trio
 
 from cdpchat.cdp.errors import CdpError, ListenerOverflow
-from cdpchat.cdp.messages import Event, Json, decode
+from cdpchat.cdp.kinds import Kind, parser_of
+from cdpchat.cdp.messages import Json
 
-E = TypeVar("E", bound=Event)
-E_co = TypeVar("E_co", bound=Event, covariant=True)
+E = TypeVar("E")
+E_co = TypeVar("E_co", covariant=True)
 
 MAX_UNREAD_EVENTS = 100_000
 MAX_UNREAD_BYTES = 256 * 2**20
@@ -23,8 +24,8 @@ class Listener(Generic[E_co]):
     malformed event raises ProtocolError in its place, and the next can still be read.
     """
 
-    def __init__(self, kinds: Iterable[type[E_co]], max_unread: int) -> None:
-        self._kinds = {kind.cdp_method: kind for kind in kinds}
+    def __init__(self, kinds: Iterable[Kind], max_unread: int) -> None:
+        self._parsers: dict[str, Callable[[Json], E_co]] = dict(map(parser_of, kinds))
         self._send, self._receive = trio.open_memory_channel[tuple[str, Json, int]](max_unread)
         self._unread_bytes = 0
         self._ending: Callable[[], Exception] | None = None
@@ -43,7 +44,7 @@ class Listener(Generic[E_co]):
             self._waiting = False
         self._unread_bytes -= size
         # Decoding here puts the cost, and any error, on the task that wants the event.
-        return decode(method, params, self._kinds[method])
+        return self._parsers[method](params)
 
     def __aiter__(self) -> Self:
         return self
@@ -52,11 +53,11 @@ class Listener(Generic[E_co]):
         return await self.receive()
 
     def _offer(self, method: str, params: Json, size: int) -> None:
-        if method not in self._kinds or self._ending:
+        if method not in self._parsers or self._ending:
             return
         if self._waiting and (handle := self._handlers.get(method)):
             try:
-                handle(decode(method, params, self._kinds[method]))
+                handle(self._parsers[method](params))
             except Exception as error:
                 self._ending = lambda failure=error: failure
                 self._send.close()

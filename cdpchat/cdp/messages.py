@@ -34,8 +34,14 @@ class Event:
     cdp_method: ClassVar[str]
 
 
-def encode(command: Command[T] | PyCdpCommand[T]) -> tuple[Json, Callable[[Json], T]]:
+def encode(
+    command: Command[T] | PyCdpCommand[T] | str, params: Json | None = None
+) -> tuple[Json, Callable[[Json], T]]:
     """Return the request for `command`, and the function that turns its reply into the result."""
+    if isinstance(command, str):
+        return {"method": command, "params": params or {}}, lambda reply: cast(T, reply)
+    if params is not None:
+        raise TypeError("only a command that is named by a string takes params")
     if not isinstance(command, Command):
         return _encode_pycdp(command)
 
@@ -65,8 +71,12 @@ def _encode_pycdp(command: PyCdpCommand[T]) -> tuple[Json, Callable[[Json], T]]:
 
 def decode(method: str, fields: Json, kind: type[T]) -> T:
     """Build a `kind` from the fields that it declares, ignoring any others."""
+    return parse_with(method, lambda given: _converter.structure(given, kind), fields)
+
+
+def parse_with(method: str, parse: Callable[[Json], T], fields: Json) -> T:
     try:
-        return _converter.structure(fields, kind)
+        return parse(fields)
     except _MISSHAPEN as error:
         raise _misshapen(method, error) from error
 
@@ -83,7 +93,9 @@ def camel_case(name: str) -> str:
 
 def _wire_names(kind: type) -> dict[str, Any]:
     return {
-        field.name: override(rename=camel_case(field.name), omit_if_default=True)
+        field.name: override(
+            rename=field.metadata.get("cdp") or camel_case(field.name), omit_if_default=True
+        )
         for field in attrs.fields(kind)
     }
 

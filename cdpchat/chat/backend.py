@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol, TypeVar
 
+from cdpchat import listings
 from cdpchat.answer import Model
 from cdpchat.chat.addresses import Kind
 from cdpchat.chat.context import TurnContext
@@ -68,6 +69,9 @@ class Backend(Protocol):
 
     async def provider(self, name: str) -> Provider:
         """Resolve a provider's name, without touching the browser."""
+
+    async def providers(self) -> list[listings.Provider]:
+        """All that can be asked, without touching the browser."""
 
     async def provider_at(self, url: str) -> Provider:
         """The one whose site an address is on."""

@@ -2,8 +2,10 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 from typing import Unpack
 
+from cdpchat._blocks import advising
 from cdpchat.answer import Answer, Model
 from cdpchat.chat.compare import Outcomes
 from cdpchat.chat.options import SharedOptions, TurnOptions
@@ -11,6 +13,11 @@ from cdpchat.chat.scheduler import Scheduler
 from cdpchat.chat.sessions import Sessions
 from cdpchat.chat.turn import Turn
 from cdpchat.conversation import Conversation, RecentChat
+from cdpchat.listings import Provider, Session
+
+HOW_TO_STREAM = (
+    "Write `async with chat.stream(...) as turn:`, and in that block `async for event in turn:`."
+)
 
 
 class Client:
@@ -41,6 +48,7 @@ class Client:
             await task.ended.wait()
         return task.answer
 
+    @advising(HOW_TO_STREAM)
     @asynccontextmanager
     async def stream(
         self, provider: str, prompt: str, **options: Unpack[TurnOptions]
@@ -72,6 +80,23 @@ class Client:
             for task in tasks.values():
                 await task.ended.wait()
         return {name: task.result for name, task in tasks.items()}
+
+    async def providers(self) -> list[Provider]:
+        """The sites that can be asked, by name. No browser is touched."""
+        return await self._scheduler.providers()
+
+    async def sessions(self) -> list[Session]:
+        """The stored sessions, those of other processes too. The last one used comes first."""
+        return [
+            Session(
+                each.name,
+                each.provider,
+                each.conversation.url,
+                each.last_turn_id,
+                datetime.fromtimestamp(each.used_at, UTC),
+            )
+            for each in await Sessions(self._scheduler).find()
+        ]
 
     async def models(self, provider: str) -> list[Model]:
         """What the site's own picker offers this account. Nothing is sent."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from cdpchat._blocks import advising
 from cdpchat.chat.chrome.backend import open_backend
 from cdpchat.chat.client import Client
 from cdpchat.chat.scheduler import open_scheduler
@@ -11,6 +12,10 @@ from cdpchat.errors import InvalidRequest
 from cdpchat_policy import Policy
 
 
+@advising(
+    "Write `async with cdpchat.connect() as chat:`, under trio.run. In a plain script or a "
+    "notebook, write `with cdpchat.sync.connect() as chat:`."
+)
 @asynccontextmanager
 async def connect(
     *,

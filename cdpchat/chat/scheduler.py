@@ -8,7 +8,7 @@ from functools import partial
 import trio
 from attrs import evolve, frozen
 
-from cdpchat import outbound
+from cdpchat import listings, outbound
 from cdpchat._background import open_background_nursery
 from cdpchat._recent import Recent
 from cdpchat.answer import Answer, Model
@@ -181,6 +181,10 @@ class Scheduler:
     async def history(self, name: str) -> list[RecentChat]:
         provider = await self.provider(name)
         return await provider.history()
+
+    async def providers(self) -> list[listings.Provider]:
+        self._refuse_if_closed()
+        return await self._backend.providers()
 
     async def provider_at(self, url: str) -> Provider:
         """The one whose site an address is on."""

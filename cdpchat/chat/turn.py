@@ -25,6 +25,12 @@ class Turn:
         return f"<cdpchat.Turn {self.id} on {self.provider}>"
 
     @property
+    def text(self) -> str:
+        """The answer's text so far, which may be ahead of the events that you have read."""
+        so_far = self._task.so_far()
+        return so_far.text if isinstance(so_far, Answer) else so_far.partial_text or ""
+
+    @property
     def answer(self) -> Answer:
         """The result. Raises the turn's `ChatError`, or `RuntimeError` before the end."""
         return self._task.answer

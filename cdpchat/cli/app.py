@@ -5,6 +5,8 @@ from typing import Any
 
 from cyclopts import App, Group, Parameter
 
+from cdpchat._version import __version__
+
 _COMMANDS = {
     "Asking": {
         "ask": ("commands:ask", "Ask a site. Piped input is the prompt, or is appended to it."),
@@ -44,19 +46,13 @@ _COMMANDS = {
 }
 
 
-def _version() -> str:
-    from importlib.metadata import version
-
-    return version("cdpchat")
-
-
 def build_app(arguments: Sequence[str] = ()) -> App:
     app = App(
         name="cdpchat",
         help="Ask the web chats that you are signed in to, through your own Chrome.",
         help_epilogue="Add --verbose to any command for a trace, which holds none of your text.",
         help_format="plaintext",
-        version=_version,
+        version=__version__,
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )

@@ -3,9 +3,9 @@
 import logging
 import platform
 from contextlib import suppress
-from importlib.metadata import version
 
 from cdpchat._trace import logger
+from cdpchat._version import __version__
 from cdpchat.cli.output import note
 
 
@@ -22,7 +22,7 @@ def show_trace() -> None:
     logger.setLevel(logging.DEBUG)
     logger.debug(
         "cdpchat %s, Python %s, %s",
-        version("cdpchat"),
+        __version__,
         platform.python_version(),
         platform.system(),
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from mcp_types import INTERNAL_ERROR, METHOD_NOT_FOUND
 
 from cdpchat._background import open_background_nursery
 from cdpchat._values import TOO_DEEP, find_flaw
+from cdpchat._version import __version__
 from cdpchat.gateway.backoff import Backoff
 from cdpchat.gateway.child import open_child
 from cdpchat.gateway.config import ServerConfig
@@ -105,7 +105,7 @@ class LocalServer:
                     await self._stale.wait()
 
     async def _greet(self, peer: Peer) -> Json:
-        us = {"name": "cdpchat-bridge", "version": version("cdpchat")}
+        us = {"name": "cdpchat-bridge", "version": __version__}
         hello = {"protocolVersion": PROTOCOL, "capabilities": {"roots": {}}, "clientInfo": us}
         offers = (await peer.request("initialize", hello)).get("capabilities")
         await peer.notify("notifications/initialized", {})

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import mcp_types as types
@@ -16,6 +15,7 @@ from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import ListenHandler
 from mcp.shared.subscriptions import ResourceUpdated, ServerEvent, event_to_notification
 
+from cdpchat._version import __version__
 from cdpchat.gateway.directory import Directory
 from cdpchat.gateway.link import KINDS
 from cdpchat.gateway.peer import Json
@@ -52,7 +52,7 @@ class Proxy(Server[Any]):
     """The gateway's MCP server, which passes each request to the bridge that can answer it."""
 
     def __init__(self, directory: Directory, visitor_of: Callable[[Any], Visitor]) -> None:
-        super().__init__("cdpchat-gateway", version=version("cdpchat"))
+        super().__init__("cdpchat-gateway", version=__version__)
         self._directory, self._visitor_of = directory, visitor_of
         for kind, (method, _) in KINDS.items():
             self.add_request_handler(

@@ -4,11 +4,11 @@ Arguments keep to the part of JSON Schema that every model's API takes. Gemini's
 list of types, no `exclusiveMinimum`, no `additionalProperties` and no object without properties.
 """
 
-from importlib.metadata import version
 from typing import Any
 
 from attrs import frozen
 
+from cdpchat._version import __version__
 from cdpchat.mcp import outputs
 from cdpchat.mcp.forms import form_for
 
@@ -35,7 +35,7 @@ class Tool:
 
 
 def server_info() -> dict[str, str]:
-    return {"name": "cdpchat", "version": version("cdpchat")}
+    return {"name": "cdpchat", "version": __version__}
 
 
 def list_tools(client: str) -> list[dict[str, Any]]:

@@ -48,5 +48,16 @@ def split_model(name: str) -> tuple[str, str | None]:
     return provider, model or None
 
 
+def words_of(model: str) -> list[str]:
+    """Case, spaces and dashes do not tell two names apart. A dot in a number and a plus do."""
+    return re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+|\+", model.casefold())
+
+
+def essence_of_model(name: str, family: str) -> list[str]:
+    """A picker may leave out the word that all its models' names begin with."""
+    words = words_of(name)
+    return words[1:] if words[:1] == words_of(family) else words
+
+
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name[:200]).casefold())

@@ -22,7 +22,11 @@ from cdpchat_drivers.site import FORMAT_VERSION, Site, WireHooks
 
 
 def site_names(home: Home) -> list[str]:
-    return sorted({*_builtin(), *plug_ins(), *_site_files(home)})
+    return sorted({*shipped_names(), *_site_files(home)})
+
+
+def shipped_names() -> list[str]:
+    return [*_builtin(), *plug_ins()]
 
 
 def load_site(home: Home, spelling: str) -> Site:

@@ -1,13 +1,15 @@
 """The backend that plays a script."""
 
+import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
+from functools import partial
 
 import trio
 from attrs import Factory, frozen
 
 from cdpchat.answer import Image, Model
-from cdpchat.chat.addresses import Kind
+from cdpchat.chat.addresses import Kind, address_to_load
 from cdpchat.chat.backend import OthersFirst, Result, Runner
 from cdpchat.chat.client import Client
 from cdpchat.chat.context import TurnContext
@@ -15,13 +17,16 @@ from cdpchat.chat.scheduler import open_scheduler
 from cdpchat.chat.state import End
 from cdpchat.conversation import Conversation, Message, RecentChat
 from cdpchat.errors import ChatError, InvalidRequest, NotFound
+from cdpchat.listings import Provider
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.names import match_provider
 from cdpchat.store.log import Log
 from cdpchat.store.records import Place
 from cdpchat.store.store import Store
 from cdpchat.testing.script import Delay, Reply, Script, SentPrompt, next_reply, providers_of
+from cdpchat.testing.strictness import check_strictly, real_site
 from cdpchat_drivers.events import Served, TextDelta, warning
+from cdpchat_drivers.site import Site
 from cdpchat_policy import Policy
 
 TITLE_CHARS = 40
@@ -31,10 +36,21 @@ _Chats = dict[str, list[tuple[SentPrompt, TurnContext]]]
 
 
 @asynccontextmanager
-async def connect(script: Script, *, policy: Policy | None = None) -> AsyncIterator[Client]:
-    """Like `cdpchat.connect`. The providers are those that the script has named."""
+async def connect(
+    script: Script,
+    *,
+    policy: Policy | None = None,
+    strict: bool = False,
+    home: str | os.PathLike[str] | None = None,
+) -> AsyncIterator[Client]:
+    """Like `cdpchat.connect`. The providers are those that the script has named.
+
+    If `strict`, each has to be a real site, and refuses what that would. `home` has your own sites.
+    """
+    site_of = partial(real_site, home=home) if strict else lambda name: None
     with closing(Store()) as store:
-        async with open_scheduler(_Backend(script, policy or Policy(), store, Log())) as scheduler:
+        backend = _Backend(script, policy or Policy(), site_of, store, Log())
+        async with open_scheduler(backend) as scheduler:
             yield Client(scheduler)
 
 
@@ -42,19 +58,28 @@ async def connect(script: Script, *, policy: Policy | None = None) -> AsyncItera
 class _Backend:
     script: Script
     policy: Policy
+    site_of: Callable[[str], Site | None]
     store: Store
     log: Log
     chats: _Chats = Factory(dict)
     answering: set[str] = Factory(set)  # The addresses at which a reply is being played.
 
     async def provider(self, name: str) -> "_Provider":
+        site = self.site_of(name)
         return _Provider(
             self.script,
             match_provider(name, providers_of(self.script)),
+            site,
             FileAccess(self.policy),
             self.chats,
             self.answering,
         )
+
+    async def providers(self) -> list[Provider]:
+        sites = {name: self.site_of(name) for name in sorted(providers_of(self.script))}
+        return [
+            Provider(name, None, tuple(site.modes if site else ())) for name, site in sites.items()
+        ]
 
     async def provider_at(self, url: str) -> "_Provider":
         if url not in self.chats:
@@ -69,15 +94,17 @@ class _Backend:
 class _Provider:
     script: Script
     name: str
+    site: Site | None  # The real one, if we are strict.
     access: FileAccess
     chats: _Chats
     answering: set[str]
 
     def check(self, turn: TurnContext) -> None:
-        pass
+        if self.site:
+            check_strictly(self.site, turn, self.script.models.get(self.name))
 
     def address(self, kind: Kind, url: str) -> str:
-        return url
+        return address_to_load(self.site, kind, url) if self.site and url not in self.chats else url
 
     @asynccontextmanager
     async def reserve(self, others_first: OthersFirst) -> AsyncIterator[Runner]:

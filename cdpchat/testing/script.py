@@ -54,6 +54,7 @@ class Script:
 
     @property
     def prompts(self) -> list[str]:
+        """The text of each that was sent."""
         return [sent.prompt for sent in self.sent]
 
     def reply(

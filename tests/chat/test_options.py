@@ -120,7 +120,7 @@ async def test_a_folder_is_not_left_out_for_the_name_of_one_above_it(tmp_path, m
     assert "a.py" in (await ask("Read.", context_files=["."], exclude=["build/"]))[1]
 
 
-@pytest.mark.parametrize("exclude", [5, [5], [""], ["a\\"], {"a": "b"}])
+@pytest.mark.parametrize("exclude", [5, [5], [""], ["!"], {"a": "b"}])
 async def test_a_bad_pattern_sends_nothing(exclude):
     assert (await failure(ask("Read.", exclude=exclude))).code == "INVALID_REQUEST"
 

@@ -20,7 +20,7 @@ KEY = "ghp_" + "a1B2" * 9
 SERVERS = {"mcpServers": {"a": {"command": "x", "args": ["é"]}}}
 
 
-POSIX_CASES = r"out|deep|caf|plain|/etc|/et\*|://ROOT"
+POSIX_CASES = r"out|deep|caf|plain|HOME|~.u|/etc|/et\*|://ROOT"
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
 """Whatever a server replies, its caller gets an answer, and the server goes on."""
 
+import os
 import sys
 from pathlib import Path
 
 from .test_end_to_end import KEY, names, refusal, said
 
 RAW = {"raw": {"command": sys.executable, "args": [str(Path(__file__).with_name("raw_server.py"))]}}
+
+DEEP = 90 if os.name == "nt" else 195  # Near the most that the SDK takes.
 
 
 def saying(text):
@@ -27,7 +30,7 @@ async def test_no_reply_leaves_its_caller_waiting(rig, tmp_path):
         assert await names(client) == ["reply", "read"]
         assert await reply(saying(rb"\ud83d\ude00 cut \ud83d")) == "\U0001f600 cut \ufffd"
         assert await reply(saying(b"caf\xe9")) == "caf\ufffd"
-        assert await reply(holding(b'{"a":' * 195 + b"1" + b"}" * 195)) == "Here"
+        assert await reply(holding(b'{"a":' * DEEP + b"1" + b"}" * DEEP)) == "Here"
         for result, problem in [
             (holding(b"[" * 300 + b"]" * 300), "200 levels"),
             (holding(b"[" * 100_000 + b"]" * 100_000), "200 levels"),

@@ -15,6 +15,21 @@ class InsertText(Command[None]):
 
 
 @attrs.frozen(kw_only=True)
+class DispatchMouseEvent(Command[None]):
+    cdp_method = "Input.dispatchMouseEvent"
+
+    type: str
+    x: float
+    y: float
+    modifiers: int | None = None
+    button: str | None = None
+    buttons: int | None = None
+    click_count: int | None = None
+    delta_x: float | None = None
+    delta_y: float | None = None
+
+
+@attrs.frozen(kw_only=True)
 class DispatchKeyEvent(Command[None]):
     cdp_method = "Input.dispatchKeyEvent"
 

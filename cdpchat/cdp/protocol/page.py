@@ -24,6 +24,60 @@ class FrameTree:
 
 
 @attrs.frozen(kw_only=True)
+class Viewport:
+    x: float
+    y: float
+    width: float
+    height: float
+    scale: float
+
+
+@attrs.frozen(kw_only=True)
+class CaptureScreenshotResult:
+    data: str = attrs.field(repr=False)
+
+
+@attrs.frozen(kw_only=True)
+class CaptureScreenshot(Command[CaptureScreenshotResult]):
+    cdp_method = "Page.captureScreenshot"
+    cdp_result = CaptureScreenshotResult
+
+    format: str | None = None
+    quality: int | None = None
+    clip: Viewport | None = None
+    capture_beyond_viewport: bool | None = None
+
+
+@attrs.frozen(kw_only=True)
+class PrintToPDFResult:
+    data: str = attrs.field(repr=False)
+
+
+@attrs.frozen(kw_only=True)
+class PrintToPDF(Command[PrintToPDFResult]):
+    cdp_method = "Page.printToPDF"
+    cdp_result = PrintToPDFResult
+
+    landscape: bool | None = None
+    print_background: bool | None = None
+    scale: float | None = None
+    paper_width: float | None = None
+    paper_height: float | None = None
+    margin_top: float | None = None
+    margin_bottom: float | None = None
+    margin_left: float | None = None
+    margin_right: float | None = None
+    page_ranges: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Reload(Command[None]):
+    cdp_method = "Page.reload"
+
+    ignore_cache: bool | None = None
+
+
+@attrs.frozen(kw_only=True)
 class Enable(Command[None]):
     cdp_method = "Page.enable"
 

@@ -96,6 +96,24 @@ class AddBinding(Command[None]):
 
 
 @attrs.frozen(kw_only=True)
+class ConsoleAPICalled(Event):
+    cdp_method = "Runtime.consoleAPICalled"
+
+    type: str
+    args: list[RemoteObject]
+    execution_context_id: int
+    timestamp: float
+
+
+@attrs.frozen(kw_only=True)
+class ExceptionThrown(Event):
+    cdp_method = "Runtime.exceptionThrown"
+
+    timestamp: float
+    exception_details: ExceptionDetails
+
+
+@attrs.frozen(kw_only=True)
 class BindingCalled(Event):
     cdp_method = "Runtime.bindingCalled"
 

@@ -28,7 +28,7 @@ class Disable(Command[None]):
 class StartWorker(Command[None]):
     cdp_method = "ServiceWorker.startWorker"
 
-    scope_u_r_l: str = attrs.field(repr=False)
+    scope_url: str = attrs.field(repr=False, metadata={"cdp": "scopeURL"})
 
 
 @attrs.frozen(kw_only=True)

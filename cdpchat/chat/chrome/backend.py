@@ -14,6 +14,7 @@ from cdpchat.chat.backend import Result
 from cdpchat.chat.chrome.connections import DemoBrowser, UsersBrowser
 from cdpchat.chat.chrome.provider import ChromeProvider
 from cdpchat.errors import InvalidRequest
+from cdpchat.listings import Provider
 from cdpchat.outbound.files import FileAccess
 from cdpchat.settings.config import Config, load_config
 from cdpchat.settings.home import Home
@@ -55,6 +56,10 @@ class ChromeBackend:
 
     async def provider(self, name: str) -> ChromeProvider:
         return await trio.to_thread.run_sync(self._load_provider, name)
+
+    async def providers(self) -> list[Provider]:
+        rows = await trio.to_thread.run_sync(describe_sites, self.home)
+        return [Provider(r["name"], r["url"], tuple(r["modes"])) for r in rows if "modes" in r]
 
     async def provider_at(self, url: str) -> ChromeProvider:
         return await trio.to_thread.run_sync(self._load_provider_at, url)

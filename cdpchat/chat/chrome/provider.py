@@ -33,7 +33,6 @@ from cdpchat.chat.exchange.read_back import (
     unidentified,
 )
 from cdpchat.chat.exchange.reading import check_readable, find_turn, read_conversation
-from cdpchat.chat.exchange.research import check_research
 from cdpchat.chat.exchange.run import exchange, list_models
 from cdpchat.chat.exchange.stopping import stop_site
 from cdpchat.chat.exchange.switches import check_choices
@@ -74,7 +73,6 @@ class ChromeProvider:
 
     def check(self, turn: TurnContext) -> None:
         check_choices(self.site, turn)
-        check_research(self.site, turn)
 
     def address(self, kind: Kind, url: str) -> str:
         self._check_keeps_chats()

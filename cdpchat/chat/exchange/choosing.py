@@ -1,7 +1,7 @@
 """Making the caller's choice of model, modes and temporary chat, and proving that it holds."""
 
-import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 
 from cdpchat.browser.picker import Picker
@@ -10,6 +10,7 @@ from cdpchat.browser.watcher import Item
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.exchange.opening import raise_if_blocked
 from cdpchat.errors import ChatError, ModelUnavailable, SiteChanged
+from cdpchat.settings.names import essence_of_model
 from cdpchat_drivers.site import Menu, Site, Switch
 from cdpchat_policy import quoted
 
@@ -119,16 +120,8 @@ class Chooser:
         return kind(f"{self._site.name}: {problem}. Look at the site, or ask without it.")
 
 
-def words_of(name: str) -> list[str]:
-    """Case, spaces and dashes do not tell two names apart. A dot in a number and a plus do."""
-    return re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+|\+", name.casefold())
-
-
 def _named(items: Sequence[Item], names: Sequence[str], family: str = "") -> Item | None:
-    def essence(name: str) -> list[str]:
-        words = words_of(name)
-        return words[1:] if words[:1] == words_of(family) else words
-
+    essence = partial(essence_of_model, family=family)
     exact = [item for item in items if item.name in names or item.id in names]
     wanted = [essence(name) for name in names if essence(name)]
     alike = [item for item in items if essence(item.name) in wanted]

@@ -6,10 +6,10 @@ from cdpchat.browser.page import PageState
 from cdpchat.browser.tab import Tab
 from cdpchat.browser.watcher import Item
 from cdpchat.chat.context import TurnContext
-from cdpchat.chat.exchange.choosing import words_of
 from cdpchat.chat.exchange.limits import limit_shown
 from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import SiteChanged
+from cdpchat.settings.names import words_of
 from cdpchat_drivers.events import FileMade, Served, Source, SourcesUpdate, TextReplace
 from cdpchat_drivers.markdown import Findings
 from cdpchat_drivers.markdown.leftovers import PICTURE

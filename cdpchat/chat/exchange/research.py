@@ -7,25 +7,11 @@ from attrs import evolve
 from cdpchat.browser.tab import Tab
 from cdpchat.chat.context import TurnContext
 from cdpchat.chat.state import End
-from cdpchat.errors import InvalidRequest, SiteChanged, SiteError
+from cdpchat.errors import SiteChanged, SiteError
 from cdpchat_drivers.site import Site
 
 CONFIRM_SHOWS_S = 5.0
 CONFIRMED_WITHIN_S = 30.0
-
-
-def asks_for_research(site: Site, turn: TurnContext) -> bool:
-    """Whether the turn's answer is a report that comes only after its stream has ended."""
-    modes = [mode.casefold() for mode in turn.request.choices.modes]
-    return bool(site.research and site.wire and "research" in modes)
-
-
-def check_research(site: Site, turn: TurnContext) -> None:
-    if asks_for_research(site, turn) and turn.temporary:
-        raise InvalidRequest(
-            f"{site.name} keeps no temporary chat for as long as research takes. "
-            "Ask without temporary."
-        )
 
 
 def expect_research(turn: TurnContext) -> None:

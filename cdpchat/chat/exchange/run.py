@@ -19,10 +19,10 @@ from cdpchat.chat.exchange.images import collect_images
 from cdpchat.chat.exchange.location import Location, TabMoved
 from cdpchat.chat.exchange.notices import remark_on_model, remark_on_page
 from cdpchat.chat.exchange.opening import open_conversation, reload
-from cdpchat.chat.exchange.research import asks_for_research, expect_research, start_research
+from cdpchat.chat.exchange.research import expect_research, start_research
 from cdpchat.chat.exchange.sending import Sender
 from cdpchat.chat.exchange.stopping import PRESS_LIMIT_S, stop_site
-from cdpchat.chat.exchange.switches import switches_for
+from cdpchat.chat.exchange.switches import asks_for_research, switches_for
 from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.errors import AuthRequired, ChatError, SiteChanged
 from cdpchat_drivers.site import Site, Switch

@@ -22,7 +22,18 @@ def check_choices(site: Site, turn: TurnContext) -> None:
         raise InvalidRequest(f"{site.name} has no temporary chats. Ask without temporary.")
     if turn.request.choices.temporary and turn.conversation and not turn.conversation.temporary:
         raise InvalidRequest("This session's chat is an ordinary one. Add new_chat to leave it.")
+    if asks_for_research(site, turn) and turn.temporary:
+        raise InvalidRequest(
+            f"{site.name} keeps no temporary chat for as long as research takes. "
+            "Ask without temporary."
+        )
     switches_for(site, turn)
+
+
+def asks_for_research(site: Site, turn: TurnContext) -> bool:
+    """Whether the turn's answer is a report that comes only after its stream has ended."""
+    modes = [mode.casefold() for mode in turn.request.choices.modes]
+    return bool(site.research and site.wire and "research" in modes)
 
 
 def switches_for(

@@ -1,11 +1,11 @@
 """What a user can hand to a maintainer: a report with no text, and a recording of the probe."""
 
 import platform
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
 from cdpchat._trace import Trace
+from cdpchat._version import __version__
 from cdpchat.browser.decoding import GuardedDecoder
 from cdpchat.chat.repair.doctor import PROBE, Checkup, Evidence
 from cdpchat_drivers.scrubbing import path_shape, scrubbed_recording, shapes
@@ -15,7 +15,7 @@ from cdpchat_drivers.wire import WireError
 
 def report(checkups: list[Checkup]) -> dict[str, Any]:
     """Messages are left out, since they may quote the page."""
-    about = {"cdpchat": version("cdpchat"), "system": platform.system()}
+    about = {"cdpchat": __version__, "system": platform.system()}
     return about | {"sites": [_site_report(checkup) for checkup in checkups]}
 
 

@@ -29,7 +29,7 @@ from cdpchat_drivers.events import (
 from cdpchat_drivers.history import History
 from cdpchat_drivers.live_text import LiveText
 from cdpchat_drivers.loose_json import string
-from cdpchat_drivers.reader import SteadyReader
+from cdpchat_drivers.reader import SteadyReader, Unread
 from cdpchat_drivers.site import WireHooks
 from cdpchat_drivers.unmarked_text import UnmarkedText
 from cdpchat_drivers.wire import Asked, BodyReader, Decoder, Request, Research, Upload, WireError
@@ -141,7 +141,7 @@ class DescribedDecoder(Decoder):
         if not _is_at(request, wire.standing):
             self._answer = self._answer or self.new_answer()
         if wire.framing == "websocket":
-            return _Receipt()
+            return Unread() if wire.sends_over_socket else _Receipt()
         goes_on = bool(wire.resume or wire.standing)
         return _Body(Events() if wire.framing == "sse" else Lines(), self._take, goes_on=goes_on)
 
