@@ -2,14 +2,12 @@
 
 import argparse
 import json
-import subprocess
 import sys
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median, quantiles
 
-from . import report
+from . import cold, report
 from .growth import growth
 from .stage import SITES, open_stage
 from .tracing import timeline, token_split
@@ -57,6 +55,9 @@ def measure(quick):
         say("five tabs at once")
         for _ in range(1 if quick else 3):
             turns["five tabs"].append(stage.turn("library", tokens // 5, 20, providers=SITES))
+        say("starting up")
+        follow_up = cold.follow_ups(stage, presses)
+        start = cold.cold_starts(stage, presses)
         if not quick:
             race(stage, ("mcp", "http"), 3, tokens, turns)
             results = extras(stage)
@@ -74,10 +75,9 @@ def measure(quick):
     del finish["playwright"]  # It counts tokens, and does not look for the end.
     cpu = each_turn(lambda turn: turn["cpu_s"] * 1000)
     send, stop, ours = medians(sends), medians(stops), token["library"]["p50"]
-    ratios = {
+    ratios = cold.ratios(start, follow_up) | {
         "token_p50_vs_floor": ours / token["tap"]["p50"],
         "token_p50_vs_playwright": ours / token["playwright"]["p50"],
-        "token_p50_vs_polling": ours / token["polling"]["p50"],
         "extension_vs_direct": token["extension"]["p50"] / ours,
         "finish_vs_polling": finish["library"] / finish["polling"],
         "send_vs_playwright": send["library"] / send["playwright"],
@@ -87,6 +87,7 @@ def measure(quick):
         "growth_10x": max(grown.values()),
     }
     times = {"finish_ms": finish, "send_ms": send, "stop_ms": stop, "cpu_ms": cpu}
+    times |= {"start_ms": start, "follow_up_ms": follow_up}
     return {"ratios": ratios, "token_ms": token, **times, "growth": grown, **results}
 
 
@@ -101,19 +102,7 @@ def extras(stage):
         )
         for name in SITES
     }
-    say("starting up")
-    commands = {"import trio": ["-c", "import trio"], "cdpchat --help": ["-m", "cdpchat", "--help"]}
-    starts = defaultdict(list)
-    for _ in range(11):
-        for name, arguments in commands.items():
-            began = time.monotonic()
-            subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True)
-            starts[name].append((time.monotonic() - began) * 1000)
-    for _ in range(3):
-        starts["mcp, to tools/list"].append(stage.turn("mcp")["start_s"] * 1000)
-        stage.dismiss("mcp")
-    start = {name: median(samples) for name, samples in starts.items()}
-    return {"send_100_kb_ms": large, "start_ms": start, "memory_mb": memory(stage)}
+    return {"send_100_kb_ms": large, "memory_mb": memory(stage)}
 
 
 def memory(stage):
@@ -143,7 +132,14 @@ def main():
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--chart", type=Path, help="also draw the token latencies, as SVG")
     parser.add_argument("--trace", action="store_true", help="instead, show where the time goes")
+    parser.add_argument("--cold", action="store_true", help="instead, time only the starts")
     options = parser.parse_args()
+    if options.cold:
+        with open_stage() as stage:
+            follow_up, start = cold.follow_ups(stage, 7), cold.cold_starts(stage, 7)
+        times = {"start_ms": start, "follow_up_ms": follow_up}
+        print(report.table({"ratios": cold.ratios(start, follow_up), **times}))
+        return
     if options.trace:
         trace()
         return

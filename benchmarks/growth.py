@@ -75,7 +75,7 @@ def _wire(name, size):
     steps = [Text(each) for each in pieces(text, piece)]
     generation = Generation(Message("?", MODELS[0]), Reply(*steps), MODELS[0], "chat", None, "a")
     if name == "claude":
-        turn = Turn(generation, "p", 0)
+        turn = Turn(generation, "p", 0, None)
         events = [*turn.opening(), *(e for step in steps for e in turn.step(step)), *turn.closing()]
         chunks = [proto.frame(event | {10: number}) for number, event in enumerate(events, 1)]
     else:

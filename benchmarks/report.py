@@ -3,14 +3,18 @@
 import math
 
 TARGETS = {
-    "token_p50_vs_floor": 1.25,
-    "token_p50_vs_playwright": 0.8,
-    "token_p50_vs_polling": 0.02,
+    "follow_up_vs_import": 3,
+    "new_chat_vs_import": 4,
+    "help_vs_import": 1.5,
+    "mcp_vs_import": 1.1,
+    "claude_vs_chatgpt": 1.5,
+    "token_p50_vs_floor": 1.1,
+    "token_p50_vs_playwright": 0.65,
     "extension_vs_direct": 2.0,
     "finish_vs_polling": 0.02,
     "send_vs_playwright": 1.0,
     "stop_vs_playwright": 1.0,
-    "cpu_vs_playwright": 0.33,
+    "cpu_vs_playwright": 0.2,
     "five_tabs_vs_one": 1.5,
     "growth_10x": 12,
 }
@@ -28,10 +32,9 @@ def table(results):
     for name, value in results["ratios"].items():
         verdict = "" if value <= TARGETS[name] else "  missed"
         lines.append(f"{name:<28}{value:>10.3f}{TARGETS[name]:>10g}{verdict}")
-    lines.append(f"\n{'token_ms':<28}{'p50':>10}{'p99':>10}")
-    lines += [
-        f"  {n:<26}{ms['p50']:>10.2f}{ms['p99']:>10.2f}" for n, ms in results["token_ms"].items()
-    ]
+    if tokens := results.get("token_ms"):
+        lines.append(f"\n{'token_ms':<28}{'p50':>10}{'p99':>10}")
+        lines += [f"  {n:<26}{ms['p50']:>10.2f}{ms['p99']:>10.2f}" for n, ms in tokens.items()]
     for title, rows in results.items():
         if title not in ("ratios", "token_ms"):
             lines += [title, *(f"  {name:<26}{value:>10.1f}" for name, value in rows.items())]

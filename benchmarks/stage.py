@@ -71,12 +71,18 @@ class Stage:
         worker.stdin.close()
         worker.wait(30)
 
+    def environment(self, name):
+        """That of a client with a home of its own. It keeps its bytecode, as an installed one does."""
+        home = self._homes / name
+        for site in SITES:
+            write_site_file(home, site, min_interval_s=0)
+        env = os.environ | {"CDPCHAT_HOME": str(home), "CDPCHAT_CDP_URL": self._browser.cdp_url}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)
+        return env
+
     def _worker(self, name):
         if name not in self._workers:
-            home = self._homes / name
-            for site in SITES:
-                write_site_file(home, site, min_interval_s=0)
-            env = os.environ | {"CDPCHAT_HOME": str(home), "CDPCHAT_CDP_URL": self._browser.cdp_url}
+            env, home = self.environment(name), self._homes / name
             addresses = {"socket": str(self._server.port), "tap": self._browser.ws_url}
             arguments = ["benchmarks.baselines", name, addresses.get(name, self._browser.cdp_url)]
             if name == "extension":  # It has a browser of its own, with no debugging port.

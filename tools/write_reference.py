@@ -2,6 +2,8 @@
 
 import inspect
 import re
+import subprocess
+import sys
 import typing
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,8 +16,9 @@ import cdpchat.testing
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 OPENING = """# Reference
 
-The signatures of `cdpchat` and `cdpchat.testing`. [The library's page](library.md) explains them. `cdpchat.sync` and
-`cdpchat.aio` have the same `connect`, `Client` and `Turn`. `tools/write_reference.py` writes this page.
+The signatures of `cdpchat` and `cdpchat.testing`. [The library's page](library.md) explains them.
+`cdpchat.sync` and `cdpchat.aio` have the same `connect`, `Client` and `Turn`.
+`tools/write_reference.py` writes this page.
 """
 RECORDS = (
     "Answer Source Image File Notice Model Provider Session Conversation Message RecentChat "
@@ -65,7 +68,7 @@ def section(title: str, *blocks: Iterator[str]) -> str:
 
 def page() -> str:
     testing = cdpchat.testing
-    return "".join(
+    text = "".join(
         [
             OPENING,
             section(
@@ -84,6 +87,8 @@ def page() -> str:
             ),
         ]
     )
+    tidy = [sys.executable, "-m", "ruff", "format", "--stdin-filename", PAGE]
+    return subprocess.check_output(tidy, input=text, encoding="utf-8")
 
 
 if __name__ == "__main__":
