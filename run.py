@@ -185,6 +185,8 @@ def install(extras: set[str]) -> None:
         and succeeds(*pip, "--no-build-isolation", "--editable", project)
     ):
         sys.exit("run.py: pip failed; put right what it reports above, then run this again")
+    # pip does this for all but a checkout, and Python may have been told to write no bytecode.
+    succeeds(PYTHON, "-m", "compileall", "-q", "cdpchat", "drivers", "policy", quietly=True)
     write_stamp(extras, pins=pins)
 
 

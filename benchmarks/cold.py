@@ -1,4 +1,4 @@
-"""Whole processes, from spawning them, with Chrome already up. Each is held against a bare import."""
+"""Whole processes, timed from their spawning with Chrome already up, against a bare import."""
 
 import json
 import subprocess
@@ -32,16 +32,18 @@ TWO_KB = ("Why does `items.sort(key=len)` keep equal items in order? See line 42
 
 def cold_starts(stage, rounds):
     """The median of each, in ms. Rounds are interleaved, and the first only warms the caches."""
-    env, site, samples = stage.environment("cold"), stage.sites["perplexity"], defaultdict(list)
+    env, samples = stage.environment("cold"), defaultdict(list)
 
     def run(*command):
         began = time.monotonic()
-        subprocess.run(command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True
+        )
         return began, time.monotonic()
 
-    def to_request(site, *flags):
-        began, _ = run(COMMAND, "ask", site.name, "Hello", *flags)
-        return began, site.generations[-1].asked_at
+    def to_request(name, *flags):
+        began, _ = run(COMMAND, "ask", name, "Hello", "--session", name, *flags)
+        return began, stage.sites.get(name, stage.light).generations[-1].asked_at
 
     def to_tools():
         began = time.monotonic()
@@ -55,8 +57,10 @@ def cold_starts(stage, rounds):
 
     timed = {
         "import trio": lambda: run(sys.executable, "-c", "import trio"),
-        "ask, a new chat": lambda: to_request(site, "--session", "cold", "--new-chat"),
-        "ask, a follow-up": lambda: to_request(site, "--session", "cold"),
+        "ask, a new chat": lambda: to_request("light", "--new-chat"),
+        "ask, a new chat, settle_s = 0": lambda: to_request("unsettled", "--new-chat"),
+        "ask, a new chat on Perplexity": lambda: to_request("perplexity", "--new-chat"),
+        "ask, a follow-up": lambda: to_request("perplexity"),
         "ask --help": lambda: run(COMMAND, "ask", "--help"),
         "import the SDK's server": lambda: run(sys.executable, "-c", SDK_SERVER),
         "mcp, to its tools": to_tools,

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import trio
 
-from tests.standins import Gate, Pause, launch_chromium, serve
+from tests.standins import Gate, Pause, Plain, launch_chromium, serve
 from tests.standins.catalog import standin_class
 from tests.standins.extension import linked, with_extension
 from tests.standins.processes import running
@@ -30,6 +30,7 @@ class Stage:
         self._browser = stack.enter_context(launch_chromium(self._server))
         self._homes = Path(stack.enter_context(TemporaryDirectory()))
         self.sites = {n: stack.enter_context(self._server.mount(standin_class(n)())) for n in SITES}
+        self.light = stack.enter_context(self._server.mount(Plain()))
         for site in self.sites.values():
             site.faults.shows_one_turn = True  # Text that is out of view costs nothing to draw.
 
@@ -72,10 +73,13 @@ class Stage:
         worker.wait(30)
 
     def environment(self, name):
-        """That of a client with a home of its own. It keeps its bytecode, as an installed one does."""
+        """That of a client with a home of its own. It keeps bytecode, as an installed one does."""
         home = self._homes / name
         for site in SITES:
             write_site_file(home, site, min_interval_s=0)
+        light = {"url": self.light.url, "page": self.light.hooks()}
+        write_site_file(home, "light", **light)
+        write_site_file(home, "unsettled", **light, settle_s=0)
         env = os.environ | {"CDPCHAT_HOME": str(home), "CDPCHAT_CDP_URL": self._browser.cdp_url}
         env.pop("PYTHONDONTWRITEBYTECODE", None)
         return env

@@ -9,11 +9,12 @@ ChatError
 """
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from attrs import asdict
 
-from cdpchat_policy import Finding
+if TYPE_CHECKING:
+    from cdpchat_policy import Finding
 
 Sent = Literal["yes", "no", "unknown"]
 
@@ -31,7 +32,7 @@ class ChatError(Exception):
         partial_text: str | None = None,
         conversation_url: str | None = None,
         retry_after_s: float | None = None,
-        findings: Sequence[Finding] = (),
+        findings: "Sequence[Finding]" = (),
     ) -> None:
         super().__init__(message)
         self.message = message

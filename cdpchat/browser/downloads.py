@@ -8,10 +8,9 @@ import base64
 import math
 from collections.abc import AsyncIterable, Awaitable, Callable
 from contextlib import suppress
-from email.message import Message
 from functools import partial
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 import trio
@@ -20,6 +19,9 @@ from attrs import field, frozen
 from cdpchat._background import open_background_nursery
 from cdpchat.browser.link import Link
 from cdpchat.cdp import CdpError, CommandError, Session, fetch, io, network, runtime
+
+if TYPE_CHECKING:
+    from email.message import Message
 
 IDLE_S = 4.0  # With no request under way, after which nothing more is going to come.
 LIMIT_S = 90.0
@@ -170,7 +172,9 @@ class _Taking:
         return None
 
 
-def _head_of(event: fetch.RequestPaused) -> Message:
+def _head_of(event: fetch.RequestPaused) -> "Message":
+    from email.message import Message  # Slow to import, and few answers have a file.
+
     head = Message()
     for header in event.response_headers or ():
         head[header.name] = header.value

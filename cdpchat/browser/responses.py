@@ -5,7 +5,6 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from email.utils import parsedate_to_datetime
 from fnmatch import fnmatchcase
 from time import time
 from typing import Literal
@@ -195,6 +194,8 @@ def holds_word(data: bytes | bytearray, word: str) -> bool:
 def _seconds_from_now(header: str) -> float | None:
     if re.fullmatch(r"[0-9]{1,9}", header):
         return float(header)
+    from email.utils import parsedate_to_datetime  # Slow to import, and a date is rare.
+
     try:
         return max(0.0, round(parsedate_to_datetime(header).timestamp() - time()))
     except ValueError:

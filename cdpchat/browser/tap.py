@@ -92,6 +92,11 @@ class Tap:
         return [r for r in self._tracked.values() if r.role in ("transfer", "report")]
 
     @property
+    def stream_stands(self) -> bool:
+        """Whether the stream that opens with the page has been opened."""
+        return any(r.role == "standing" and r.status == 200 for r in self._tracked.values())
+
+    @property
     def sent_twice(self) -> bool:
         """Whether the page has repeated the send by a way on which it could not be held."""
         shapes = [r.shape for r in self.responses if r.shape and r.streaming and not r.refused]

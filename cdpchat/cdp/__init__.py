@@ -1,5 +1,8 @@
 """A typed Chrome DevTools Protocol client for Trio. It knows nothing of chats."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from cdpchat.cdp.connection import Connection, Session, open_cdp
 from cdpchat.cdp.errors import (
     AddressError,
@@ -14,7 +17,6 @@ from cdpchat.cdp.listener import Listener
 from cdpchat.cdp.messages import Command, Event
 from cdpchat.cdp.protocol import (
     browser,
-    dom,
     emulation,
     fetch,
     input_,
@@ -25,6 +27,17 @@ from cdpchat.cdp.protocol import (
     runtime,
     target,
 )
+
+if TYPE_CHECKING:
+    from cdpchat.cdp.protocol import dom
+else:
+
+    def __getattr__(name: str) -> object:
+        """No turn uses the DOM domain, so it is loaded only for those who do."""
+        if name != "dom":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return import_module("cdpchat.cdp.protocol.dom")
+
 
 __all__ = [
     "AddressError",

@@ -1,13 +1,14 @@
 """All that a front end can ask of cdpchat.
 
-Front ends import nothing else from this package, but for the types of a turn's options.
+Front ends import nothing else from this package, but for a turn's options and what
+repair gives.
 """
 
 import math
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import trio
 from attrs import asdict, evolve
@@ -16,11 +17,6 @@ from cdpchat import outbound
 from cdpchat.chat.backend import Result
 from cdpchat.chat.chrome.backend import ChromeBackend, open_backend
 from cdpchat.chat.chrome.status import browser_status, show_pages, show_pages_without_debugging
-from cdpchat.chat.repair import doctor, learning
-from cdpchat.chat.repair.doctor import Checkup
-from cdpchat.chat.repair.evidence import recordings, report
-from cdpchat.chat.repair.learning import Lesson
-from cdpchat.chat.repair.replay import replay
 from cdpchat.chat.scheduler import Scheduler, open_scheduler
 from cdpchat.chat.sessions import Row, Sessions, turn_row
 from cdpchat.chat.task import TurnTask
@@ -36,17 +32,11 @@ from cdpchat.settings.config import Config
 from cdpchat.settings.sites import describe_sites, site_names
 from cdpchat_drivers.site import Site
 
-__all__ = [
-    "Checkup",
-    "Lesson",
-    "Row",
-    "Service",
-    "TurnTask",
-    "open_service",
-    "recordings",
-    "replay",
-    "report",
-]
+if TYPE_CHECKING:  # Repair is imported only when it is called for.
+    from cdpchat.chat.repair.doctor import Checkup
+    from cdpchat.chat.repair.learning import Lesson
+
+__all__ = ["Row", "Service", "TurnTask", "open_service"]
 
 
 class Service:
@@ -172,12 +162,16 @@ class Service:
 
     async def examine(
         self, names: Sequence[str], *, probe: bool = False, within_s: float = math.inf
-    ) -> list[Checkup]:
+    ) -> "list[Checkup]":
         """Run `doctor` on these sites: by default, on every one with an account."""
+        from cdpchat.chat.repair import doctor
+
         return await doctor.examine_all(self._backend, names, probe=probe, within_s=within_s)
 
-    async def learn(self, site: Site, say: Callable[[str], None]) -> Lesson:
+    async def learn(self, site: Site, say: Callable[[str], None]) -> "Lesson":
         """Work out a site's controls, by sending it two probes."""
+        from cdpchat.chat.repair import learning
+
         provider = await self._backend.provider_for(site)
         with as_guest(self._backend.home, site.url) if provider.config.extension else nullcontext():
             return await learning.learn(provider, say)

@@ -1,17 +1,19 @@
 """The `cdpchat` command."""
 
 import errno
+import gc
 import io
 import os
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from cdpchat.cli.app import build_app
 from cdpchat.cli.file_lists import spread
 
 INTERRUPTED = 130
 
+# Importing makes some 100,000 objects that all stay, and collecting among them is time lost.
+_YOUNG_OBJECTS = 200_000
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ASKING = ("ask", "chat", "compare")
 _WITH_PROMPT = ("ask", "compare", "check")
@@ -19,6 +21,7 @@ _ABOUT_A_SEND = (*_ASKING, "result", "doctor", "sites")  # The last two may send
 
 
 def main() -> NoReturn:
+    gc.set_threshold(_YOUNG_OBJECTS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -73,6 +76,8 @@ def _run(arguments: list[str]) -> int:
 
         show_trace()
         arguments = [flag for flag in flags if flag != "--verbose"] + arguments[len(flags) :]
+    from cdpchat.cli.app import build_app
+
     try:
         arguments = spread(arguments)
         return int(build_app(arguments)(arguments, exit_on_error=False, print_error=False) or 0)

@@ -9,11 +9,11 @@ from cdpchat._version import __version__
 
 _COMMANDS = {
     "Asking": {
-        "ask": ("commands:ask", "Ask a site. Piped input is the prompt, or is appended to it."),
+        "ask": ("prompting:ask", "Ask a site. Piped input is the prompt, or is appended to it."),
         "chat": ("talk:chat", "Talk with a site, in this terminal."),
-        "compare": ("commands:compare", "Ask several sites at once."),
+        "compare": ("prompting:compare", "Ask several sites at once."),
         "models": ("commands:models", "List a site's models and modes."),
-        "check": ("commands:check", "See what the policy finds in a prompt. Sends nothing."),
+        "check": ("prompting:check", "See what the policy finds in a prompt. Sends nothing."),
         "result": ("sessions:result", "Read a turn's answer back."),
         "show": ("reading:show", "Print a whole conversation."),
         "history": ("reading:history", "List a site's recent chats."),

@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from cdpchat.chat.service import Checkup, recordings
-from cdpchat.chat.service import report as site_report
+from cdpchat.chat.repair.doctor import Checkup
+from cdpchat.chat.repair.evidence import recordings
+from cdpchat.chat.repair.evidence import report as site_report
 from cdpchat.cli.calling import with_service
 from cdpchat.cli.flags import Json
 from cdpchat.cli.output import FAILED, note, say, say_json

@@ -3,15 +3,15 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from attrs import frozen
 from cyclopts import Parameter
 
-from cdpchat.chat.options import SharedOptions, TurnOptions
 from cdpchat.errors import InvalidRequest
-from cdpchat.settings.tables import read_text
-from cdpchat_policy import quoted
+
+if TYPE_CHECKING:  # `--help` does without all that asks.
+    from cdpchat.chat.options import SharedOptions, TurnOptions
 
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON value, for a failure too.")]
 SchemaFile = Annotated[
@@ -108,31 +108,34 @@ class OneSite:
     reasoning: bool = False
 
 
-def shared_options(contents: Contents, manner: Manner) -> SharedOptions:
-    return SharedOptions(
-        context_files=contents.files or [],
-        attachments=contents.attachments or [],
-        exclude=contents.exclude or [],
-        session=manner.session,
-        new_chat=manner.new_chat,
-        temporary=manner.temporary,
-        timeout_s=manner.timeout_s,
-    )
+def shared_options(contents: Contents, manner: Manner) -> "SharedOptions":
+    return {
+        "context_files": contents.files or [],
+        "attachments": contents.attachments or [],
+        "exclude": contents.exclude or [],
+        "session": manner.session,
+        "new_chat": manner.new_chat,
+        "temporary": manner.temporary,
+        "timeout_s": manner.timeout_s,
+    }
 
 
-def turn_options(contents: Contents, manner: Manner, one: OneSite) -> TurnOptions:
-    return TurnOptions(
+def turn_options(contents: Contents, manner: Manner, one: OneSite) -> "TurnOptions":
+    return {
         **shared_options(contents, manner),
-        model=one.model,
-        mode=",".join(manner.mode) if manner.mode else None,
-        conversation=one.conversation,
-        project=one.project,
-    )
+        "model": one.model,
+        "mode": ",".join(manner.mode) if manner.mode else None,
+        "conversation": one.conversation,
+        "project": one.project,
+    }
 
 
 def read_schema(path: Path | None) -> dict[str, Any] | None:
     if path is None:
         return None
+    from cdpchat.settings.tables import read_text
+    from cdpchat_policy import quoted
+
     if not os.path.isfile(path):  # noqa: PTH113 (JSON given in its place is too long a name)
         raise InvalidRequest(f"--schema takes a file, and there is no file {quoted(path)}.")
     try:

@@ -2,13 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from attrs import frozen
-from pathspec import GitIgnoreSpec
 
 from cdpchat.errors import InvalidRequest
-from cdpchat_policy import quoted
+from cdpchat_policy import gitignore, quoted
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 MAX_PATTERNS = 2000
 MAX_PATTERN_CHARS = 1000
@@ -18,7 +20,7 @@ MAX_PATTERN_CHARS = 1000
 class Exclusions:
     """Patterns as in `.gitignore`. One that is a whole path also matches as such."""
 
-    _patterns: GitIgnoreSpec | None = None
+    _patterns: "GitIgnoreSpec | None" = None
     _whole_paths: tuple[Path, ...] = ()
 
     @classmethod
@@ -28,7 +30,7 @@ class Exclusions:
             raise InvalidRequest(f"exclude must be a list of at most {MAX_PATTERNS:,} patterns.")
         lines = [_line(pattern) for pattern in patterns]
         whole = tuple(path for line in lines if (path := Path(line)).is_absolute())
-        return cls(GitIgnoreSpec.from_lines(lines), whole) if lines else cls()
+        return cls(gitignore.compiled(lines), whole) if lines else cls()
 
     def cover(self, path: Path, top: Path, *, is_folder: bool = False) -> bool:
         """Whether a path is left out. It is judged as from here, and from the folder named."""
@@ -54,7 +56,7 @@ def _line(pattern: object) -> str:
     line = line[1:] if line.startswith("./") else line
     line = f"\\{line}" if line.startswith("#") else line  # Here it is a name, and no comment.
     try:
-        GitIgnoreSpec.from_lines([line])
+        gitignore.compiled([line])
     except ValueError:
         raise InvalidRequest(f"{quoted(text)} is not a valid pattern for exclude.") from None
     return line

@@ -4,19 +4,21 @@ import os
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from cdpchat.errors import InvalidRequest
 from cdpchat.outbound.exclusions import Exclusions
-from cdpchat_policy import quoted
+from cdpchat_policy import gitignore, quoted
 from cdpchat_policy.decoding import decode_text
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 MAX_ENTRIES = 200_000
 _MAX_IGNORE_BYTES = 2**20
 _VERSION_CONTROL = (".git", ".hg", ".svn")
 
-Ignores = list[tuple[Path, GitIgnoreSpec]]
+Ignores = list[tuple[Path, "GitIgnoreSpec"]]
 
 
 def split_glob(path: Path) -> tuple[Path, str | None]:
@@ -31,7 +33,7 @@ def walk(top: Path, pattern: str | None, exclude: Exclusions) -> Iterator[Path]:
     """The files under `top`, in order, that git would not ignore. It enters no linked folder."""
     if pattern and not _is_pattern(f"/{pattern}"):
         raise InvalidRequest(f"{quoted(pattern)} is not a valid glob.")
-    wanted = GitIgnoreSpec.from_lines([f"/{pattern}"]) if pattern else None
+    wanted = gitignore.compiled([f"/{pattern}"]) if pattern else None
     depth = None if pattern is None or "**" in pattern else pattern.count("/")
     pending = [(top, _ignores_above(top))]
     entries = 0
@@ -87,14 +89,14 @@ def _ignores_in(folder: Path) -> Ignores:
         lines = (decode_text(path.read_bytes()) or "").split("\n")
     except OSError:
         return []
-    spec = GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
+    spec = gitignore.compiled(filter(_is_pattern, lines))
     return [(Path(os.path.abspath(folder)), spec)]  # noqa: PTH100
 
 
 def _is_pattern(line: str) -> bool:
     """Git passes over a line that it cannot read, and pathspec would refuse the whole file."""
     try:
-        GitIgnoreSpec.from_lines([line])
+        gitignore.compiled([line])
     except ValueError:
         return False
     return True

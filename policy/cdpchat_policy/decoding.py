@@ -46,7 +46,9 @@ def decode(data: bytes, encoding: str | None = None, usual: str = "windows-1252"
 
     `encoding` is for data that is not Unicode, in place of the `usual` one, which is only assumed.
     """
-    from bs4.dammit import UnicodeDammit  # Takes 35 ms, which a prompt with no file need not pay.
+    if data.isascii() and not _ODD_CONTROLS.search(text := data.decode()) and "\0" not in text:
+        return Decoded(unify_line_ends(text))
+    from bs4.dammit import UnicodeDammit  # Takes 35 ms, which a short prompt should not pay.
 
     # Latin-1 takes any bytes, so no guesser that happens to be installed is ever asked.
     tried = [json.detect_encoding(data), usual, "latin-1"]

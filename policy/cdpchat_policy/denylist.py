@@ -7,16 +7,19 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve, frozen
-from pathspec import GitIgnoreSpec
 
+from cdpchat_policy import gitignore
 from cdpchat_policy.diffs import headers, lines_under
 from cdpchat_policy.finding import Finding
 from cdpchat_policy.policy import Policy
 from cdpchat_policy.scanner import locate
 from cdpchat_policy.terminal import shown
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _BACKUP_SUFFIXES = ("~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".tmp", ".copy")
 _MAX_BACKUP_SUFFIXES = 8
@@ -29,14 +32,14 @@ _UNMATCHABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 class _Globs:
     """Built-in patterns. Unlike git's, one without a slash never matches a folder."""
 
-    names: GitIgnoreSpec
-    paths: GitIgnoreSpec
+    names: "GitIgnoreSpec"
+    paths: "GitIgnoreSpec"
 
     @classmethod
     def of(cls, patterns: list[str]) -> "_Globs":
         return cls(
-            GitIgnoreSpec.from_lines(pattern for pattern in patterns if "/" not in pattern),
-            GitIgnoreSpec.from_lines(f"**/{pattern}" for pattern in patterns if "/" in pattern),
+            gitignore.compiled(pattern for pattern in patterns if "/" not in pattern),
+            gitignore.compiled(f"**/{pattern}" for pattern in patterns if "/" in pattern),
         )
 
     def match(self, paths: Iterable[str]) -> bool:
@@ -133,10 +136,10 @@ def _rules() -> list[tuple[str, _Globs, _Globs]]:
 
 
 @lru_cache(maxsize=16)
-def _configured(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def _configured(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     lines = []
     for pattern in patterns:
         negation = "!" if pattern.startswith("!") else ""
         if glob := _folded(pattern.removeprefix("!").strip()).removeprefix("./"):
             lines.append(negation + ("/" + glob.lstrip("/") if glob[0] == "/" else f"**/{glob}"))
-    return GitIgnoreSpec.from_lines(lines)
+    return gitignore.compiled(lines)

@@ -15,7 +15,7 @@ from tests.library.support import failure
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it would write to the user's registry")
 
 # Chrome keeps running the old files until it is told to reload, so any change needs a new version.
-DIGESTS = {"1": "DIGEST"}
+DIGESTS = {"1": "7274a65f4f833ca1"}
 
 
 def test_a_change_of_the_extension_has_a_new_version():

@@ -2,6 +2,7 @@
 
 import pytest
 
+import cdpchat
 from cdpchat_drivers.omissions import without_notes
 from tests.contract.support import NORTH, NOTES
 from tests.library.conftest import chat
@@ -57,6 +58,16 @@ async def test_replayed_history_with_the_same_prompt_is_not_the_answer(chat, cla
     second = await chat.ask("claude", "Again", session=first.session)
 
     assert (second.text, second.capture) == ("The new answer.", "wire")
+
+
+async def test_a_follow_up_waits_for_no_draft(chat, claude, site_file, cdp_url):
+    first = await chat.ask("claude", "One")
+    site_file("claude", min_interval_s=0, settle_s=3600)
+
+    async with cdpchat.connect(cdp_url=cdp_url) as patient:
+        second = await patient.ask("claude", "Two", session=first.session)
+
+    assert (second.text, second.capture, len(claude.page_loads)) == ("Echo: Two", "wire", 2)
 
 
 @pytest.mark.parametrize("way", ["legacy", matrix("wire"), matrix("page")])

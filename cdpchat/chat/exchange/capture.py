@@ -23,7 +23,7 @@ from cdpchat.chat.exchange.witnesses import Witnesses
 from cdpchat.chat.state import End, Send, SendEvidence, Sending, judge_sending
 from cdpchat.errors import SiteChanged, SiteError
 from cdpchat_drivers.events import Finished, Refused
-from cdpchat_drivers.markdown import Findings
+from cdpchat_drivers.findings import Findings
 from cdpchat_drivers.site import Site
 
 STRAY_S = 1.5  # A page may change its address a moment before its thread.

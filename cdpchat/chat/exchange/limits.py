@@ -9,14 +9,14 @@ from datetime import datetime, timedelta
 
 from cdpchat.browser.page import PageState
 
-_LIMIT = re.compile(
-    r"(?:usage|rate|message|daily|weekly|hour|plan|free|pro)\w*\W+(?:\w+\W+)?limit\b"
+# These stay as text, since compiling them is slow and most turns meet no notice.
+_LIMIT = (
+    r"(?i)(?:usage|rate|message|daily|weekly|hour|plan|free|pro)\w*\W+(?:\w+\W+)?limit\b"
     r"|limit\W+(?:\w+\W+){0,2}(?:reached|exceeded|resets?|is gone)"
     r"|(?:reached|hit|exceeded|used up)\W+(?:[\w.-]+\W+){0,6}(?:limit|cap\b)"
     r"|too many (?:requests|messages)|too frequent|out of (?:\w+ ){0,2}(?:messages|searches)"
     r"|usage (?:ran out|returns|cap)|\bquota\b|\bl[ií]mite\b|limit erreicht|лимит"
-    r"|上限|制限|限额|频繁|한도|الحد|\bحد\b",
-    re.IGNORECASE,
+    r"|上限|制限|限额|频繁|한도|الحد|\bحد\b"
 )
 _NEAR_LIMIT = re.compile(r"\b\d\d? ?%")
 _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?")
@@ -43,17 +43,14 @@ _AT = r"at|às|as|a las|à|um|ab|في"
 _BEFORE = rf"(?:{_ENDS}):? ?(?P<between>(?:(?:{_WITHIN}|{_AT}) ){{0,2}})"
 _AFTER = r" ?(?:[後后]|に(?:再開|リセット)|まで|before (?:the )?limit)"
 _STOP = r"(?: ?(?:$|[.;!∙·|。](?!\d))|,? or )"  # Or a day or a time zone may follow.
-_ENDINGS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"{_BEFORE}(?:{_SPAN}(?!\d)|{_CLOCK}{_STOP})",
-        rf"(?<![\d.,:日前後])(?<!日 )(?P<between>)(?:{_SPAN}|{_CLOCK}){_AFTER}",
-    )
-]
+_ENDINGS = (
+    rf"{_BEFORE}(?:{_SPAN}(?!\d)|{_CLOCK}{_STOP})",
+    rf"(?<![\d.,:日前後])(?<!日 )(?P<between>)(?:{_SPAN}|{_CLOCK}){_AFTER}",
+)
 
 
 def speaks_of_limit(notice: str) -> bool:
-    return _LIMIT.search(notice) is not None and not _NEAR_LIMIT.search(notice)
+    return bool(notice and re.search(_LIMIT, notice)) and not _NEAR_LIMIT.search(notice)
 
 
 def limit_shown(page: PageState) -> str | None:
@@ -83,7 +80,7 @@ def seconds_to_reset(notice: str, now: datetime) -> float | None:
         if instants := set(_INSTANT.findall(notice)):  # From a <time>, which outranks the words.
             (instant,) = instants
             return max(0, round(datetime.fromisoformat(instant).timestamp() - now.timestamp()))
-        (time,) = (time for pattern in _ENDINGS for time in pattern.finditer(notice.lower()))
+        (time,) = (time for pattern in _ENDINGS for time in re.finditer(pattern, notice.lower()))
         if time["span"]:  # "At 14h" only looks like one.
             return None if re.match(rf"(?:{_AT}) ", time["between"]) else _seconds_in(time["span"])
         return _seconds_to(time, now)

@@ -11,8 +11,7 @@ from cdpchat.chat.transcript import Transcript
 from cdpchat.errors import SiteChanged
 from cdpchat.settings.names import words_of
 from cdpchat_drivers.events import FileMade, Served, Source, SourcesUpdate, TextReplace
-from cdpchat_drivers.markdown import Findings
-from cdpchat_drivers.markdown.leftovers import PICTURE
+from cdpchat_drivers.findings import PICTURE, Findings
 from cdpchat_drivers.omissions import warning_of
 
 

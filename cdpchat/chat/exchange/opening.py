@@ -49,18 +49,17 @@ async def open_conversation(
     queries = [switch.query for switch in (switches or {}).values() if switch.query]
     # A stream that opened with the page cannot be joined late.
     must_load = queries or (site.tapped and site.tapped.opens_with_the_page)
+    has_no_draft = False
     with suppress(CommandError, SiteChanged):  # The tab is between two documents.
         await tab.page.join()
-        if (
-            conversation
-            and not (must_load and conversation.url)
-            and await _still_shows(tab, site, conversation)
-        ):
+        is_shown = conversation is not None and await _still_shows(tab, site, conversation)
+        if conversation and is_shown and not (must_load and conversation.url):
             tab.link.trace("page: it still shows the conversation")
             await wait_for_composer(tab, site)
             return
         if tab.page.state.wall is None:
-            await composer.set_draft_aside()  # Leaving the page could destroy it.
+            # Leaving the page could destroy it.
+            has_no_draft = not await composer.set_draft_aside() and is_shown
     if project:
         await _open_project(tab, site, project, queries)
     elif conversation is None:
@@ -73,7 +72,8 @@ async def open_conversation(
     elif host_of(conversation.url) != host_of(site.url):
         raise _gone(site, "the site's address has changed")
     else:
-        await _load(tab, site, _with_queries(conversation.url, queries))
+        await tab.page.load(_with_queries(conversation.url, queries))
+        await _settle(tab, site, has_no_draft=has_no_draft)
         await wait_for_history(tab, site, conversation.url)
         await wait_for_composer(tab, site)
         has_id = names_one_chat(conversation.url, site.url)
@@ -233,14 +233,19 @@ async def _load(tab: Tab, site: Site, url: str) -> None:
     await _settle(tab, site)
 
 
-async def _settle(tab: Tab, site: Site) -> None:
+async def _settle(tab: Tab, site: Site, *, has_no_draft: bool = False) -> None:
     await wait_for_composer(tab, site)
 
     def signed_out() -> bool:
         return tab.tap.account == "signed-out"
 
+    def has_settled() -> bool:
+        is_up = has_no_draft and tab.page.state.history and tab.tap.stream_stands
+        return is_up or tab.page.state.wall is not None or signed_out()
+
     # Pages restore drafts and ask who is signed in shortly after they first show the message box.
-    await tab.link.until(lambda: tab.page.state.wall or signed_out(), site.settle_s)
+    # Nothing announces a draft, so only a chat that was just seen to have none can skip the wait.
+    await tab.link.until(has_settled, site.settle_s)
     await tab.link.until(lambda: tab.tap.account != "asked", PASSING_S)
     if signed_out():
         raise explain(site.name, refusal_for_wall("sign-in", ""))

@@ -10,7 +10,6 @@ from cdpchat.chat.exchange.visiting import PAGE_LIMIT_S, READ_LIMIT_S, Visitor
 from cdpchat.conversation import Message
 from cdpchat_drivers import omissions
 from cdpchat_drivers.events import Source
-from cdpchat_drivers.markdown import Citations, to_markdown
 
 TOP_QUIET_S = 1.0  # For how long nothing may have come before the top is taken for the beginning.
 END_QUIET_S = 0.5
@@ -132,6 +131,8 @@ def _convert(pieces: list[Piece], end: ThreadEnd, reading: Reading) -> None:
 
 
 def _answer(run: list[Piece], panel: ThreadEnd | None, reading: Reading) -> Message:
+    from cdpchat_drivers.markdown import Citations, to_markdown  # Slow to import.
+
     citations = Citations()
     blocks = [block for piece in run for block in piece.blocks] + (panel.report if panel else [])
     read = [to_markdown(block, citations, with_report=panel is not None) for block in blocks]

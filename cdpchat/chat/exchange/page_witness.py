@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import trio
 from attrs import evolve
@@ -13,9 +14,10 @@ from cdpchat.chat.transcript import GrowingText, Transcript
 from cdpchat_drivers import omissions
 from cdpchat_drivers.agreement import unaccounted_for, wire_lacks
 from cdpchat_drivers.events import Source, SourcesUpdate
-from cdpchat_drivers.markdown import Citations, Findings, Rendered, to_markdown
-from cdpchat_drivers.markdown.findings import CODE_LINES, together
-from cdpchat_drivers.markdown.leftovers import DRAWING
+from cdpchat_drivers.findings import CODE_LINES, DRAWING, Findings, together
+
+if TYPE_CHECKING:  # The converter is slow to import, and most answers from the wire do without.
+    from cdpchat_drivers.markdown import Citations, Rendered
 
 _AMONG = '<div data-cdpchat="among">'
 _CARD = "a card"
@@ -37,7 +39,7 @@ class PageWitness:
         self._revision = 0
         self._known: Sequence[Source] = []
         self._with_report = False
-        self._citations = Citations()
+        self._citations: Citations | None = None
         self._blocks: list[tuple[str, Rendered]] = []
         self._sound = 0  # How many of `_blocks` the page still shows.
 
@@ -52,7 +54,7 @@ class PageWitness:
         if page.state.answered and self.began_at is None:
             self.began_at = trio.current_time()
         if (known, page.state.report) != (self._known, self._with_report):
-            self._known, self._citations, self._blocks = known, Citations(known), []
+            self._known, self._citations, self._blocks = known, None, []
             self._revision, self._with_report = -1, page.state.report
         if self._revision == page.revision:
             return
@@ -61,7 +63,10 @@ class PageWitness:
         self._sound = start = min(page.take_unchanged(), self._sound, len(self._blocks))
         earlier, shown = dict(self._blocks[start:]), page.blocks[start:]
 
-        def convert() -> list[tuple[str, Rendered]]:
+        def convert() -> "list[tuple[str, Rendered]]":
+            from cdpchat_drivers.markdown import Citations, to_markdown
+
+            self._citations = self._citations or Citations(known)
             read = partial(to_markdown, with_report=True) if self._with_report else to_markdown
             return [(h, earlier.get(h) or read(h, self._citations)) for h in shown]
 
@@ -77,11 +82,17 @@ class PageWitness:
         if self.reasoning:  # Else what the wire gave of it stays.
             self.reasoning.copy_to(transcript.reasoning)
         self.text.copy_to(transcript.text)
-        transcript.apply(SourcesUpdate(self._citations.sources))
+        transcript.apply(
+            SourcesUpdate(self._citations.sources if self._citations else [*self._known])
+        )
 
 
 async def beyond_the_wire(blocks: list[str], wire_text: str, state: PageState) -> Findings:
     """What the page's blocks show, beside their prose, for which the wire's answer has nothing."""
+    if not blocks:
+        return Findings()
+    from cdpchat_drivers.markdown import Citations, to_markdown
+
     citations = Citations()
 
     @cache
@@ -111,7 +122,7 @@ async def beyond_the_wire(blocks: list[str], wire_text: str, state: PageState) -
             noted = f"{noted[:at]}\n\n{note}{noted[at:]}" if at else f"{note}\n\n{noted}"
         return Findings(tuple(what for _, what in places), wire_text=noted if places else "")
 
-    return await trio.to_thread.run_sync(compare) if blocks else Findings()
+    return await trio.to_thread.run_sync(compare)
 
 
 class _Paragraphs:

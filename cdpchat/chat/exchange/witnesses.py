@@ -15,7 +15,7 @@ from cdpchat.chat.exchange.wire_witness import WireWitness
 from cdpchat.errors import SiteChanged
 from cdpchat_drivers.agreement import opens_with_more, wire_lacks
 from cdpchat_drivers.events import Finished, Refused, WarningCode
-from cdpchat_drivers.markdown import Findings
+from cdpchat_drivers.findings import Findings
 from cdpchat_drivers.omissions import without_notes
 from cdpchat_drivers.site import Site
 

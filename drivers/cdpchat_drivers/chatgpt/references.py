@@ -12,9 +12,8 @@ from cdpchat_drivers.chatgpt.layout import COMPUTED, Marker
 from cdpchat_drivers.chatgpt.patches import text
 from cdpchat_drivers.chatgpt.widgets import described, text_form
 from cdpchat_drivers.events import Source
+from cdpchat_drivers.links import destination, without_tracking
 from cdpchat_drivers.loose_json import Object, array, at, parse_or_none, string
-from cdpchat_drivers.markdown.citations import without_tracking
-from cdpchat_drivers.markdown.inline import destination
 
 _PICTURES = re.compile(r"i|img|(Async|Gen)?Image\w*|image\w*")
 _FURNITURE = re.compile(

@@ -7,12 +7,10 @@ paragraph, and `layout` puts the blocks together.
 
 from cdpchat_drivers.markdown.citations import Citations
 from cdpchat_drivers.markdown.convert import Rendered, to_markdown
-from cdpchat_drivers.markdown.findings import Findings
 from cdpchat_drivers.markdown.saved_page import SavedAnswer, read_error_page, read_saved_page
 
 __all__ = [
     "Citations",
-    "Findings",
     "Rendered",
     "SavedAnswer",
     "read_error_page",

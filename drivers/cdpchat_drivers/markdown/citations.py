@@ -7,6 +7,7 @@ from itertools import islice
 from bs4 import Tag
 
 from cdpchat_drivers.events import Source
+from cdpchat_drivers.links import without_tracking
 from cdpchat_drivers.markdown import dom
 
 _WEB_ADDRESS = re.compile(r"https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#\s]+)", re.IGNORECASE)
@@ -61,11 +62,6 @@ def folds_sources(chip: Tag) -> bool:
     """Whether a chip stands for more sources than it links to, as "example.org +2" may."""
     more = re.search(r"\+\s*(\d{1,4})", dom.text(chip))
     return more is not None and len({url for url, _ in _cited(chip)}) <= int(more[1])
-
-
-def without_tracking(url: str) -> str:
-    """`url` less the parameter by which a chat site tells a page where its visitor came from."""
-    return re.sub(r"(?<=[?&])utm_source=[^&#]*&|[?&]utm_source=[^&#]*", "", url)
 
 
 def _identity(url: str) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from attrs import Factory, frozen
 from bs4 import Tag
 
+from cdpchat_drivers.findings import Findings, together
 from cdpchat_drivers.markdown import dom
 from cdpchat_drivers.markdown.citations import Citations
-from cdpchat_drivers.markdown.findings import Findings, together
 from cdpchat_drivers.markdown.layout import lay_out
 from cdpchat_drivers.markdown.outline import Outliner
 

@@ -12,6 +12,7 @@ from itertools import groupby
 
 from attrs import define, frozen
 
+from cdpchat_drivers.links import destination, is_balanced
 from cdpchat_drivers.markdown.code import code_span
 from cdpchat_drivers.markdown.escaping import escape, flanks, is_punctuation
 
@@ -60,14 +61,6 @@ class _Token:
 
 def link(url: str, title: str) -> Mark:
     return Mark("[", f"]({destination(url, title)})")
-
-
-def destination(url: str, title: str) -> str:
-    url = re.sub(r"[\s<>\\`]", lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), url)
-    if not _is_balanced(url, "()"):
-        url = url.replace("(", "%28").replace(")", "%29")
-    title = re.sub(r'["\\]', r"\\\g<0>", " ".join(title.split()))
-    return f'{url} "{title}"' if title else url
 
 
 def write_plain(pieces: list[Piece]) -> str:
@@ -173,7 +166,7 @@ def _fit_link(tokens: list[_Token], start: int, end: int) -> None:
         tokens[start].text, tokens[end].text = "<", ">"
         for token in inside:
             token.literal = False
-    elif not _is_balanced("".join(token.text for token in inside if token.literal), "[]"):
+    elif not is_balanced("".join(token.text for token in inside if token.literal), "[]"):
         for token in inside:
             if token.literal:
                 token.text = re.sub(r"[][\\*_`<&~]", r"\\\g<0>", token.text)
@@ -214,12 +207,3 @@ def _is_delimiter(token: _Token, mark: Mark) -> bool:
 
 def _is_wide_punctuation(character: str) -> bool:
     return not character.isascii() and is_punctuation(character)
-
-
-def _is_balanced(text: str, pair: str) -> bool:
-    depth = 0
-    for character in text:
-        depth += (character == pair[0]) - (character == pair[1])
-        if depth < 0:
-            return False
-    return depth == 0

@@ -12,11 +12,9 @@ from urllib.parse import unquote
 from attrs import frozen
 from bs4 import Tag
 
+from cdpchat_drivers.findings import DRAWING
 from cdpchat_drivers.markdown import dom
 from cdpchat_drivers.markdown.formulas import formula_in
-
-PICTURE = "a picture"
-DRAWING = "a drawing"
 
 _MEDIA = {
     **dict.fromkeys(("iframe", "embed", "object"), "an embedded page"),

@@ -11,9 +11,10 @@ from functools import partial
 from attrs import evolve, frozen
 from bs4.element import PageElement, Tag
 
+from cdpchat_drivers.findings import CODE_LINES, DRAWING, PICTURE, Findings
+from cdpchat_drivers.links import destination
 from cdpchat_drivers.markdown import cards, code, dom, inline, leftovers
 from cdpchat_drivers.markdown.citations import Citations, folds_sources
-from cdpchat_drivers.markdown.findings import CODE_LINES, Findings
 from cdpchat_drivers.markdown.formulas import formula_in
 from cdpchat_drivers.markdown.inline import Kind, Marks, Piece
 from cdpchat_drivers.omissions import file_note, left_out
@@ -257,7 +258,7 @@ class Outliner:
         what = leftovers.name_of(medium) or "a widget"
         wrapper = leftovers.wrapper_of(medium, self._root)
         # One chart may be several layers, and a legend.
-        if what == leftovers.DRAWING and self._noted == (id(wrapper), what):
+        if what == DRAWING and self._noted == (id(wrapper), what):
             return
         self._noted = id(wrapper), what
         source = leftovers.diagram_source(wrapper)
@@ -319,12 +320,12 @@ class Outliner:
         is_local = source.startswith(("blob:", "data:", "sandbox:"))
         is_local = is_local and (leftovers.is_large(image) or not place.in_span)
         if is_local and dom.role(image) != "image" and leftovers.is_picture(image):
-            self._leave_out(leftovers.PICTURE, place)
+            self._leave_out(PICTURE, place)
         elif _NOT_AN_ADDRESS.match(source) or "emoji" in dom.attribute(image, "class"):
             self._add(Kind.TEXT, alt, place)
         elif "favicon" not in source and (not place.in_card or leftovers.is_picture(image)):
             alt = re.sub(r"[][\\`*]", r"\\\g<0>", alt)
-            target = inline.destination(source, dom.attribute(image, "title"))
+            target = destination(source, dom.attribute(image, "title"))
             self._add(Kind.MARKUP, f"![{alt}]({target})", place)
 
 

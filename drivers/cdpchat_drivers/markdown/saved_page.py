@@ -11,10 +11,10 @@ from bs4 import Tag
 
 from cdpchat_drivers.conventions import quote
 from cdpchat_drivers.events import Source
+from cdpchat_drivers.findings import Findings, together
 from cdpchat_drivers.markdown import dom
 from cdpchat_drivers.markdown.citations import Citations
 from cdpchat_drivers.markdown.convert import render
-from cdpchat_drivers.markdown.findings import Findings, together
 from cdpchat_drivers.markdown.surroundings import message_around, surroundings
 from cdpchat_drivers.site import PageHooks, Selectors
 

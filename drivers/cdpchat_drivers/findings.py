@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from attrs import frozen
 
+PICTURE = "a picture"
+DRAWING = "a drawing"
 CODE_LINES = "some lines of code"  # Which an editor has not drawn.
 
 
