@@ -49,7 +49,7 @@ async def connect(
     """
     site_of = partial(real_site, home=home) if strict else lambda name: None
     with closing(Store()) as store:
-        backend = _Backend(script, policy or Policy(), site_of, store, Log())
+        backend = _Backend(script, policy or Policy(), store, Log(), site_of)
         async with open_scheduler(backend) as scheduler:
             yield Client(scheduler)
 
@@ -58,9 +58,9 @@ async def connect(
 class _Backend:
     script: Script
     policy: Policy
-    site_of: Callable[[str], Site | None]
     store: Store
     log: Log
+    site_of: Callable[[str], Site | None] = lambda _: None
     chats: _Chats = Factory(dict)
     answering: set[str] = Factory(set)  # The addresses at which a reply is being played.
 

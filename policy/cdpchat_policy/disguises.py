@@ -168,7 +168,7 @@ def _is_base64(group: str) -> bool:
 def _from_base64(digits: str) -> str | None:
     if len(digits) % 4 == 1:
         digits = digits[:-1]
-    data = base64.urlsafe_b64decode(digits + "==")
+    data = base64.b64decode(digits.replace("-", "+").replace("_", "/") + "==")
     if data.count(0) * 3 > len(data):  # UTF-16, as PowerShell encodes its commands.
         data = data.replace(b"\0", b"")
     return data.decode(errors="replace")

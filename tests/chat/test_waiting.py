@@ -13,6 +13,7 @@ from cdpchat._signal import Signal
 from cdpchat.browser.page import Page
 from cdpchat.chat.exchange import page_witness
 from cdpchat.chat.queue import Arrivals
+from cdpchat_drivers import markdown
 
 
 class Slow:
@@ -83,7 +84,7 @@ def show(page, keep, *blocks):
 
 async def test_a_page_is_converted_off_the_event_loop_and_no_change_is_lost(monkeypatch, page):
     conversion, witness = (
-        Slow(monkeypatch, page_witness, "to_markdown"),
+        Slow(monkeypatch, markdown, "to_markdown"),
         page_witness.PageWitness(page),
     )
     show(page, 0, "slow", "<p>two</p>")

@@ -4,7 +4,7 @@ import trio
 
 import cdpchat
 from cdpchat.browser.page import Page
-from cdpchat.chat.exchange import page_witness
+from cdpchat_drivers import markdown
 from tests.library.support import Live, codes, only_tab
 from tests.standins.link import Link
 
@@ -34,7 +34,7 @@ async def test_a_tab_that_is_taken_to_another_host_during_a_conversion_is_recove
     chat, chromium, perplexity, plain, site_file, monkeypatch
 ):
     site_file("perplexity", min_interval_s=0, settle_s=0, capture="page")
-    converting, moved, convert = trio.Event(), trio.Event(), page_witness.to_markdown
+    converting, moved, convert = trio.Event(), trio.Event(), markdown.to_markdown
 
     def slowly(html, citations):
         if "First half" in html:
@@ -42,7 +42,7 @@ async def test_a_tab_that_is_taken_to_another_host_during_a_conversion_is_recove
             trio.from_thread.run(moved.wait)
         return convert(html, citations)
 
-    monkeypatch.setattr(page_witness, "to_markdown", slowly)
+    monkeypatch.setattr(markdown, "to_markdown", slowly)
     take_report = Page.take_report
 
     def noticing(page, report):

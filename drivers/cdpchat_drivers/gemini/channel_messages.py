@@ -43,8 +43,9 @@ def read_message(message: object, shape: Shape) -> object:
     """`message` is base64 protobuf, or already an array."""
     if not isinstance(message, str):
         return _from_array(message, shape)
+    digits = message.replace("-", "+").replace("_", "/")  # It may be in either alphabet.
     try:
-        data = base64.b64decode(message + "=" * (-len(message) % 4), b"-_", validate=True)
+        data = base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True)
     except ValueError:
         raise WireError("expected base64") from None
     return _from_protobuf(Message(data), shape)
