@@ -101,11 +101,10 @@ class Page:
 @every_site("gemini")
 async def test_the_list_switches_chats_without_a_reload(site, page):
     await page.open(site.url)
-    assert await page.links() == [
-        ["", site.url, "New chat"],
-        [RICE, site.address(RICE), "And rice?"],
-        [TEA, site.address(TEA), "Where does tea grow, and since"],
-    ]
+    links = await page.links()
+    assert links[:2] == [["", site.url, "New chat"], [RICE, site.address(RICE), "And rice?"]]
+    title = "Where does tea grow, and since"
+    assert links[2:] in ([[TEA, site.address(TEA), title]], [[TEA, "", title]])  # Or a button.
     # More often than a host may have connections.
     for conversation in [RICE, TEA] * 4:
         await page.switch(conversation)

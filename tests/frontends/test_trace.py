@@ -40,18 +40,19 @@ async def test_a_turn_is_traced_step_by_step_with_nothing_that_was_said(
     source = Source(f"{MARK} title", f"https://{MARK}.example.org/?key={MARK}")
     site.reply(Thinking(f"{MARK} thought"), Sources([source]), f"{MARK} answer[1]")
     (file := tmp_path / f"{MARK}.txt").write_text(f"{MARK} contents")
+    way = "attachments" if site.features.uploads else "context_files"
 
-    answer = await chat.ask(name, f"{MARK} prompt", session=MARK, attachments=[file])
+    answer = await chat.ask(name, f"{MARK} prompt", session=MARK, **{way: [file]})
 
     assert MARK in answer.text
     assert_in_order(
         traced(),
         "phase: queued",
         "phase: opening",
-        "phase: uploading",
+        *(["phase: uploading"] if site.features.uploads else []),
         "selector: page.composer matched ",
         "Send.NO -> UNKNOWN",
-        "gate: let our send out",
+        *([] if name == "grok" else ["gate: let our send out"]),  # A socket cannot be held.
         "end: the stream's own signal",
         "result: complete, sent yes",
     )

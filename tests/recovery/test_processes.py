@@ -60,7 +60,8 @@ async def test_a_killed_process_leaves_its_own_answer_and_no_other(site, spawn, 
 
     assert (answer.state, answer.text, later.text) == ("complete", WHOLE, "Echo: Question")
     assert answer.conversation_url == later.conversation_url
-    assert answer.capture == ("page" if site.name == "plain" else "wire")  # By the history.
+    has_history = site.name != "plain" and site.features.known_history
+    assert answer.capture == ("wire" if has_history else "page")
     assert site.prompts == ["Question"] * 2
 
 

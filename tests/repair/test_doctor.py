@@ -81,7 +81,7 @@ async def test_over_mcp(perplexity):
     async with open_client() as client:
         checkups = (await call(client, "chat_bridge_status", doctor=True))["doctor"]
     assert [each["provider"] for each in checkups if each["ok"]] == ["perplexity"]
-    assert (len(checkups), perplexity.prompts) == (5, [])
+    assert (len(checkups), perplexity.prompts) == (7, [])
 
 
 async def test_values_of_every_kind_are_scrubbed():

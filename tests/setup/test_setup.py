@@ -95,9 +95,9 @@ async def test_it_asks_once_about_personal_data(ours, at_terminal, cli, before, 
     if before:
         ours.config_dir.mkdir()
         ours.config_file.write_bytes(before)
-    assert "Personal data" in await at_terminal(b"n\n" + typed)
+    assert "Personal data" in await at_terminal(b"y\nn\n" + typed)
     assert load_config(ours).policy.pii == action
-    assert "Personal data" not in await at_terminal(b"n\n")
+    assert "Personal data" not in await at_terminal(b"y\nn\n")
     assert "policy: removed" in (await cli("setup", "--undo")).out
     assert (ours.config_file.read_bytes() if ours.config_file.exists() else None) == before
 

@@ -223,6 +223,10 @@ async def _open_project(tab: Tab, site: Site, project: str, queries: list[str]) 
         raise no_project(
             site, "its page shows no message box, or has a dialog over it"
         ) from failure
+    except SiteError as failure:
+        if not (shown := tab.page.state.empty_page) or shown.sign == "says":
+            raise
+        raise no_project(site, f"its page shows only {shown.words!r}") from failure
     confirm_project(tab, site, project)
     if tab.page.state.guessed or not await tab.page.watcher.holds("empty"):
         raise no_project(site, "its page shows no empty chat")

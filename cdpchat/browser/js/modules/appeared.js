@@ -50,7 +50,7 @@ export function appearedAfter(prompt, before, hooks) {
     const isTitle = repeats && element.localName !== "p";
     const isThought = closest(element, THOUGHTS) && !(question && closest(question.element, THOUGHTS));
     const isApart = isThought || apart.some((selector) => closest(element, selector));
-    if (isTitle || isApart || isControl(element) || (usual && isBeside(element, [usual, question?.element]))) return "furniture";
+    if (isTitle || isApart || isControl(element) || isLoneLink(element, said) || (usual && isBeside(element, [usual, question?.element]))) return "furniture";
     if (closest(element, CODE) || isItem(element, question?.element)) return "item";
     return usual && fontOf(element) < SMALLER * fontOf(usual) ? "furniture" : "prose";
   }
@@ -116,6 +116,16 @@ const fontOf = (element) => parseFloat(getComputedStyle(element).fontSize);
 function isControl(element) {
   const isClickable = getComputedStyle(element).cursor === "pointer" && !closest(element, `p, li, ${CODE}`);
   return isClickable || closest(element, `a, ${CONTROL}`) !== null;
+}
+
+/**
+ * Whether a link is all of its text, outside any paragraph or list, as in a site's disclaimer.
+ * @param {Element} element
+ * @param {string} said
+ */
+function isLoneLink(element, said) {
+  const isAll = (/** @type {Element} */ child) => child.localName === "a" && lettersOf(shownText(child)) === said;
+  return !closest(element, "p, li, tr") && [...element.children].some(isAll);
 }
 
 /**
