@@ -66,7 +66,9 @@ class User:
         return await self._evaluate(f"!{link(PRIVATE_CHAT)}.ariaCurrent && !!{self._shown('stop')}")
 
     async def is_at_dead_address(self, ours):
-        lasting = [self.site.url, *map(self.site.address, (ours, PRIVATE_CHAT))]
+        lasting = [*map(self.site.address, (ours, PRIVATE_CHAT))]
+        if self.site.faults.renames_after_s is None:  # Else it may turn into the passing one.
+            lasting.append(self.site.url)
         return await self._evaluate("location.href") not in lasting
 
     async def until_busy(self):

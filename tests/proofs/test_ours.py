@@ -55,6 +55,10 @@ async def test_a_chat_that_the_user_opens_before_any_reply_is_not_taken_for_ours
     await (await way.user()).until_busy()
     await (await way.user()).open_chat(PRIVATE_CHAT)
     gate.open()
+    if (site.name, way.capture) == ("grok", "page"):  # No response's end tells when to look for it.
+        error = await failure(Live(turn).finish())
+        assert (error.code, error.sent, error.partial_text or "") == ("NOT_FOUND", "yes", "")
+        return
     answer = await Live(turn).finish()
 
     assert (answer.state, answer.text) == ("complete", START + REST)

@@ -72,6 +72,10 @@ async def test_with_both_changed_it_fails_and_learn_repairs_it(chat, site, attac
     for _ in range(2):
         answer = await chat.ask(site.name, "Again", session="s")
         assert (answer.state, answer.text) == ("complete", ESSAY), learned
+    # Qwen's control has no label or icon, so a redesign leaves nothing to know it by.
+    assert ("stop" in learned["unlearned"]) == (site.name == "qwen")
+    if site.name == "qwen":
+        return
     site.reply("So far", Gate())
     async with chat.stream(site.name, "Long", session="s") as turn:
         await Live(turn).until("So far")
@@ -91,6 +95,11 @@ async def test_learn_brings_a_changed_stream_back_to_the_wire(chat, site, attach
 
     learned = json.loads((await cli(*learn)).out)
 
+    if site.name in ("chatgpt", "deepseek"):  # Their streams are patches, which need a decoder.
+        assert (learned["wire"], learned["remarks"]) == ({}, [NO_STREAM])
+        answer = await chat.ask(site.name, "Again")
+        assert (answer.state, answer.text, answer.capture) == ("complete", ESSAY, "page")
+        return
     assert "_next" in str(learned["wire"]), learned
     exact = "A __bold__ word.\n\n* an item\n* another"
     for _ in range(2):

@@ -95,6 +95,9 @@ async def learn(provider: ChromeProvider, say: Callable[[str], None]) -> Lesson:
             second.conversation = Conversation(document=state.document, page=digest(state.url))
             draft = evolve(site, capture="page", page=evolve(site.page, **changed))
             lesson = await _confirm(bench, draft, second, changed)
+            if changed and not ("stop" in seen.sound or seen.found["stop"]):
+                # The known selector stays, but on a page that has changed nothing vouches for it.
+                lesson = evolve(lesson, unlearned={**lesson.unlearned, "stop": WITHOUT["stop"]})
             shown = str(second.transcript.text)
             probes.append(Probe(PROBES[1], shown, traffic.cut(), traffic.requests))
     except ChatError as error:

@@ -42,6 +42,10 @@ class Prose:
         self.pieces: list[object] = []
         self._live, self._adding, self._replacing = live, adding, replacing
 
+    @property
+    def length(self) -> int:
+        return len("".join(map(string, self.pieces)).strip())
+
     def take(self, record: Record) -> list[WireEvent]:
         if whole := text_at(self._replacing, record):
             self.pieces = [whole]
@@ -72,10 +76,13 @@ class DescribedAnswer:
         wire = self._wire
         if self.is_over or not self._is_ours(record):
             return []
+        cut_at = self.text.length if self._is_cut else None
         events = [*self._news(record), *self.reasoning.take(record), *self.text.take(record)]
         self._is_cut |= holds(wire.cut, record)
-        if wire.is_partial:  # An error that more text follows was only a tool's.
-            self._is_cut = not self._has_text(record) and (self._is_cut or tells_of_error(record))
+        if wire.is_partial:
+            # An error that more text follows was only a tool's. The same text again is no more.
+            has_grown = cut_at is not None and self.text.length > cut_at
+            self._is_cut = (self._is_cut and not has_grown) or tells_of_error(record)
         if holds(wire.error, record):
             words = text_at(wire.error, record) or "the site reported an error"
             return events + self._end(Refused("SITE_ERROR", quote(string(words))))
