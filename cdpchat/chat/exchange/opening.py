@@ -72,8 +72,7 @@ async def open_conversation(
     elif host_of(conversation.url) != host_of(site.url):
         raise _gone(site, "the site's address has changed")
     else:
-        await tab.page.load(_with_queries(conversation.url, queries))
-        await _settle(tab, site, has_no_draft=has_no_draft)
+        await _load(tab, site, _with_queries(conversation.url, queries), has_no_draft=has_no_draft)
         await wait_for_history(tab, site, conversation.url)
         await wait_for_composer(tab, site)
         has_id = names_one_chat(conversation.url, site.url)
@@ -232,9 +231,9 @@ async def _open_project(tab: Tab, site: Site, project: str, queries: list[str]) 
         raise no_project(site, "its page shows no empty chat")
 
 
-async def _load(tab: Tab, site: Site, url: str) -> None:
+async def _load(tab: Tab, site: Site, url: str, *, has_no_draft: bool = False) -> None:
     await tab.page.load(url)
-    await _settle(tab, site)
+    await _settle(tab, site, has_no_draft=has_no_draft)
 
 
 async def _settle(tab: Tab, site: Site, *, has_no_draft: bool = False) -> None:
